@@ -1,0 +1,1 @@
+"""Grammars in Lark's notation, compiled by Lark into plain tables."""

@@ -1,0 +1,206 @@
+"""Binary floating-point formats: exact rounding, decoding and MLIR's decimal spelling."""
+
+from __future__ import annotations
+
+import math
+import struct
+from typing import Final
+
+# How a format spends its top encodings.
+IEEE: Final = 0
+NAN_IS_ALL_ONES: Final = 1
+NAN_IS_NEGATIVE_ZERO: Final = 2
+FINITE_ONLY: Final = 3
+
+_DOUBLE: Final = struct.Struct("<d")
+
+
+class FloatFormat:
+    """Values are handled as bit patterns, so nothing is lost at any width."""
+
+    def __init__(
+        self, name: str, exponent_bits: int, fraction_bits: int, bias: int, specials: int = IEEE
+    ) -> None:
+        self.name = name
+        self.fraction_bits = fraction_bits
+        self.precision = fraction_bits + 1
+        self.bias = bias
+        self.specials = specials
+        self.is_scale = fraction_bits == 0  # f8E8M0FNU: a power of two, with no sign and no zero
+        self.explicit_one = name == "f80"  # x87 stores the significand's leading bit
+        self.exponent_shift = fraction_bits + self.explicit_one
+        self.top_exponent = (1 << exponent_bits) - 1
+        self.magnitude_mask = (1 << (exponent_bits + self.exponent_shift)) - 1
+        self.sign_bit = 0 if self.is_scale else self.magnitude_mask + 1
+        self.width = exponent_bits + self.exponent_shift + (not self.is_scale)
+
+    def _pack(self, exponent: int, fraction: int) -> int:
+        if self.explicit_one and exponent:
+            fraction |= 1 << self.fraction_bits
+        return exponent << self.exponent_shift | fraction
+
+    def _fraction(self, bits: int) -> int:
+        return bits & ((1 << self.fraction_bits) - 1)
+
+    def _exponent(self, bits: int) -> int:
+        return bits >> self.exponent_shift & self.top_exponent
+
+    def is_negative(self, bits: int) -> bool:
+        return bits & self.sign_bit != 0
+
+    def is_nan(self, bits: int) -> bool:
+        if self.specials == IEEE:
+            return self._exponent(bits) == self.top_exponent and self._fraction(bits) != 0
+        if self.specials == NAN_IS_ALL_ONES:
+            return bits & self.magnitude_mask == self.magnitude_mask
+        return self.specials == NAN_IS_NEGATIVE_ZERO and bits == self.sign_bit
+
+    def is_infinite(self, bits: int) -> bool:
+        at_top = self.specials == IEEE and self._exponent(bits) == self.top_exponent
+        return at_top and self._fraction(bits) == 0
+
+    def nan(self, negative: bool = False) -> int:
+        if self.specials == NAN_IS_NEGATIVE_ZERO:
+            return self.sign_bit
+        sign = self.sign_bit if negative else 0
+        if self.specials == IEEE:
+            return sign | self._pack(self.top_exponent, 1 << (self.fraction_bits - 1))
+        return sign | self.magnitude_mask
+
+    def infinity(self, negative: bool = False) -> int:
+        """What overflow gives: NaN, or the largest value, in formats that have no infinity."""
+        if self.specials == IEEE:
+            return (self.sign_bit if negative else 0) | self._pack(self.top_exponent, 0)
+        return self.nan(negative)
+
+    def largest(self, negative: bool = False) -> int:
+        sign = self.sign_bit if negative else 0
+        if self.specials == IEEE:
+            return sign | self._pack(self.top_exponent - 1, self._fraction(-1))
+        return sign | (self.magnitude_mask - (self.specials == NAN_IS_ALL_ONES))
+
+    def decompose(self, bits: int) -> tuple[int, int]:
+        """(significand, exponent): a finite value's magnitude is significand * 2**exponent."""
+        exponent = self._exponent(bits)
+        if exponent or self.is_scale:
+            significand = self._fraction(bits) | 1 << self.fraction_bits
+        else:
+            significand, exponent = self._fraction(bits), 1
+        return significand, exponent - self.bias - self.fraction_bits
+
+    def round(self, negative: bool, numerator: int, denominator: int) -> int:
+        """The bits nearest to numerator / denominator, ties to even."""
+        lowest = (0 if self.is_scale else 1) - self.bias
+        exponent = numerator.bit_length() - denominator.bit_length()
+        if numerator << max(-exponent, 0) < denominator << max(exponent, 0):
+            exponent -= 1
+        exponent = max(exponent, lowest) if numerator else lowest
+        shift = self.fraction_bits - exponent
+        divisor = denominator << max(-shift, 0)
+        significand, rest = divmod(numerator << max(shift, 0), divisor)
+        if 2 * rest > divisor or (2 * rest == divisor and significand & 1):
+            significand += 1
+        if significand >> self.precision:
+            significand >>= 1
+            exponent += 1
+        stored = exponent + self.bias if significand >> self.fraction_bits else 0
+        magnitude = self._pack(stored, self._fraction(significand))
+        if magnitude > self.largest():
+            return self.infinity(negative)
+        if not magnitude and self.specials == NAN_IS_NEGATIVE_ZERO:
+            return 0
+        return magnitude | (self.sign_bit if negative else 0)
+
+    def encode(self, value: float) -> int:
+        if self.width == 64:
+            return int.from_bytes(_DOUBLE.pack(value), "little")
+        negative = math.copysign(1.0, value) < 0
+        if math.isnan(value):
+            return self.nan(negative)
+        if math.isinf(value):
+            return self.infinity(negative)
+        numerator, denominator = abs(value).as_integer_ratio()
+        return self.round(negative, numerator, denominator)
+
+    def decode(self, bits: int) -> float:
+        """The nearest Python float: exact for every format but f80 and f128."""
+        if self.width != 64:
+            bits = self.convert(bits, FORMATS["f64"])
+        value: float = _DOUBLE.unpack(bits.to_bytes(8, "little"))[0]
+        return value
+
+    def convert(self, bits: int, target: FloatFormat) -> int:
+        negative = self.is_negative(bits)
+        if self.is_nan(bits):
+            return target.nan(negative)
+        if self.is_infinite(bits):
+            return target.infinity(negative)
+        significand, exponent = self.decompose(bits)
+        return target.round(negative, significand << max(exponent, 0), 1 << max(-exponent, 0))
+
+    def spell(self, bits: int) -> str:
+        """Six digits if they read back exactly, else all the digits needed, else hexadecimal."""
+        if self.is_nan(bits) or self.is_infinite(bits):
+            return f"0x{bits:X}"
+        negative = self.is_negative(bits)
+        sign = "-" if negative else ""
+        significand, exponent = self.decompose(bits)
+        digits, scale = _decimal_digits(significand, exponent, 6)
+        if self.round(negative, int(digits) * 10 ** max(scale, 0), 10 ** max(-scale, 0)) == bits:
+            return f"{sign}{digits[0]}.{digits[1:].ljust(6, '0')}e{scale + len(digits) - 1:+03d}"
+        precision = 2 + self.precision * 59 // 196
+        digits, scale = _decimal_digits(significand, exponent, precision)
+        whole = len(digits) + scale
+        if scale > 3 or whole > precision or whole < -2:
+            return f"{sign}{digits[0]}.{digits[1:] or '0'}E{whole - 1:+d}"
+        if scale >= 0:  # the digits alone would read as an integer
+            return f"0x{bits:X}"
+        if whole > 0:
+            return f"{sign}{digits[:whole]}.{digits[whole:]}"
+        return f"{sign}0.{'0' * -whole}{digits}"
+
+
+def _decimal_digits(significand: int, exponent: int, precision: int) -> tuple[str, int]:
+    """(digits, scale) with digits * 10**scale near the value, rounded as mlir-opt rounds."""
+    if not significand:
+        return "0", 0
+    zeros = (significand & -significand).bit_length() - 1
+    significand >>= zeros
+    exponent += zeros
+    number: int = significand << exponent if exponent >= 0 else significand * 5**-exponent
+    scale = min(exponent, 0)
+    # Surplus digits are first cut, by an estimate of log2(10), and only then rounded half up.
+    # That is why 0.7 : f32 prints as 0.699999988.
+    cut = max(number.bit_length() - (precision * 196 + 58) // 59, 0) * 59 // 196
+    digits = str(number // 10**cut)
+    scale += cut
+    if len(digits) > precision:
+        scale += len(digits) - precision
+        digits = str(int(digits[:precision]) + (digits[precision] >= "5"))
+    stripped = digits.rstrip("0")
+    return stripped, scale + len(digits) - len(stripped)
+
+
+FORMATS: Final = {
+    format.name: format
+    for format in [
+        FloatFormat("f4E2M1FN", 2, 1, 1, FINITE_ONLY),
+        FloatFormat("f6E2M3FN", 2, 3, 1, FINITE_ONLY),
+        FloatFormat("f6E3M2FN", 3, 2, 3, FINITE_ONLY),
+        FloatFormat("f8E3M4", 3, 4, 3),
+        FloatFormat("f8E4M3", 4, 3, 7),
+        FloatFormat("f8E4M3FN", 4, 3, 7, NAN_IS_ALL_ONES),
+        FloatFormat("f8E4M3FNUZ", 4, 3, 8, NAN_IS_NEGATIVE_ZERO),
+        FloatFormat("f8E4M3B11FNUZ", 4, 3, 11, NAN_IS_NEGATIVE_ZERO),
+        FloatFormat("f8E5M2", 5, 2, 15),
+        FloatFormat("f8E5M2FNUZ", 5, 2, 16, NAN_IS_NEGATIVE_ZERO),
+        FloatFormat("f8E8M0FNU", 8, 0, 127, NAN_IS_ALL_ONES),
+        FloatFormat("bf16", 8, 7, 127),
+        FloatFormat("f16", 5, 10, 15),
+        FloatFormat("tf32", 8, 10, 127),
+        FloatFormat("f32", 8, 23, 127),
+        FloatFormat("f64", 11, 52, 1023),
+        FloatFormat("f80", 15, 63, 16383),
+        FloatFormat("f128", 15, 112, 16383),
+    ]
+}

@@ -1,0 +1,14 @@
+"""The stated limits on input. docs/limits.md explains each one."""
+
+from typing import Final
+
+MAX_NESTING: Final = 1000
+"""Levels of regions, of brackets in a type or attribute, and of operators in an affine expression."""
+
+MAX_INTEGER_WIDTH: Final = (1 << 24) - 1
+
+MAX_GENERATED_OPS: Final = 5_000_000
+"""Ops that one unrolling step may create."""
+
+RECURSION_LIMIT: Final = 40 * MAX_NESTING
+"""Python frames that IR nested to MAX_NESTING can need."""
