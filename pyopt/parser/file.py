@@ -1,0 +1,53 @@
+"""Reads a whole file into one op."""
+
+from __future__ import annotations
+
+from pyopt.ir.attribute import Attribute, Type
+from pyopt.ir.core import NO_ATTRS, Block, Operation, Region, create_op
+from pyopt.ir.diagnostics import error_at
+from pyopt.ir.locations import FileLoc, Source
+from pyopt.parser.parser import Parser
+from pyopt.spec.declaration import declaration_of
+from pyopt.spec.registry import op_named
+
+
+def parse_source(
+    source: Source, allow_unregistered: bool = False, implicit_module: bool = True
+) -> Operation:
+    """The one top-level op, or a module around the ops. It is not yet verified."""
+    p = Parser(source, allow_unregistered)
+    block = Block()
+    while p.position < p.size:
+        if p.peek("#") or p.peek("!"):
+            p.rule("attribute_alias" if p.peek("#") else "type_alias")
+        elif p.peek("{-#"):
+            p.rule("metadata")
+        else:
+            block.insert(p.operation())
+    p.finish()
+    ops = block.ops
+    module = op_named("builtin.module")
+    if len(ops) == 1 and (ops[0].info is module or not implicit_module):
+        block.remove(ops[0])
+        return ops[0]
+    location = FileLoc.get(source.name, 0, 0)
+    if not implicit_module:
+        message = f"source must contain a single top-level operation, found: {len(ops)}"
+        raise error_at(location, message)
+    declaration_of(module)
+    return create_op(module, [], [], NO_ATTRS, (Region.of(block),), (), location, 0)
+
+
+def parse_attribute(text: str) -> Attribute:
+    p = Parser(Source("<string>", text), True)
+    attr = p.attribute()
+    if p.position < p.size:
+        raise p.error("found trailing characters")
+    return attr
+
+
+def parse_type(text: str) -> Type:
+    attr = parse_attribute(text)
+    if not isinstance(attr, Type):
+        raise error_at(FileLoc.get("<string>", 1, 1), "expected non-function type")
+    return attr

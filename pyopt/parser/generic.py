@@ -1,0 +1,90 @@
+"""Reads an op in the generic form: `"dialect.name"(%a)[^b] <{...}> ({...}) {...} : (i32) -> ()`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from pyopt.ir.attribute import Attribute
+from pyopt.ir.attributes import DictAttr
+from pyopt.ir.core import OpInfo
+from pyopt.ir.diagnostics import suggestion
+from pyopt.ir.traits import TERMINATOR, UNREGISTERED
+from pyopt.ir.types import FunctionType
+from pyopt.spec.declaration import RAW_PROPERTIES, declaration_of
+from pyopt.spec.op import unregistered_op
+from pyopt.spec.registry import OPS, dialect_modules, find_op, missing_dialect
+
+if TYPE_CHECKING:
+    from pyopt.parser.parser import OpState, Parser
+
+
+def parse_generic(p: Parser) -> OpState:
+    start = p.position
+    name = p.string()
+    if not name:
+        raise p.error("empty operation name is invalid", start)
+    if "\0" in name:
+        raise p.error("null character not allowed in operation name", start)
+    info = OPS.get(name) or _find(p, name, start)
+    state = p.new_state(declaration_of(info), start)
+    p.expect("(", "to start operand list")
+    operands = p.operands()
+    p.expect(")", "to end operand list")
+    if p.peek("["):
+        if not info.traits & (TERMINATOR | UNREGISTERED):
+            raise p.error("successors in non-terminator")
+        state.successors = tuple(p.delimited("[", p.successor, "]"))
+    if p.accept("<"):
+        _set_properties(p, state, p.attribute())
+        p.expect(">", "to close properties")
+    if p.accept("("):
+        state.regions = tuple(p.separated(p.region))
+        p.expect(")", "to end region list")
+    state.add_attrs(p.attr_dict())
+    p.expect(":", "followed by operation type")
+    type_position = p.position
+    type = p.type()
+    if not isinstance(type, FunctionType):
+        raise p.error("expected function type", type_position)
+    if len(operands) != len(type.inputs):
+        wanted = f"{len(operands)} operand type{'' if len(operands) == 1 else 's'}"
+        raise p.error(f"expected {wanted} but had {len(type.inputs)}", type_position)
+    state.operands = p.resolve_all(operands, type.inputs)
+    state.result_types = list(type.results)
+    return state
+
+
+def _find(p: Parser, name: str, start: int) -> OpInfo:
+    info = find_op(name)
+    if info is not None:
+        return info
+    dialect = name.partition(".")[0]
+    if dialect in dialect_modules():
+        where = f"found in dialect ('{dialect}') that does not allow unknown operations"
+        raise p.error(f"unregistered operation '{name}' {where}", start).hint(suggestion(name, OPS))
+    if not p.allow_unregistered:
+        message = (
+            "operation being parsed with an unregistered dialect. If this is intended, please use"
+            " -allow-unregistered-dialect with the MLIR tool used"
+        )
+        raise p.error(message).hint(missing_dialect(dialect))
+    return unregistered_op(name)
+
+
+def _set_properties(p: Parser, state: OpState, properties: Attribute) -> None:
+    declared = state.declared
+    if declared.info.traits & UNREGISTERED:
+        state.set_attr(RAW_PROPERTIES, properties)
+        return
+    problem = "expected DictionaryAttr to set properties"
+    if isinstance(properties, DictAttr):
+        if declared.inherent.issuperset(properties.entries):
+            state.add_attrs(properties.entries)
+            return
+        unknown = sorted(properties.entries.keys() - declared.inherent)
+        problem = f"it has no property `{unknown[0]}`"
+        if declared.inherent:  # mlir-opt drops those that an op with properties does not know
+            state.add_attrs({k: v for k, v in properties.entries.items() if k not in unknown})
+            return
+    message = f"invalid properties {properties} for op {declared.info.name}: {problem}"
+    raise p.error(message, state.position)

@@ -1,0 +1,80 @@
+"""Prints a whole op, with the aliases and resources that it needs."""
+
+from __future__ import annotations
+
+from pyopt.ir.attribute import Attribute, Formatted, Type, keyword_or_string, next_alias
+from pyopt.ir.core import Operation, parent_op
+from pyopt.ir.elements import ResourceAttr
+from pyopt.ir.traits import ISOLATED
+from pyopt.printer.names import Namer
+from pyopt.printer.options import PrintOptions
+from pyopt.printer.printer import Printer
+
+Resources = dict[str, dict[str, str]]
+"""Groups of named entries, each in its printed form."""
+
+
+def print_op(op: Operation, options: PrintOptions | None = None) -> str:
+    return "".join(print_pieces(op, options or PrintOptions(), {}))
+
+
+def print_pieces(op: Operation, options: PrintOptions, external: Resources) -> list[str]:
+    """The text in pieces. Only an op without a parent gets aliases, resources and a last newline."""
+    scope = op
+    parent = parent_op(scope)
+    while parent is not None and not scope.info.traits & ISOLATED:
+        scope, parent = parent, parent_op(parent)
+    namer = Namer(options)
+    namer.name_all(scope)
+    p = Printer(options, namer.op_ids)
+    p.use_aliases = parent_op(op) is None and not options.local_scope
+    p.write("")
+    p.operation(op)
+    if not p.use_aliases:
+        return p.pieces
+    # Aliases were numbered as they were met. In the rare case that sorting renumbers them, start over.
+    aliases = _sorted_aliases(p)
+    counts: dict[str, int] = {}
+    names: dict[Attribute, str] = {entry.attr: next_alias(entry, counts) for entry in aliases}
+    if any(names[entry.attr] != entry.text for entry in aliases):
+        p = Printer(options, namer.op_ids)
+        p.use_aliases = True
+        p.alias_names = names
+        p.write("")
+        p.operation(op)
+        aliases = _sorted_aliases(p)
+    p.pieces[0] = "".join([f"{e.text} = {e.definition}\n" for e in aliases if not e.deferred])
+    p.write("\n")
+    p.pieces += [f"{e.text} = {e.definition}\n" for e in aliases if e.deferred]
+    _write_resources(p, external)
+    return p.pieces
+
+
+def _sorted_aliases(p: Printer) -> list[Formatted]:
+    return sorted(p.aliased, key=lambda e: (e.depth, not isinstance(e.attr, Type), e.prefix))
+
+
+def _write_resources(p: Printer, external: Resources) -> None:
+    blobs: dict[str, str] = {}
+    for attr in p.resources:
+        assert isinstance(attr, ResourceAttr)
+        blob = attr.blob
+        if blob.data is not None and blob.name not in blobs:
+            header = blob.alignment.to_bytes(4, "little").hex().upper()
+            blobs[blob.name] = f'"0x{header}{blob.data.hex().upper()}"'
+    limit = p.options.elide_resources_above
+    opener = "\n{-#\n"
+    for section, groups in (("dialect", {"builtin": blobs}), ("external", external)):
+        group_opener = f"{opener}  {section}_resources: {{\n"
+        for group, entries in groups.items():
+            separator = f"{group_opener}    {group}: {{\n"
+            for name, value in entries.items():
+                if limit < 0 or len(value) <= limit:
+                    p.pieces += [f"{separator}      {keyword_or_string(name)}: ", value]
+                    separator = ",\n"
+            if separator == ",\n":
+                group_opener = "\n    },\n"
+        if group_opener == "\n    },\n":
+            opener = "\n    }\n  },\n"
+    if opener != "\n{-#\n":
+        p.write("\n    }\n  }\n#-}\n")

@@ -1,0 +1,146 @@
+"""Gives each value the name that it is printed with, and each block its number."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import Final
+
+from pyopt.ir.core import Operation, Region, Value
+from pyopt.ir.locations import NameLoc
+from pyopt.printer.options import PrintOptions
+from pyopt.spec.declaration import declaration_of
+
+_NUMBERS: Final[list[str]] = []
+_ARGUMENTS: Final[list[str]] = []
+
+
+def _numbered(names: list[str], stem: str, number: int) -> str:
+    while number >= len(names):
+        names.append(f"{stem}{len(names)}")
+    return names[number]
+
+
+def _sanitized(name: str) -> str:
+    if name.isascii() and name.isidentifier():
+        return name
+    escaped = re.sub(
+        rb"[^\w$.-]", _escape, name.replace(" ", "_").encode("utf-8", "surrogateescape")
+    )
+    return ("_" if name[0].isdigit() else "") + escaped.decode()
+
+
+def _escape(match: re.Match[bytes]) -> bytes:
+    return b"%X" % match[0][0]
+
+
+class Namer:
+    """Sibling regions reuse each other's names, unless the options ask for unique ones."""
+
+    def __init__(self, options: PrintOptions) -> None:
+        self.options = options
+        self.next_value = 0
+        self.next_argument = 0
+        self.next_conflict = 0
+        self.taken: set[str] = set()
+        self.taken_in_order: list[str] = []
+        self.op_ids: dict[Operation, str] = {}  # of ops without results, for `value_users`
+
+    def name_all(self, root: Operation) -> None:
+        self.name_results(root)
+        for region in root.regions[::-1]:
+            self.name_region(root, region)
+
+    def name_region(self, owner: Operation, region: Region) -> None:
+        saved = (self.next_value, self.next_argument, self.next_conflict)
+        first_taken = len(self.taken_in_order)
+        holders: list[Operation] = []
+        for number, block in enumerate(region.blocks):
+            block.number = number
+            if block.args:
+                self.name_arguments(owner, region, block.args, number == 0)
+            op = block.first_op
+            while op is not None:
+                self.name_results(op)
+                if op.regions:
+                    holders.append(op)
+                op = op.next_op
+        while holders:
+            holder = holders.pop()
+            for index in range(len(holder.regions) - 1, -1, -1):
+                self.name_region(holder, holder.regions[index])
+        while len(self.taken_in_order) > first_taken:
+            self.taken.remove(self.taken_in_order.pop())
+        if not self.options.unique_ids:
+            self.next_value, self.next_argument, self.next_conflict = saved
+
+    def name_arguments(
+        self, owner: Operation, region: Region, args: list[Value], entry: bool
+    ) -> None:
+        hook = None if self.options.generic or not entry else declaration_of(owner.info).arg_names
+        hints: Sequence[str] = () if hook is None else hook(owner, region)
+        for arg in args:
+            hint = hints[arg.index] if hook is not None and arg.index < len(hints) else ""
+            if hint:
+                arg.printed_name = self.unique(self.from_location(arg) or hint)
+            elif self.options.names_from_locations:
+                default = f"arg{self.next_argument}" if entry else ""
+                self.next_argument += entry
+                hint = self.from_location(arg) or default
+                arg.printed_name = self.unique(hint) if hint else self.number()
+            elif entry:
+                arg.printed_name = _numbered(_ARGUMENTS, "%arg", self.next_argument)
+                self.next_argument += 1
+            else:
+                arg.printed_name = self.number()
+
+    def name_results(self, op: Operation) -> None:
+        results = op.results
+        if not results:
+            if self.options.value_users:
+                self.op_ids[op] = self.number()
+            return
+        declared = declaration_of(op.info)
+        hint = ""
+        if not self.options.generic:
+            hint = declared.result_name
+            if declared.result_names is not None:
+                self.name_groups(results, declared.result_names(op))
+                return
+        if len(results) > 1 or self.options.names_from_locations:
+            self.name_groups(results, (hint,))
+        else:
+            results[0].printed_name = self.unique(hint) if hint else self.number()
+
+    def name_groups(self, results: list[Value], hints: Sequence[str]) -> None:
+        """A named result starts a group, which the unnamed ones after it join as `%name#1`."""
+        start = 0
+        for end in range(1, len(results) + 1):
+            if end < len(results) and not (end < len(hints) and hints[end]):
+                continue
+            hint = self.from_location(results[start]) or (hints[start] if hints else "")
+            name = self.unique(hint) if hint else self.number()
+            for index in range(start, end):
+                results[index].printed_name = (
+                    name if end - start == 1 else f"{name}#{index - start}"
+                )
+            start = end
+
+    def from_location(self, value: Value) -> str:
+        if not self.options.names_from_locations:
+            return ""
+        location = value.loc
+        return location.name if isinstance(location, NameLoc) else ""
+
+    def number(self) -> str:
+        self.next_value += 1
+        return _numbered(_NUMBERS, "%", self.next_value - 1)
+
+    def unique(self, hint: str) -> str:
+        stem = name = "%" + _sanitized(hint)
+        while name in self.taken:
+            name = f"{stem}_{self.next_conflict}"
+            self.next_conflict += 1
+        self.taken.add(name)
+        self.taken_in_order.append(name)
+        return name

@@ -1,0 +1,34 @@
+"""How IR is printed."""
+
+from __future__ import annotations
+
+
+class PrintOptions:
+    """Each stands for one of the `--mlir-print-*` and `--mlir-elide-*` flags. A limit of -1 is none."""
+
+    def __init__(
+        self,
+        *,
+        generic: bool = False,
+        debug_info: bool = False,
+        pretty_debug_info: bool = False,
+        local_scope: bool = False,
+        skip_regions: bool = False,
+        unique_ids: bool = False,
+        value_users: bool = False,
+        names_from_locations: bool = False,
+        hex_above: int = 100,
+        elide_elements_above: int = -1,
+        elide_resources_above: int = -1,
+    ) -> None:
+        self.generic = generic
+        self.debug_info = debug_info
+        self.pretty_debug_info = pretty_debug_info
+        self.local_scope = local_scope
+        self.skip_regions = skip_regions
+        self.unique_ids = unique_ids or generic
+        self.value_users = value_users
+        self.names_from_locations = names_from_locations
+        self.hex_above = hex_above
+        self.elide_elements_above = elide_elements_above
+        self.elide_resources_above = elide_resources_above

@@ -1,0 +1,204 @@
+"""Prints operations, regions and blocks."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from typing import Final
+
+from pyopt.ir.attribute import Attribute, Formatter, Type, quote
+from pyopt.ir.attributes import format_entries
+from pyopt.ir.core import Block, Operation, Region, Value
+from pyopt.ir.locations import Location, format_nested
+from pyopt.ir.traits import TERMINATOR
+from pyopt.ir.types import format_results
+from pyopt.printer import comments
+from pyopt.printer.custom import print_custom
+from pyopt.printer.options import PrintOptions
+from pyopt.spec.declaration import RAW_PROPERTIES, Declaration, declaration_of
+
+_LINE_STARTS: Final = ["\n"]
+
+
+class Printer(Formatter):
+    """`write` adds text. The methods that return text are meant for its f-strings."""
+
+    def __init__(self, options: PrintOptions, op_ids: dict[Operation, str]) -> None:
+        super().__init__()
+        self.options = options
+        self.hex_above = options.hex_above
+        self.elide_above = options.elide_elements_above
+        self.op_ids = op_ids
+        self.pieces: list[str] = []
+        self.indent = 0
+        self.default_dialect = "builtin"
+
+    def write(self, text: str) -> None:
+        self.pieces.append(text)
+
+    def newline(self, deeper: int = 0) -> None:
+        """Start a line at the current op's indent, plus `deeper` levels."""
+        depth = self.indent + deeper
+        while depth >= len(_LINE_STARTS):
+            _LINE_STARTS.append(_LINE_STARTS[-1] + "  ")
+        self.pieces.append(_LINE_STARTS[depth])
+
+    def name(self, value: Value) -> str:
+        return value.printed_name or "<<UNKNOWN SSA VALUE>>"
+
+    def names(self, values: Sequence[Value]) -> str:
+        return ", ".join([self.name(value) for value in values])
+
+    def types_of(self, values: Sequence[Value]) -> str:
+        return ", ".join([self.text(value.type) for value in values])
+
+    def result_types(self, types: Sequence[Type]) -> str:
+        """What follows `->`."""
+        return format_results(self, types)
+
+    def optional_arrow_types(self, types: Sequence[Type]) -> str:
+        return " -> " + format_results(self, types) if types else ""
+
+    def function_type(self, inputs: Sequence[Type], results: Sequence[Type]) -> str:
+        return f"({self.texts(inputs)}) -> {format_results(self, results)}"
+
+    def successor(self, block: Block) -> str:
+        return f"^bb{block.number}"
+
+    def attr_dict(
+        self, attrs: dict[str, Attribute], elide: Collection[str] = (), keyword: str = ""
+    ) -> str:
+        """` {a = 1}` or ` keyword {a = 1}`, with its leading space; "" if nothing is left."""
+        names = [name for name in attrs if name not in elide]
+        if not names:
+            return ""
+        names.sort()
+        return f" {keyword}{keyword and ' '}{format_entries(self, attrs, names)}"
+
+    def argument(
+        self, arg: Value, attrs: dict[str, Attribute] | None = None, typed: bool = True
+    ) -> str:
+        """The definition of a block argument: `%arg0: i32 {attrs} loc(...)`."""
+        text = f"{self.name(arg)}: {self.text(arg.type)}" if typed else self.name(arg)
+        if attrs:
+            text += self.attr_dict(attrs)
+        return text + self.location(arg.loc, False) if self.options.debug_info else text
+
+    def location(self, location: Location, aliased: bool) -> str:
+        if self.options.pretty_debug_info:
+            return " " + comments.pretty_location(self, location)
+        return f" loc({format_nested(self, location)})" if aliased else self._spelled_out(location)
+
+    def _spelled_out(self, location: Location) -> str:
+        self.text(location)
+        return " " + self.known[location].definition
+
+    def region(
+        self,
+        region: Region,
+        entry_args: bool = True,
+        terminator: bool = True,
+        empty_block: bool = False,
+    ) -> None:
+        """Write `{ ... }`. The flags say what of the entry block to show."""
+        if self.options.skip_regions:
+            self.write("{...}")
+            return
+        self.write("{")
+        outer_dialect = self.default_dialect
+        if region.owner is not None:
+            self.default_dialect = declaration_of(region.owner.info).default_dialect
+        is_entry = True
+        for block in region.blocks:
+            if not is_entry or (entry_args and block.args) or (empty_block and not block.first_op):
+                self._block_header(block, is_entry)
+            self.indent += 1
+            if self.options.value_users:
+                comments.write_argument_users(self, block)
+            last = block.last_op
+            if terminator or not is_entry or last is None or not last.info.traits & TERMINATOR:
+                last = None
+            op = block.first_op
+            while op is not None and op is not last:
+                self.newline()
+                self.operation(op)
+                op = op.next_op
+            self.indent -= 1
+            is_entry = False
+        self.default_dialect = outer_dialect
+        self.newline()
+        self.write("}")
+
+    def _block_header(self, block: Block, is_entry: bool) -> None:
+        self.newline()
+        args = ", ".join([self.argument(arg) for arg in block.args])
+        self.write(f"^bb{block.number}({args}):" if args else f"^bb{block.number}:")
+        numbers = sorted([source.number for source in block.predecessors])
+        listed = ", ".join([f"^bb{number}" for number in numbers])
+        if numbers:
+            count = "pred" if len(numbers) == 1 else f"{len(numbers)} preds"
+            self.write(f"  // {count}: {listed}")
+        elif not is_entry:
+            self.write("  // no predecessors")
+
+    def operation(self, op: Operation) -> None:
+        suffix = ""
+        if (
+            self.options.debug_info
+        ):  # first, because that is the order in which aliases are numbered
+            self.deferring = True
+            suffix = self.location(op.loc, True)
+            self.deferring = False
+        if op.results:
+            self.write(
+                self.name(op.results[0]) if len(op.results) == 1 else _result_groups(op.results)
+            )
+            self.write(" = ")
+        declared = declaration_of(op.info)
+        if self.options.generic or not declared.has_custom_form:
+            self._generic(op, declared)
+        else:
+            info = op.info
+            self.write(info.short_name if info.dialect == self.default_dialect else info.name)
+            if declared.print is None:
+                print_custom(self, op, declared)
+            else:
+                declared.print(op, self)
+        if suffix:
+            self.write(suffix)
+        if self.options.value_users:
+            comments.write_result_users(self, op)
+
+    def _generic(self, op: Operation, declared: Declaration) -> None:
+        self.write(f"{quote(op.info.name)}({self.names(op.operands)})")
+        if op.successors:
+            self.write(f"[{', '.join([self.successor(block) for block in op.successors])}]")
+        # Aliases are numbered regions first, then types, then attributes: the properties wait.
+        properties_piece = len(self.pieces)
+        self.write("")
+        for index, region in enumerate(op.regions):
+            self.write(", " if index else " (")
+            self.region(region, True, True, True)
+        if op.regions:
+            self.write(")")
+        type = self.function_type([v.type for v in op.operands], [v.type for v in op.results])
+        discardable = ""
+        if op.attrs:
+            if self.use_aliases:
+                for name in sorted(op.attrs):
+                    self.text(op.attrs[name])
+            inherent = sorted([name for name in op.attrs if name in declared.inherent])
+            if inherent:
+                self.pieces[properties_piece] = f" <{format_entries(self, op.attrs, inherent)}>"
+            elif RAW_PROPERTIES in op.attrs:
+                self.pieces[properties_piece] = f" <{self.text(op.attrs[RAW_PROPERTIES])}>"
+            discardable = self.attr_dict(op.attrs, inherent or [RAW_PROPERTIES])
+        self.write(f"{discardable} : {type}")
+
+
+def _result_groups(results: list[Value]) -> str:
+    """`%a, %b:2` for results named `%a`, `%b#0` and `%b#1`."""
+    sizes: dict[str, int] = {}
+    for result in results:
+        name = result.printed_name.partition("#")[0]
+        sizes[name] = sizes.get(name, 0) + 1
+    return ", ".join([name if size == 1 else f"{name}:{size}" for name, size in sizes.items()])

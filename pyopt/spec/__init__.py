@@ -1,0 +1,1 @@
+"""How ops, types and attributes are declared, built and verified."""

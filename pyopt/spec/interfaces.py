@@ -1,0 +1,176 @@
+"""What passes may ask of an op without knowing it. An op has an interface by inheriting from it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from pyopt.ir.attribute import Attribute, Type
+from pyopt.ir.attributes import SymbolRefAttr
+from pyopt.ir.core import Block, Operation, Region, Use, Value
+from pyopt.ir.shaped import TensorType
+from pyopt.ir.traits import RETURN_LIKE, TERMINATOR
+from pyopt.spec.op import Op
+
+Constants = Sequence[Attribute | None]
+"""For each operand, its value if that is a known constant."""
+
+
+class Branch(Op, traits=TERMINATOR):
+    """Passes operands to the arguments of its successors."""
+
+    def successor_operands(self, position: int) -> list[Value]:
+        raise NotImplementedError
+
+    def set_successor_operands(self, position: int, values: Sequence[Value]) -> None:
+        raise NotImplementedError
+
+    def taken_successor(self, constants: Constants) -> Block | None:
+        """Where it goes, if the constants decide that."""
+        return None
+
+    def verify(self) -> None:
+        for position, block in enumerate(self.successors):
+            operands = self.successor_operands(position)
+            if len(operands) != len(block.args):
+                has = f"has {len(operands)} operands for successor #{position}"
+                raise self.plain_error(f"branch {has}, but target block has {len(block.args)}")
+            for number, (operand, arg) in enumerate(zip(operands, block.args, strict=True)):
+                if operand.type is not arg.type:
+                    which = f"bb argument #{number} of successor #{position}"
+                    raise self.plain_error(f"type mismatch for {which}")
+
+
+class Edge(NamedTuple):
+    """Control enters `region`, or leaves the op if that is None, and values arrive in `inputs`."""
+
+    region: Region | None
+    inputs: list[Value]
+
+
+class RegionBranch(Op):
+    """Control flows from it into its regions, between them, and back out."""
+
+    def edges(self, source: Region | None) -> list[Edge]:
+        """Where control may go at the end of `source`, or on reaching the op if that is None."""
+        raise NotImplementedError
+
+    def entry_edges(self, constants: Constants) -> list[Edge]:
+        """`edges(None)`, less those that the constants rule out."""
+        return self.edges(None)
+
+    def entry_uses(self, edge: Edge) -> list[Use]:
+        """The operands that arrive in `edge.inputs` on reaching the op."""
+        return []
+
+
+class RegionExit(Op, traits=TERMINATOR):
+    """Ends a region of a RegionBranch without forwarding all its operands, as RETURN_LIKE ops do."""
+
+    def forwarded_uses(self) -> list[Use]:
+        raise NotImplementedError
+
+    def exit_edges(self, constants: Constants) -> list[Edge]:
+        parent = self.parent
+        assert isinstance(parent, RegionBranch)
+        return parent.edges(self.region)
+
+
+def forwarded_uses(terminator: Operation) -> list[Use] | None:
+    """The operands that a terminator sends along its parent's edges; None if it is not an exit."""
+    if isinstance(terminator, RegionExit):
+        return terminator.forwarded_uses()
+    return terminator.operand_uses if terminator.has(RETURN_LIKE) else None
+
+
+class Loop(Op):
+    """Runs its regions repeatedly. `init_uses`, `iter_args` and `yielded_uses` correspond."""
+
+    @property
+    def loop_regions(self) -> Sequence[Region]:
+        return self.regions[:1]
+
+    @property
+    def induction_vars(self) -> list[Value]:
+        return []
+
+    @property
+    def init_uses(self) -> list[Use]:
+        return []
+
+    @property
+    def iter_args(self) -> list[Value]:
+        return []
+
+    @property
+    def yielded_uses(self) -> list[Use]:
+        return []
+
+    @property
+    def trip_count(self) -> int | None:
+        """None unless it is a known constant. An empty range gives 0."""
+        return None
+
+
+class Call(Op):
+    @property
+    def call_target(self) -> SymbolRefAttr | Value:
+        raise NotImplementedError
+
+    @property
+    def call_operands(self) -> list[Value]:
+        return list(self.operands)
+
+
+class View(Op):
+    """Its first result is another view of the buffer `view_source`."""
+
+    @property
+    def view_source(self) -> Value:
+        return self.operands[0]
+
+
+class DestinationStyle(Op):
+    """Writes into its init operands. On tensors, each result is the new value of one init."""
+
+    @property
+    def destination_uses(self) -> list[Use]:
+        raise NotImplementedError
+
+    @property
+    def input_uses(self) -> list[Use]:
+        written = self.destination_uses
+        return [use for use in self.operand_uses if use not in written]
+
+    def tied_result(self, use: Use) -> Value:
+        return self.results[self.destination_uses.index(use)]
+
+    def tied_use(self, result: Value) -> Use:
+        return self.destination_uses[result.index]
+
+    def verify_regions(self) -> None:
+        tensors = [use for use in self.destination_uses if isinstance(use.value.type, TensorType)]
+        results = [result for result in self.results if isinstance(result.type, TensorType)]
+        if len(results) != len(tensors):
+            equal = f"to be equal to the number of output tensors ({len(tensors)})"
+            raise self.error(f"expected the number of tensor results ({len(results)}) {equal}")
+        for use, result in zip(tensors, results, strict=True):
+            if use.value.type is not result.type:
+                match = f"to match type of corresponding result ('{result.type}')"
+                raise self.error(
+                    f"expected type of operand #{use.index} ('{use.value.type}') {match}"
+                )
+
+
+class Cast(Op):
+    """Converts one value to another type. It folds away when the two types are the same."""
+
+    @staticmethod
+    def can_cast(source: Type, target: Type) -> bool:
+        raise NotImplementedError
+
+    def verify_types(self) -> None:
+        source, target = self.operands[0].type, self.results[0].type
+        if not self.can_cast(source, target):
+            types = f"operand type '{source}' and result type '{target}'"
+            raise self.error(f"{types} are cast incompatible")

@@ -1,0 +1,73 @@
+"""Attaches behaviour to ops from outside: folds, patterns, or a pass's model of each op."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, Final, Generic, TypeVar
+
+from pyopt.ir.core import Operation, OpInfo
+
+T = TypeVar("T")
+F = TypeVar("F")
+
+
+class _Entry:
+    def __init__(self, item: Any, benefit: int) -> None:
+        _ENTRIES.append(self)
+        self.item = item
+        # Which dialect was imported first must not decide the order.
+        owner = str(getattr(item, "__module__", "")).split(".")[:3]
+        self.rank = (
+            -benefit,
+            ".".join(owner[:2] if "dialects" not in owner else owner),
+            len(_ENTRIES),
+        )
+
+
+_ENTRIES: Final[list[_Entry]] = []
+
+
+class OpTable(Generic[T]):
+    """`@table.on(AddI, SubI)` registers for those ops; a base class or interface covers its ops.
+
+    `OpTable(a, b)` also has whatever `a` and `b` have, now or later.
+    """
+
+    def __init__(self, *included: OpTable[T]) -> None:
+        self.included = included
+        self.entries: dict[Any, list[_Entry]] = {}
+        self.cache: dict[OpInfo, list[T]] = {}
+        self.cached_at = 0
+
+    def add(self, item: Any, *classes: type[Operation], benefit: int = 1) -> None:
+        entry = _Entry(item, benefit)
+        for cls in classes:
+            self.entries.setdefault(cls, []).append(entry)
+
+    def on(self, *classes: type[Operation], benefit: int = 1) -> Callable[[F], F]:
+        def register(item: F) -> F:
+            self.add(item, *classes, benefit=benefit)
+            return item
+
+        return register
+
+    def _matching(self, info: OpInfo) -> list[_Entry]:
+        inherited = [entry for table in self.included for entry in table._matching(info)]
+        return inherited + [
+            entry for cls in info.cls.__mro__ for entry in self.entries.get(cls, [])
+        ]
+
+    def all_for(self, op: Operation) -> list[T]:
+        """Highest benefit first, then in the order registered."""
+        if self.cached_at != len(_ENTRIES):
+            self.cache = {}
+            self.cached_at = len(_ENTRIES)
+        items = self.cache.get(op.info)
+        if items is None:
+            entries = sorted(dict.fromkeys(self._matching(op.info)), key=lambda entry: entry.rank)
+            items = self.cache[op.info] = [entry.item for entry in entries]
+        return items
+
+    def first_for(self, op: Operation) -> T | None:
+        items = self.all_for(op)
+        return items[0] if items else None

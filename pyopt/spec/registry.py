@@ -1,0 +1,63 @@
+"""Finds ops, types and attributes by name. A dialect is imported when it is first mentioned."""
+
+from __future__ import annotations
+
+import os
+from importlib import import_module
+from keyword import iskeyword
+from typing import Any, Final
+
+from pyopt.grammar.tables import PACKAGE
+from pyopt.ir.core import OpInfo
+
+OPS: Final[dict[str, OpInfo]] = {}
+SYMBOLS: Final[dict[str, Any]] = {}
+"""Dialect types and attributes by their spelling: `!llvm.ptr`, `#arith.fastmath`."""
+
+MLIR_DIALECTS: Final = frozenset(
+    "acc amdgpu amx arm_neon arm_sme arm_sve async bufferization complex dlti emitc gpu index irdl"
+    " linalg llvm ml_program mpi nvgpu nvvm omp pdl pdl_interp ptr quant rocdl shape shard smt"
+    " sparse_tensor spirv tensor tosa transform ub vector wasmssa x86vector xegpu xevm".split()
+)
+"""Known so that a file that needs one which pyopt lacks is told so."""
+
+_modules: Final[dict[str, str]] = {}
+
+
+def dialect_modules() -> dict[str, str]:
+    """The module of each dialect. Each package in pyopt/dialects is one."""
+    if not _modules:
+        for entry in os.scandir(os.path.join(PACKAGE, "dialects")):
+            if entry.is_dir() and not entry.name.startswith("_"):
+                stem = entry.name.removesuffix("_")
+                _modules[stem if iskeyword(stem) else entry.name] = "pyopt.dialects." + entry.name
+    return _modules
+
+
+def declare_dialect(name: str, module: str) -> None:
+    dialect_modules().setdefault(name, module)
+
+
+def load_dialect(name: str) -> Any:
+    """The dialect's module, or None if there is no such dialect."""
+    module = dialect_modules().get(name)
+    return None if module is None else import_module(module)
+
+
+def find_op(name: str) -> OpInfo | None:
+    if name not in OPS:
+        load_dialect(name.partition(".")[0])
+    return OPS.get(name)
+
+
+def op_named(name: str) -> OpInfo:
+    info = find_op(name)
+    assert info is not None, name
+    return info
+
+
+def missing_dialect(name: str) -> str:
+    """Names the cause when `name` is a dialect of MLIR that pyopt does not have, else ""."""
+    if name in MLIR_DIALECTS and name not in dialect_modules():
+        return f"pyopt does not have MLIR's '{name}' dialect"
+    return ""
