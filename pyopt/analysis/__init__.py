@@ -1,0 +1,1 @@
+"""Questions about IR that passes share. Each answers "unknown" rather than guess."""

@@ -1,0 +1,1 @@
+"""The dialects: each package here is one, found by its name."""

@@ -1,0 +1,3 @@
+"""Integer and floating-point arithmetic."""
+
+from pyopt.dialects.arith.ops import *

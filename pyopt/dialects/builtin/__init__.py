@@ -1,0 +1,3 @@
+"""Modules, and the cast that stands in while types are being converted."""
+
+from pyopt.dialects.builtin.ops import *

@@ -1,0 +1,1 @@
+"""Lowering from one dialect to another."""

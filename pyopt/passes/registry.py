@@ -1,0 +1,135 @@
+"""Declaring passes and pipelines, and finding them by name. A pass is imported when it is named."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Mapping
+from functools import cache, cached_property
+from importlib import import_module
+from typing import Any, TypeVar, get_type_hints
+
+from pyopt.grammar.tables import PACKAGE
+from pyopt.ir.diagnostics import suggestion
+from pyopt.parser.pipeline import Options
+from pyopt.passes.options import Option, UsageError
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+class PassInfo:
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        anchor: str = "",
+        any_function: bool = False,
+        statistics: Mapping[str, str] | None = None,
+        title: str = "",
+        is_pipeline: bool = False,
+    ) -> None:
+        self.function = function
+        self.name = function.__name__.replace("_", "-")
+        self.title = title or self.name.title().replace("-", "")
+        self.anchor = anchor
+        self.any_function = any_function
+        self.statistics = statistics or {}
+        self.is_pipeline = is_pipeline
+
+    @property
+    def summary(self) -> str:
+        return (self.function.__doc__ or "").partition("\n")[0]
+
+    @cached_property
+    def options(self) -> list[Option]:
+        defaults = self.function.__kwdefaults__ or {}
+        hints = get_type_hints(self.function, include_extras=True) if defaults else {}
+        return [Option(name, hints[name], default) for name, default in defaults.items()]
+
+    def parse_options(self, given: Options) -> dict[str, Any]:
+        """The function's keyword arguments."""
+        by_name = {name: option for option in self.options for name in option.names}
+        values: dict[str, Any] = {}
+        for name, text in given:
+            option = by_name.get(name)
+            if option is None:
+                known = f"it has {', '.join(o.name for o in self.options) or 'none'}"
+                raise UsageError(
+                    f"{self.name}: no such option {name}; {suggestion(name, by_name) or known}"
+                )
+            try:
+                value = option.parse(text)
+            except UsageError as error:
+                raise UsageError(f"{self.name}: {error}") from None
+            values[option.parameter] = (
+                values.get(option.parameter, ()) + value if option.is_list else value
+            )
+        return values
+
+
+_declared: dict[str, PassInfo] = {}
+
+
+def define_pass(
+    on: str = "",
+    *,
+    any_function: bool = False,
+    statistics: Mapping[str, str] | None = None,
+    title: str = "",
+) -> Callable[[F], F]:
+    """Makes `def some_pass(op, *, options...)` the pass `some-pass`, with its docstring as its help.
+
+    `on` is the op that it runs on, or "" for any. With `any_function`, a pipeline may also schedule it
+    on other function-like ops. `statistics` describes each name that it gives to `count_statistic`.
+    `title` is its name in IR dumps and reports, where mlir-opt's is not the name in CamelCase.
+    """
+
+    def declare(function: F) -> F:
+        info = PassInfo(function, on, any_function, statistics, title)
+        _declared[info.name] = info
+        return function
+
+    return declare
+
+
+def define_pipeline(function: F) -> F:
+    """Makes `def some_pipeline(*, options...) -> str` a name for the passes that it returns.
+
+    The text is as in `--pass-pipeline`, without the outer op. Passes in it nest themselves.
+    """
+    info = PassInfo(function, is_pipeline=True)
+    _declared[info.name] = info
+    return function
+
+
+@cache
+def _pass_modules() -> dict[str, str]:
+    modules = {}
+    for area in os.scandir(os.path.join(PACKAGE, "passes")):
+        if area.is_dir() and not area.name.startswith("_"):
+            for entry in os.listdir(area.path):
+                stem = entry.partition(".")[0]
+                if stem[:1].isalpha():
+                    modules[stem.replace("_", "-")] = f"pyopt.passes.{area.name}.{stem}"
+    return modules
+
+
+def pass_names() -> list[str]:
+    return sorted(_pass_modules().keys() | _declared.keys())
+
+
+def is_pass(name: str) -> bool:
+    return name in _declared or name in _pass_modules()
+
+
+def find_pass(name: str) -> PassInfo:
+    if name not in _declared and name in _pass_modules():
+        import_module(_pass_modules()[name])
+    if name not in _declared:
+        problem = f"'{name}' does not refer to a registered pass or pass pipeline"
+        near = suggestion(name, pass_names())
+        raise UsageError(f"{problem}; {near}" if near else problem)
+    return _declared[name]
+
+
+def pass_area(name: str) -> str:
+    """The package under pyopt/passes that has it."""
+    return _pass_modules()[name].split(".")[2] if name in _pass_modules() else "plugins"

@@ -1,0 +1,1 @@
+"""Changing IR: folds, patterns, and the drivers that apply them."""

@@ -1,0 +1,1 @@
+"""Code generation: LLVM IR, and the JIT."""
