@@ -1,0 +1,58 @@
+"""`pyopt` as a click command: it converts and checks flags, and gives help and the version."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import click
+
+from pyopt.cli.flags import FLAGS, Flag
+from pyopt.cli.help import show_help, version_text
+from pyopt.ir.diagnostics import suggestion
+from pyopt.passes.options import UsageError
+from pyopt.passes.registry import pass_names
+
+
+def _option(flag: Flag) -> click.Option:
+    type: Any = click.BOOL if flag.is_switch else click.STRING
+    if flag.choices:
+        type = click.Choice(flag.choices)
+    elif flag.metavar == "N":
+        type = click.IntRange(min=-1)
+    return click.Option(
+        [f"--{flag.name}", flag.key],
+        type=type,
+        default=flag.default,
+        multiple=flag.repeats,
+        help=flag.help,
+    )
+
+
+COMMAND = click.Command(
+    "pyopt",
+    params=[
+        click.Argument(["input"], type=click.Path(allow_dash=True, readable=False), default="-"),
+        *map(_option, FLAGS.values()),
+        click.Option(["--help", "--h", "--help-hidden"], is_flag=True),
+        click.Option(["--version"], is_flag=True),
+    ],
+    add_help_option=False,
+)
+
+
+def parse_with_click(words: list[str], passes: list[str]) -> dict[str, Any]:
+    try:
+        values = COMMAND.make_context("pyopt", words).params
+    except click.NoSuchOption as error:
+        near = suggestion(error.option_name, [f"--{name}" for name in (*FLAGS, *pass_names())])
+        problem = f"Unknown command line argument '{error.option_name}'"
+        raise UsageError(f"{problem}; {near or 'see pyopt --help'}") from None
+    except click.UsageError as error:
+        raise UsageError(error.format_message()) from None
+    if values.pop("help"):
+        show_help(passes)
+        raise SystemExit(0)
+    if values.pop("version"):
+        click.echo(version_text())
+        raise SystemExit(0)
+    return values

@@ -1,0 +1,72 @@
+"""Reading the input, and writing the output so that a failure loses nothing."""
+
+from __future__ import annotations
+
+import os
+import stat
+import sys
+from collections.abc import Iterable
+from typing import BinaryIO
+
+from pyopt.ir.attribute import to_bytes
+from pyopt.ir.diagnostics import error_at
+from pyopt.ir.locations import FileLoc, Source
+from pyopt.passes.options import UsageError
+
+_NOT_TEXT = {
+    b"ML\xefR": "the input is MLIR bytecode, which pyopt cannot read; convert it to text with mlir-opt",
+    b"\xff\xfe": "the input is UTF-16 or UTF-32; save it as UTF-8",
+    b"\xfe\xff": "the input is UTF-16; save it as UTF-8",
+}
+
+
+def read_source(path: str) -> Source:
+    name = "<stdin>" if path == "-" else path
+    try:
+        with open(0 if path == "-" else path, "rb", closefd=path != "-") as file:
+            data = file.read()
+    except OSError as error:
+        raise UsageError(f"cannot open input file '{path}': {error.strerror}") from None
+    for signature, problem in _NOT_TEXT.items():
+        if data.startswith(signature):
+            raise error_at(FileLoc.get(name, 1, 1), problem)
+    return Source(name, data.decode("utf-8-sig", "surrogateescape"))
+
+
+def write_output(path: str, pieces: list[str]) -> None:
+    try:
+        if path == "-":
+            _write(sys.stdout.buffer, pieces)
+        elif os.path.exists(path) and not stat.S_ISREG(os.stat(path).st_mode):
+            with open(path, "wb") as device:
+                _write(device, pieces)
+        else:
+            _replace(os.path.realpath(path), pieces)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise UsageError(f"cannot write output file '{path}': {error.strerror}") from None
+
+
+def _replace(path: str, pieces: list[str]) -> None:
+    temporary = os.path.join(os.path.dirname(path), f".pyopt-{os.urandom(6).hex()}")
+    try:
+        with open(temporary, "xb") as file:
+            if os.path.exists(path):
+                os.chmod(temporary, stat.S_IMODE(os.stat(path).st_mode))
+            _write(file, pieces)
+        os.replace(temporary, path)
+    finally:
+        if os.path.exists(temporary):
+            os.remove(temporary)
+
+
+def _write(file: BinaryIO, pieces: list[str]) -> None:
+    for batch in _batches(pieces):
+        file.write(to_bytes(batch))
+    file.flush()
+
+
+def _batches(pieces: list[str]) -> Iterable[str]:
+    """Small enough to stay in the processor's cache."""
+    return ("".join(pieces[start : start + 8192]) for start in range(0, len(pieces), 8192))
