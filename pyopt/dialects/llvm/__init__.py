@@ -1,0 +1,3 @@
+"""LLVM IR as a dialect: what every lowering ends in."""
+
+from pyopt.dialects.llvm.constants import *
