@@ -1,0 +1,3 @@
+"""Mathematical functions of integers and floats."""
+
+from pyopt.dialects.math.ops import *

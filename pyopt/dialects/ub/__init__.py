@@ -1,0 +1,3 @@
+"""Undefined behaviour, made explicit."""
+
+from pyopt.dialects.ub.ops import *
