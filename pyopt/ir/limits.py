@@ -12,3 +12,12 @@ MAX_GENERATED_OPS: Final = 5_000_000
 
 RECURSION_LIMIT: Final = 40 * MAX_NESTING
 """Python frames that IR nested to MAX_NESTING can need."""
+
+MAX_SOLVER_STEPS: Final = 1_000_000
+"""isl operations for one question about dependences. Past it, the answer is "unknown"."""
+
+MAX_ACCESS_PAIRS: Final = 250_000
+"""Pairs of different accesses to one buffer that are compared for one loop nest."""
+
+MAX_ANALYSED_DEPTH: Final = 32
+"""Levels of loops in a nest, and of operators in a subscript, that dependence analysis follows."""

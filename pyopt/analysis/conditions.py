@@ -1,0 +1,149 @@
+"""Interned formulas over affine expressions: what iteration domains and questions are made of."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Final
+
+from pyopt.ir.affine_expr import ADD, CONSTANT, MUL, AffineExpr, affine_constant
+
+NON_NEGATIVE: Final = 0
+ZERO: Final = 1
+ALL: Final = 2
+ANY: Final = 3
+
+
+class Condition:
+    """`expr >= 0`, `expr == 0`, or all or any of `parts`."""
+
+    def __init__(self, kind: int, expr: AffineExpr, parts: tuple[Condition, ...]) -> None:
+        self.kind = kind
+        self.expr = expr
+        self.parts = parts
+        self.dims = expr.dims
+        self.symbols = expr.symbols
+        for part in parts:
+            self.dims |= part.dims
+            self.symbols |= part.symbols
+
+    def substitute(self, dims: Sequence[AffineExpr]) -> Condition:
+        if self.kind < ALL:
+            return _comparison(self.kind, self.expr.substitute(dims, ()))
+        return _combination(self.kind, [part.substitute(dims) for part in self.parts])
+
+    def negated(self) -> Condition:
+        if self.kind == NON_NEGATIVE:
+            return less(self.expr, 0)
+        if self.kind == ZERO:
+            return any_of([less(self.expr, 0), at_least(self.expr, 1)])
+        return _combination(ALL + ANY - self.kind, [part.negated() for part in self.parts])
+
+
+ALWAYS: Final = Condition(ALL, affine_constant(0), ())
+NEVER: Final = Condition(ANY, affine_constant(0), ())
+_INTERNED: Final[dict[object, Condition]] = {}
+
+
+def _comparison(kind: int, expr: AffineExpr) -> Condition:
+    key = (kind, expr)
+    known = _INTERNED.get(key)
+    if known is None:
+        form = linear_form(expr)
+        if form.terms:
+            known = Condition(kind, expr, ())
+        else:
+            holds = form.constant == 0 if kind == ZERO else form.constant >= 0
+            known = ALWAYS if holds else NEVER
+        _INTERNED[key] = known
+    return known
+
+
+def _combination(kind: int, parts: Iterable[Condition]) -> Condition:
+    neutral, decisive = (ALWAYS, NEVER) if kind == ALL else (NEVER, ALWAYS)
+    kept = tuple([part for part in parts if part is not neutral])
+    if decisive in kept:
+        return decisive
+    if len(kept) < 2:
+        return kept[0] if kept else neutral
+    key = (kind, kept)
+    return _INTERNED.get(key) or _INTERNED.setdefault(key, Condition(kind, ALWAYS.expr, kept))
+
+
+def at_least(left: AffineExpr, right: AffineExpr | int) -> Condition:
+    return _comparison(NON_NEGATIVE, left - right)
+
+
+def less(left: AffineExpr, right: AffineExpr | int) -> Condition:
+    return _comparison(NON_NEGATIVE, -left + right - 1)
+
+
+def equal(left: AffineExpr, right: AffineExpr | int) -> Condition:
+    return _comparison(ZERO, left - right)
+
+
+def all_of(parts: Iterable[Condition]) -> Condition:
+    return _combination(ALL, parts)
+
+
+def any_of(parts: Iterable[Condition]) -> Condition:
+    return _combination(ANY, parts)
+
+
+def all_equal(left: Sequence[AffineExpr], right: Sequence[AffineExpr]) -> Condition:
+    return all_of([equal(left[k], right[k]) for k in range(len(left))])
+
+
+def precedes(
+    left: Sequence[AffineExpr], right: Sequence[AffineExpr], if_equal: bool = False
+) -> Condition:
+    """Lexicographic order."""
+    count = len(left)
+    ways = [all_of([all_equal(left[:k], right[:k]), less(left[k], right[k])]) for k in range(count)]
+    return any_of([*ways, all_equal(left, right)] if if_equal else ways)
+
+
+def in_range(
+    variable: AffineExpr, lower: Sequence[AffineExpr], upper: Sequence[AffineExpr], step: int
+) -> Condition:
+    """The iterations of `for variable = max(lower) to min(upper) step step`."""
+    parts = [at_least(variable, bound) for bound in lower]
+    parts += [less(variable, bound) for bound in upper]
+    if step > 1 and lower:
+        starts = []
+        for start in lower:
+            is_greatest = [at_least(start, other) for other in lower]
+            starts.append(all_of([*is_greatest, equal((variable - start) % step, 0)]))
+        parts.append(any_of(starts))
+    return all_of(parts)
+
+
+class LinearForm:
+    """A sum of multiples of dimensions, symbols, quotients and remainders, plus a constant."""
+
+    def __init__(self, terms: dict[AffineExpr, int], constant: int) -> None:
+        self.terms = terms
+        self.constant = constant
+
+
+_FORMS: Final[dict[AffineExpr, LinearForm]] = {}
+
+
+def linear_form(expr: AffineExpr) -> LinearForm:
+    form = _FORMS.get(expr)
+    if form is None:
+        form = _FORMS[expr] = LinearForm({}, 0)
+        _accumulate(form, expr, 1)
+        form.terms = {term: factor for term, factor in form.terms.items() if factor}
+    return form
+
+
+def _accumulate(form: LinearForm, expr: AffineExpr, factor: int) -> None:
+    if expr.kind == CONSTANT:
+        form.constant += factor * expr.value
+    elif expr.kind == ADD:
+        _accumulate(form, expr.lhs, factor)
+        _accumulate(form, expr.rhs, factor)
+    elif expr.kind == MUL and expr.rhs.kind == CONSTANT:
+        _accumulate(form, expr.lhs, factor * expr.rhs.value)
+    else:
+        form.terms[expr] = form.terms.get(expr, 0) + factor

@@ -1,0 +1,125 @@
+"""Exact answers about conditions, from isl. Each is cached, and isl is imported on the first miss."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
+from typing import Any, Final, TypeVar
+
+from pyopt.analysis.conditions import ALL, ALWAYS, NEVER, ZERO, Condition, all_of, linear_form
+from pyopt.ir.affine_expr import DIM, FLOORDIV, MOD, SYMBOL, AffineExpr
+from pyopt.ir.limits import MAX_SOLVER_STEPS
+
+T = TypeVar("T")
+Range = tuple[int | None, int | None]
+"""The least and the greatest value; None where there is no bound, or none is known."""
+
+CACHED_ANSWERS: Final = 1 << 16
+
+
+@cache
+def _library() -> tuple[Any, Any]:
+    import islpy
+
+    context = islpy.Context()
+    context.set_max_operations(MAX_SOLVER_STEPS)
+    return islpy, context
+
+
+def within_budget(question: Callable[[], T]) -> T | None:
+    """Run calls to isl. None if they take more than MAX_SOLVER_STEPS."""
+    isl, context = _library()
+    context.reset_operations()
+    try:
+        return question()
+    except isl.Error:
+        return None
+
+
+def parse(kind: str, text: str) -> Any:
+    """An isl object of the class `kind`. Call it inside `within_budget`."""
+    isl, context = _library()
+    return getattr(isl, kind).read_from_str(context, text)
+
+
+def names(prefix: str, count: int) -> str:
+    return ",".join([f"{prefix}{position}" for position in range(count)])
+
+
+def expr_text(expr: AffineExpr) -> str:
+    form = linear_form(expr)
+    terms = [f"{factor}*{_term_text(term)}" for term, factor in form.terms.items()]
+    return " + ".join([*terms, str(form.constant)])
+
+
+def _term_text(term: AffineExpr) -> str:
+    if term.kind in (DIM, SYMBOL):
+        return term.format()
+    if term.kind == MOD:
+        return f"(({expr_text(term.lhs)}) mod {term.rhs.value})"
+    rounding = "floor" if term.kind == FLOORDIV else "ceil"
+    return f"{rounding}(({expr_text(term.lhs)})/{term.rhs.value})"
+
+
+def condition_text(condition: Condition) -> str:
+    if condition.kind < ALL:
+        return f"{expr_text(condition.expr)} {'=' if condition.kind == ZERO else '>='} 0"
+    if not condition.parts:
+        return "true" if condition is ALWAYS else "false"
+    joint = " and " if condition.kind == ALL else " or "
+    return "(" + joint.join([condition_text(part) for part in condition.parts]) + ")"
+
+
+def _solutions(condition: Condition, shown: Sequence[AffineExpr]) -> Any:
+    """The set of (shown..., variables...) that meet the condition."""
+    dims, symbols = condition.dims, condition.symbols
+    for expr in shown:
+        dims |= expr.dims
+        symbols |= expr.symbols
+    columns = [f"x{position}" for position in range(len(shown))]
+    columns += [f"d{k}" for k in range(dims.bit_length()) if dims >> k & 1]
+    columns += [f"s{k}" for k in range(symbols.bit_length()) if symbols >> k & 1]
+    definitions = "".join([f" and x{k} = {expr_text(expr)}" for k, expr in enumerate(shown)])
+    return parse("Set", f"{{ [{','.join(columns)}] : {condition_text(condition)}{definitions} }}")
+
+
+@lru_cache(CACHED_ANSWERS)
+def is_satisfiable(condition: Condition) -> bool | None:
+    """Whether some integers meet it. None if that is too hard to decide."""
+    if condition is NEVER or condition is ALWAYS:
+        return condition is ALWAYS
+    return within_budget(lambda: not _solutions(condition, ()).is_empty())
+
+
+def implies(premise: Condition, conclusion: Condition) -> bool:
+    """False also when that is too hard to decide."""
+    return is_satisfiable(all_of([premise, conclusion.negated()])) is False
+
+
+@lru_cache(CACHED_ANSWERS)
+def ranges(condition: Condition, exprs: tuple[AffineExpr, ...]) -> list[Range]:
+    """What each expression can be where the condition holds."""
+
+    def extremes() -> list[Range]:
+        points = _solutions(condition, exprs)
+        count = len(exprs)
+        return [(_int(points.dim_min_val(k)), _int(points.dim_max_val(k))) for k in range(count)]
+
+    return within_budget(extremes) or [(None, None) for _ in exprs]
+
+
+def example(condition: Condition, exprs: Sequence[AffineExpr]) -> list[int] | None:
+    """The values of the expressions at one point where the condition holds."""
+
+    def sample() -> list[int] | None:
+        point = _solutions(condition, exprs).sample_point()
+        if point.is_void():
+            return None
+        kind = _library()[0].dim_type.set
+        return [point.get_coordinate_val(kind, k).to_python() for k in range(len(exprs))]
+
+    return within_budget(sample)
+
+
+def _int(value: Any) -> int | None:
+    return int(value.to_python()) if value.is_int() else None
