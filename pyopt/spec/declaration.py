@@ -140,6 +140,7 @@ class Declaration:
 
         self.program: Any = None  # spec.syntax.Program
         self.signatures = Signature()
+        self.flow_signatures = Signature()
         self.result_inferences = self.plan_inference(self.operands)
 
     def _group(self, group: int) -> list[Field]:

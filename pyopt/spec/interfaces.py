@@ -11,6 +11,7 @@ from pyopt.ir.core import Block, Operation, Region, Use, Value
 from pyopt.ir.shaped import TensorType
 from pyopt.ir.traits import RETURN_LIKE, TERMINATOR
 from pyopt.spec.op import Op
+from pyopt.spec.region_flow import verify_flow
 
 Constants = Sequence[Attribute | None]
 """For each operand, its value if that is a known constant."""
@@ -48,6 +49,14 @@ class Edge(NamedTuple):
     inputs: list[Value]
 
 
+class Transfer(NamedTuple):
+    """`source`, which is the op itself or a terminator, sends `uses` along `edge`."""
+
+    source: Operation
+    uses: list[Use]
+    edge: Edge
+
+
 class RegionBranch(Op):
     """Control flows from it into its regions, between them, and back out."""
 
@@ -62,6 +71,39 @@ class RegionBranch(Op):
     def entry_uses(self, edge: Edge) -> list[Use]:
         """The operands that arrive in `edge.inputs` on reaching the op."""
         return []
+
+    def transfers(self) -> list[Transfer]:
+        """Every edge, with the operands that are sent along it."""
+        found = [Transfer(self, self.entry_uses(edge), edge) for edge in self.edges(None)]
+        for region in self.regions:
+            for block in region.blocks:
+                uses = None if block.last_op is None else forwarded_uses(block.last_op)
+                if uses is not None:
+                    found += [Transfer(block.terminator, uses, edge) for edge in self.edges(region)]
+        return found
+
+    verify_regions = verify_flow
+
+    def verify_edges(self) -> None:
+        """Run once for each combination of the types of its values and its terminators' operands."""
+        for source, uses, (region, inputs) in self.transfers():
+            problem = _transfer_mismatch(uses, inputs)
+            if problem:
+                start = "parent" if source is self else f"Operation {source.name}"
+                end = "parent" if region is None else f"Region #{region.index}"
+                error = self.error(f"along control flow edge from {start} to {end}: {problem}")
+                raise error.note(source.loc, "region branch point")
+
+
+def _transfer_mismatch(uses: list[Use], inputs: list[Value]) -> str:
+    if len(uses) != len(inputs):
+        needs = f"region successor needs {len(inputs)} inputs"
+        return f"region branch point has {len(uses)} operands, but {needs}"
+    for number, (use, input) in enumerate(zip(uses, inputs, strict=True)):
+        if use.value.type is not input.type:
+            match = f"should match successor input type #{number} '{input.type}'"
+            return f"successor operand type #{number} '{use.value.type}' {match}"
+    return ""
 
 
 class RegionExit(Op, traits=TERMINATOR):
@@ -110,6 +152,22 @@ class Loop(Op):
     def trip_count(self) -> int | None:
         """None unless it is a known constant. An empty range gives 0."""
         return None
+
+    def verify_carried_values(self) -> None:
+        """For a loop whose results are its final `iter_args`: call it first in `verify_edges`."""
+        inits = ("init", [use.value for use in self.init_uses])
+        args = ("region iter_arg", self.iter_args)
+        yielded = ("yielded value", [use.value for use in self.yielded_uses])
+        results = ("loop result", self.results)
+        for (left, these), (right, those) in (inits, args), (args, yielded), (results, args):
+            if len(these) != len(those) and (those or right != yielded[0]):
+                counts = f"{len(these)} != {len(those)}"
+                raise self.error(f"different number of {left}s and {right}s: {counts}")
+        for (left, these), (right, those) in (inits, args), (args, yielded), (args, results):
+            for number, (this, that) in enumerate(zip(these, those, strict=False)):
+                if this.type is not that.type:
+                    which = f"{number}-th {left} and {number}-th {right}"
+                    raise self.error(f"{which} have different type: '{this.type}' != '{that.type}'")
 
 
 class Call(Op):

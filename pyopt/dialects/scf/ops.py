@@ -1,0 +1,364 @@
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, cast
+
+from pyopt.dialects.scf import hooks
+from pyopt.ir import (
+    Block,
+    IntegerAttr,
+    Operation,
+    Region,
+    Use,
+    Value,
+    bit_width,
+    index,
+    to_unsigned,
+    traits,
+)
+from pyopt.spec.constraints import I1, INDEX, SIGNLESS_INTEGER_OR_INDEX, same_type
+from pyopt.spec.effects import is_speculatable
+from pyopt.spec.fields import (
+    BlockBodies,
+    BlockBody,
+    Body,
+    Flag,
+    Operand,
+    Operands,
+    OptionalBlockBody,
+    Prop,
+    Results,
+)
+from pyopt.spec.interfaces import Constants, Edge, Loop, RegionBranch, RegionExit
+from pyopt.spec.kinds import I64_ARRAY
+from pyopt.spec.mixed import constant_int
+from pyopt.spec.op import Op
+
+if TYPE_CHECKING:
+    from pyopt.parser.parser import OpState, Parser
+    from pyopt.printer.printer import Printer
+
+_BOUND = SIGNLESS_INTEGER_OR_INDEX
+
+
+class Yield(Op, name="scf.yield", traits=traits.PURE | traits.TERMINATOR | traits.RETURN_LIKE):
+    """Ends a region, and hands values to the op that holds it."""
+
+    values = Operands()
+    parents = ("scf.execute_region", "scf.for", "scf.if", "scf.index_switch", "scf.while")
+    syntax = 'attr_dict [values ":" type{values}]'
+
+
+class For(
+    Loop, RegionBranch, name="scf.for", traits=traits.RECURSIVE_EFFECTS | traits.ALLOCATION_SCOPE
+):
+    """Counts from a lower bound to just below an upper one, carrying values between iterations."""
+
+    lower_bound = Operand(_BOUND)
+    upper_bound = Operand(_BOUND)
+    step = Operand(_BOUND)
+    init_args = Operands()
+    unsigned_cmp = Flag("unsignedCmp")
+    outputs = Results()
+    region_ = BlockBody()
+    type_rules = (
+        same_type(
+            "lower_bound",
+            "upper_bound",
+            "step",
+            description="all of {lowerBound, upperBound, step} have same type",
+        ),
+    )
+    implicit_terminator = "scf.yield"
+    parse = staticmethod(hooks.parse_for)
+    print = hooks.print_for
+
+    @property
+    def body(self) -> Block:
+        return self.regions[0].blocks[0]
+
+    @property
+    def induction_var(self) -> Value:
+        return self.body.args[0]
+
+    @property
+    def induction_vars(self) -> list[Value]:
+        return self.body.args[:1]
+
+    @property
+    def init_uses(self) -> list[Use]:
+        return self.operand_uses[3:]
+
+    @property
+    def iter_args(self) -> list[Value]:
+        return self.body.args[1:]
+
+    @property
+    def yielded_uses(self) -> list[Use]:
+        return self.body.terminator.operand_uses
+
+    @property
+    def trip_count(self) -> int | None:
+        distance, step = self._distance(), self._constant(self.step)
+        if distance is not None and distance <= 0:
+            return 0
+        return None if distance is None or step is None or step <= 0 else -(-distance // step)
+
+    def _constant(self, value: Value) -> int | None:
+        number = constant_int(value)
+        if number is not None and self.unsigned_cmp:
+            return to_unsigned(number, bit_width(value.type))
+        return number
+
+    def _distance(self) -> int | None:
+        """The upper bound less the lower: of constants, or `c` where upper = lower + c cannot wrap."""
+        lower, upper = self.operands[:2]
+        if lower is upper:
+            return 0
+        low, high = self._constant(lower), self._constant(upper)
+        if low is not None and high is not None:
+            return high - low
+        total = upper.producer
+        if total is None or total.name != "arith.addi" or total.operands[0] is not lower:
+            return None
+        flags = getattr(total.attrs.get("overflowFlags"), "flags", ())
+        cannot_wrap = ("nuw" if self.unsigned_cmp else "nsw") in flags
+        return self._constant(total.operands[1]) if cannot_wrap else None
+
+    def edges(self, source: Region | None) -> list[Edge]:
+        return [Edge(self.regions[0], self.iter_args), Edge(None, self.results)]
+
+    def entry_uses(self, edge: Edge) -> list[Use]:
+        return self.init_uses
+
+    def is_speculatable(self) -> bool:
+        """With a larger step, the counter could wrap around and never reach the bound."""
+        return constant_int(self.step) == 1 and all(map(is_speculatable, self.body.ops))
+
+    def verify_types(self) -> None:
+        if len(self.init_args) != len(self.results):
+            raise self.error(hooks.CARRIED_MISMATCH)
+
+    def verify_edges(self) -> None:
+        if not self.body.args:
+            raise self.error(
+                "expected body to have a single block argument for the induction variable"
+            )
+        self.verify_carried_values()
+        super().verify_edges()
+        if self.induction_var.type is not self.step.type:
+            raise self.error("expected induction variable to be same type as bounds and step")
+
+
+class If(
+    RegionBranch,
+    name="scf.if",
+    traits=traits.RECURSIVE_EFFECTS | traits.RECURSIVELY_SPECULATABLE | traits.NO_REGION_ARGUMENTS,
+):
+    """Runs one of two regions."""
+
+    condition = Operand(I1)
+    outputs = Results()
+    then_region = BlockBody()
+    else_region = OptionalBlockBody()
+    implicit_terminator = "scf.yield"
+    parse = staticmethod(hooks.parse_if)
+    print = hooks.print_if
+    verify = hooks.verify_if
+
+    @property
+    def then_block(self) -> Block:
+        return self.regions[0].blocks[0]
+
+    @property
+    def else_block(self) -> Block | None:
+        blocks = self.regions[1].blocks
+        return blocks[0] if blocks else None
+
+    def edges(self, source: Region | None) -> list[Edge]:
+        leave = Edge(None, self.results)
+        if source is not None:
+            return [leave]
+        return [Edge(region, []) if region.blocks else leave for region in self.regions]
+
+    def entry_edges(self, constants: Constants) -> list[Edge]:
+        then, otherwise = edges = self.edges(None)
+        if not isinstance(constants[0], IntegerAttr):
+            return edges
+        return [then if constants[0].value else otherwise]
+
+
+class Condition(RegionExit, name="scf.condition", traits=traits.PURE):
+    """Ends the first region of an scf.while: on to the second if true, and out of the loop if not."""
+
+    condition = Operand(I1)
+    args = Operands()
+    parents = ("scf.while",)
+    syntax = '"(" condition ")" attr_dict [args ":" type{args}]'
+
+    def forwarded_uses(self) -> list[Use]:
+        return self.operand_uses[1:]
+
+    def exit_edges(self, constants: Constants) -> list[Edge]:
+        leave, repeat = super().exit_edges(constants)
+        if not isinstance(constants[0], IntegerAttr):
+            return [repeat, leave]
+        return [repeat if constants[0].value else leave]
+
+
+class While(
+    Loop, RegionBranch, name="scf.while", traits=traits.RECURSIVE_EFFECTS | traits.SINGLE_BLOCK
+):
+    """Runs its first region, then, for as long as that says so, the second and the first again."""
+
+    inits = Operands()
+    outputs = Results()
+    before = BlockBody()
+    after = BlockBody()
+    parse = staticmethod(hooks.parse_while)
+    print = hooks.print_while
+
+    @property
+    def condition_op(self) -> Condition:
+        return cast("Condition", self.before.entry.terminator)
+
+    @property
+    def yield_op(self) -> Yield:
+        return cast("Yield", self.after.entry.terminator)
+
+    @property
+    def loop_regions(self) -> Sequence[Region]:
+        return self.regions
+
+    @property
+    def init_uses(self) -> list[Use]:
+        return self.operand_uses
+
+    @property
+    def iter_args(self) -> list[Value]:
+        return self.before.args
+
+    @property
+    def yielded_uses(self) -> list[Use]:
+        return self.yield_op.operand_uses
+
+    def edges(self, source: Region | None) -> list[Edge]:
+        if source is self.before:
+            return [Edge(None, self.results), Edge(self.after, self.after.args)]
+        return [Edge(self.before, self.before.args)]
+
+    def entry_uses(self, edge: Edge) -> list[Use]:
+        return self.operand_uses
+
+    def verify(self) -> None:
+        for name, region, cls in ("before", self.before, Condition), ("after", self.after, Yield):
+            last = region.entry.terminator
+            if not isinstance(last, cls):
+                message = f"expects the '{name}' region to terminate with '{cls.op_info.name}'"
+                raise self.error(message).note(last.loc, "terminator here")
+
+
+class ExecuteRegion(RegionBranch, name="scf.execute_region", traits=traits.RECURSIVE_EFFECTS):
+    """Runs a region once. The region may have several blocks, even where its parent may not."""
+
+    no_inline = Flag()
+    outputs = Results()
+    region_ = Body()
+
+    @classmethod
+    def parse(cls, p: Parser, state: OpState) -> None:
+        state.result_types = p.optional_arrow_types()
+        state.set_prop("no_inline", p.accept("no_inline"))
+        state.add_region(p.region())
+        state.add_attrs(p.attr_dict())
+
+    def print(self, p: Printer) -> None:
+        p.write(p.optional_arrow_types(self.result_types))
+        p.write(" no_inline " if self.no_inline else " ")
+        p.region(self.regions[0], entry_args=False)
+        p.write(p.attr_dict(self.attrs, ("no_inline",)))
+
+    def edges(self, source: Region | None) -> list[Edge]:
+        return [Edge(self.regions[0], []) if source is None else Edge(None, self.results)]
+
+    def verify(self) -> None:
+        if not self.regions[0].blocks:
+            raise self.error("region needs to have at least one block")
+        if self.regions[0].args:
+            raise self.error("region cannot have any arguments")
+
+
+class IndexSwitch(RegionBranch, name="scf.index_switch", traits=traits.RECURSIVE_EFFECTS):
+    """Runs the region whose case equals an index, or else the default region."""
+
+    arg = Operand(INDEX)
+    cases = Prop(I64_ARRAY)
+    outputs = Results()
+    default_region = BlockBody()
+    case_regions = BlockBodies()
+    implicit_terminator = "scf.yield"
+
+    @classmethod
+    def parse(cls, p: Parser, state: OpState) -> None:
+        state.operands = [p.resolve(p.operand(), index)]
+        state.add_attrs(p.attr_dict())
+        state.result_types = p.types() if p.accept("->") else []
+        cases: list[int] = []
+        while p.accept("case"):
+            cases.append(p.integer())
+            state.add_region(p.terminated_region(state))
+        state.set_prop("cases", cases)
+        p.expect("default")
+        state.regions = (p.terminated_region(state), *state.regions)
+
+    def print(self, p: Printer) -> None:
+        p.write(f" {p.name(self.arg)}{p.attr_dict(self.attrs, ('cases',))} ")
+        if self.results:
+            p.write(f"-> {p.types_of(self.results)} ")
+        for case, region in zip(self.cases, self.case_regions, strict=True):
+            p.newline()
+            p.write(f"case {case} ")
+            p.region(region, entry_args=False)
+        p.newline()
+        p.write("default ")
+        last = self.default_region.entry.terminator
+        p.region(self.default_region, terminator=bool(last.operands or last.attrs))
+
+    def region_for(self, case: int) -> Region:
+        return self.regions[self.cases.index(case) + 1 if case in self.cases else 0]
+
+    def edges(self, source: Region | None) -> list[Edge]:
+        if source is not None:
+            return [Edge(None, self.results)]
+        return [Edge(region, []) for region in self.regions]
+
+    def entry_edges(self, constants: Constants) -> list[Edge]:
+        if not isinstance(constants[0], IntegerAttr):
+            return self.edges(None)
+        return [Edge(self.region_for(constants[0].value), [])]
+
+    def verify(self) -> None:
+        regions, cases = self.case_regions, self.cases
+        if len(regions) != len(cases):
+            raise self.error(f"has {len(regions)} case regions but {len(cases)} case values")
+        seen: set[int] = set()
+        for case in cases:
+            if case in seen:
+                raise self.error(f"has duplicate case value: {case}")
+            seen.add(case)
+        self._verify_yield(self.default_region.entry.terminator, "default region")
+        for number, region in enumerate(regions):
+            self._verify_yield(region.entry.terminator, f"case region #{number}")
+
+    def _verify_yield(self, last: Operation, which: str) -> None:
+        if not isinstance(last, Yield):
+            raise self.error(f"expected region to end with scf.yield, but got {last.name}")
+        if len(last.operands) != len(self.results):
+            counts = f"{len(self.results)} values, but {which} returns {len(last.operands)}"
+            error = self.error(f"expected each region to return {counts}")
+            raise error.note(last.loc, "see yield operation here")
+        for result, value in zip(self.results, last.operands, strict=True):
+            if result.type is not value.type:
+                wanted = f"result #{result.index} of each region to be '{result.type}'"
+                error = self.error(f"expected {wanted}")
+                raise error.note(last.loc, f"{which} returns '{value.type}' here")
