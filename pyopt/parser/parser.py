@@ -483,6 +483,8 @@ class Parser(AttributeParser):
     def _find_declaration(self, word: str, start: int) -> Declaration:
         if not word:
             raise self.expected("expected operation name in quotes")
+        if word.rstrip("0123456789") in ("i", "si", "ui") and word[-1].isdigit():
+            raise self.error("expected operation name in quotes", start)
         name = word if "." in word else f"{self.default_dialect}.{word}"
         declared = self._declarations.get(name)
         if declared is not None:

@@ -62,19 +62,26 @@ def _write_resources(p: Printer, external: Resources) -> None:
         if blob.data is not None and blob.name not in blobs:
             header = blob.alignment.to_bytes(4, "little").hex().upper()
             blobs[blob.name] = f'"0x{header}{blob.data.hex().upper()}"'
+    sections = {"dialect_resources": {"builtin": blobs}, "external_resources": external}
+    if not any(entries for groups in sections.values() for entries in groups.values()):
+        return
     limit = p.options.elide_resources_above
-    opener = "\n{-#\n"
-    for section, groups in (("dialect", {"builtin": blobs}), ("external", external)):
-        group_opener = f"{opener}  {section}_resources: {{\n"
+    shown: list[tuple[str, list[str]]] = []
+    for section, groups in sections.items():
+        members: list[tuple[str, list[str]]] = []
         for group, entries in groups.items():
-            separator = f"{group_opener}    {group}: {{\n"
-            for name, value in entries.items():
-                if limit < 0 or len(value) <= limit:
-                    p.pieces += [f"{separator}      {keyword_or_string(name)}: ", value]
-                    separator = ",\n"
-            if separator == ",\n":
-                group_opener = "\n    },\n"
-        if group_opener == "\n    },\n":
-            opener = "\n    }\n  },\n"
-    if opener != "\n{-#\n":
-        p.write("\n    }\n  }\n#-}\n")
+            kept = [(name, [text]) for name, text in entries.items() if not 0 <= limit < len(text)]
+            members += [(group, _braced(kept, "    "))] if kept else []
+        shown += [(section, _braced(members, "  "))] if members else []
+    p.pieces += ["\n{-#\n", *_listed(shown, "  "), "\n#-}\n"]
+
+
+def _listed(entries: list[tuple[str, list[str]]], indent: str) -> list[str]:
+    pieces: list[str] = []
+    for name, value in entries:
+        pieces += [",\n" if pieces else "", f"{indent}{keyword_or_string(name)}: ", *value]
+    return pieces
+
+
+def _braced(entries: list[tuple[str, list[str]]], indent: str) -> list[str]:
+    return ["{\n", *_listed(entries, indent + "  "), f"\n{indent}}}"]

@@ -47,7 +47,8 @@ class Namer:
         self.op_ids: dict[Operation, str] = {}  # of ops without results, for `value_users`
 
     def name_all(self, root: Operation) -> None:
-        self.name_results(root)
+        if root.results:
+            self.name_results(root)
         for region in root.regions[::-1]:
             self.name_region(root, region)
 

@@ -207,6 +207,13 @@ class FlatSymbolKind(Kind[str]):
     def starts(self, p: Parser) -> bool:
         return p.peek("@")
 
+    def parse(self, p: Parser) -> Attribute:
+        start = p.position
+        attr = p.attribute_of_type(types.none)
+        if not self.accepts(attr):
+            raise p.op_error("invalid kind of attribute specified", start)
+        return attr
+
 
 class IntArrayKind(Kind[tuple[int, ...]]):
     """`array<i64: 1, 2>`, written `[1, 2]`."""

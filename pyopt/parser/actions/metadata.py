@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from pyopt.ir.attribute import quote
 from pyopt.parser.actions.attributes import bare_or_quoted
 from pyopt.parser.actions.literals import hex_bytes
 from pyopt.parser.driver import Token
+from pyopt.parser.scanner import unquote
 from pyopt.spec.registry import load_dialect
 
 if TYPE_CHECKING:
@@ -17,7 +19,9 @@ def section(p: AttributeParser, parts: list[Any], start: int) -> None:
     for group, *resources in parts[1:]:
         if parts[0] == "external_resources":
             kept = p.source.external_resources.setdefault(group.text, {})
-            kept.update({bare_or_quoted(key.text): value.text for key, value in resources})
+            kept.update(
+                {bare_or_quoted(key.text): _respelled(value.text) for key, value in resources}
+            )
         elif load_dialect(group.text) is None:
             raise p.error(f"dialect '{group.text}' is unknown", group.position)
         elif group.text != "builtin":
@@ -26,6 +30,10 @@ def section(p: AttributeParser, parts: list[Any], start: int) -> None:
         else:
             for key, value in resources:
                 _define_blob(p, bare_or_quoted(key.text), value)
+
+
+def _respelled(value: str) -> str:
+    return quote(unquote(value)) if value.startswith('"') else value
 
 
 def section_name(p: AttributeParser, parts: list[Any], start: int) -> str:
