@@ -170,6 +170,7 @@ class Job:
             settings.mlir_diagnostic_verbosity_level,
             notes=not settings.mlir_disable_diagnostic_notes,
             ops=settings.mlir_print_op_on_diagnostic,
+            options=self.print_options,
         )
 
     def _transform(self, source: Source, pieces: list[str]) -> None:

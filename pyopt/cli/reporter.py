@@ -7,7 +7,15 @@ import sys
 from pyopt.cli.terminal import Line, show
 from pyopt.ir.attribute import from_bytes, to_bytes
 from pyopt.ir.diagnostics import Diagnostic
-from pyopt.ir.locations import CallSiteLoc, FileLoc, Location, NameLoc, Source, first_file_loc
+from pyopt.ir.locations import (
+    UNKNOWN_LOC,
+    CallSiteLoc,
+    FileLoc,
+    Location,
+    NameLoc,
+    Source,
+    first_file_loc,
+)
 from pyopt.printer.file import print_op
 from pyopt.printer.options import PrintOptions
 
@@ -29,29 +37,26 @@ class Reporter:
         level: str = "remarks",
         notes: bool = True,
         ops: bool = True,
+        options: PrintOptions | None = None,
     ) -> None:
         self.source = source
         self.shown = _SHOWN[level]
         self.notes = notes
         self.ops = ops
+        self.options = (options or PrintOptions()).for_messages()
 
     def report(self, diagnostic: Diagnostic) -> None:
         if diagnostic.severity not in self.shown:
             return
-        location = diagnostic.location
-        lines = self.lines(diagnostic.severity, location, diagnostic.message)
+        location, message = diagnostic.location, diagnostic.message
+        op = "" if diagnostic.op is None else print_op(diagnostic.op, self.options)
+        op = "\n" + op if "\n" in op else op
+        lines = self.lines(diagnostic.severity, location, message + op * diagnostic.ends_with_op)
         if self.notes:
             for caller in _callers(location):
                 lines += self.lines("note", caller, "called from")
-            if self.ops and diagnostic.op is not None:
-                text = print_op(
-                    diagnostic.op,
-                    PrintOptions(generic=True, local_scope=True, elide_elements_above=16),
-                )
-                separator = "\n" if "\n" in text else ""
-                lines += self.lines(
-                    "note", location, f"see current operation: {separator}{text}", False
-                )
+            if self.ops and op:
+                lines += self.lines("note", location, f"see current operation: {op}", False)
             for note in diagnostic.notes:
                 lines += self.lines(
                     "note", note.location, note.message, note.location is not location
@@ -66,6 +71,8 @@ class Reporter:
     ) -> list[Line]:
         place = first_file_loc(location)
         where = "<unknown>:0" if place is None else f"{place.file}:{place.line}:{place.column}"
+        if place is None and location is not UNKNOWN_LOC:
+            message = f"{location}: {message}"
         lines: list[Line] = [
             [(where + ": ", "bold"), (severity + ": ", _STYLES[severity]), (message, "bold")]
         ]

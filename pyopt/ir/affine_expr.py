@@ -161,10 +161,14 @@ def _ordered(kind: int, lhs: AffineExpr, rhs: AffineExpr) -> AffineExpr:
 
 
 def _add(lhs: AffineExpr, rhs: AffineExpr) -> AffineExpr:
+    return _simplified_sum(lhs, rhs) or _ordered(ADD, lhs, rhs)
+
+
+def _simplified_sum(lhs: AffineExpr, rhs: AffineExpr) -> AffineExpr | None:
     if lhs.kind == CONSTANT and rhs.kind == CONSTANT:
         return _folded(ADD, lhs, rhs, lhs.value + rhs.value)
     if lhs.kind == CONSTANT or (rhs.dims and not lhs.dims):
-        lhs, rhs = rhs, lhs
+        return _add(rhs, lhs)
     if rhs.kind == CONSTANT:
         if rhs.value == 0:
             return lhs
@@ -176,27 +180,28 @@ def _add(lhs: AffineExpr, rhs: AffineExpr) -> AffineExpr:
         return left * (left_factor + right_factor)
     if _has_constant(lhs, ADD):  # (x + 2) + y = (x + y) + 2
         return lhs.lhs + rhs + lhs.rhs
-    return _as_remainder(lhs, rhs) or _ordered(ADD, lhs, rhs)
+    return _as_remainder(lhs, rhs) if rhs.kind == MUL else None
 
 
-def _as_remainder(lhs: AffineExpr, rhs: AffineExpr) -> AffineExpr | None:
+def _as_remainder(lhs: AffineExpr, product: AffineExpr) -> AffineExpr | None:
     """x - (x floordiv q) * q = x mod q"""
-    if rhs.kind != MUL:
-        return None
-    quotient, factor = rhs.lhs, rhs.rhs
+    quotient, factor = product.lhs, product.rhs
     if factor is affine_constant(-1) and quotient.kind == MUL:
         quotient, divisor = quotient.lhs, quotient.rhs
-    elif factor.kind == CONSTANT and factor.value < 0:
-        divisor = affine_constant(-factor.value)
-    else:
+        matches = quotient.kind == FLOORDIV and quotient.lhs is lhs and quotient.rhs is divisor
+        return lhs % divisor if matches else None
+    if quotient.kind != FLOORDIV:
         return None
-    if quotient.kind != FLOORDIV or quotient.rhs is not divisor:
-        return None
-    if quotient.lhs is lhs:
+    divisor = quotient.rhs
+    if (
+        divisor.kind == CONSTANT
+        and divisor.value > 0
+        and quotient.lhs is lhs
+        and factor is -divisor
+    ):
         return lhs % divisor
-    if lhs.kind == ADD and quotient.lhs is lhs.rhs:
-        return lhs.lhs + lhs.rhs % divisor
-    return None
+    last = _simplified_sum(lhs.rhs, product) if lhs.kind == ADD else None
+    return None if last is None else lhs.lhs + last
 
 
 def _mul(lhs: AffineExpr, rhs: AffineExpr) -> AffineExpr:

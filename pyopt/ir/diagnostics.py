@@ -22,6 +22,7 @@ class Diagnostic:
         self.location = location
         self.message = message
         self.op = op
+        self.ends_with_op = False  # the op's text completes the message
         self.notes: list[Diagnostic] = []
         self.hint = ""  # advice that mlir-opt does not give, so --verify-diagnostics ignores it
 
@@ -32,7 +33,8 @@ class Diagnostic:
     def __str__(self) -> str:
         place = first_file_loc(self.location)
         where = f"{place.file}:{place.line}:{place.column}" if place else "<unknown>:0"
-        return f"{where}: {self.severity}: {self.message}"
+        subject = self.op.name if self.op and self.ends_with_op else ""
+        return f"{where}: {self.severity}: {self.message}{subject}"
 
 
 class IRError(Exception):

@@ -46,6 +46,7 @@ def _run(p: Parser, branch: Branch, state: OpState, slots: list[Any]) -> None:
                 slots[step.field.slot + 1] = p.types() if step.field.arity == MANY else [p.type()]
         elif code == syntax.PROPERTY:
             prop = step.prop
+            p.property_name = prop.key
             if prop.required or step.is_anchor or _starts(p, step):
                 state.set_attr(prop.key, p.attribute() if step.qualified else prop.kind.parse(p))
         else:

@@ -87,9 +87,7 @@ MESSAGES: Final[dict[tuple[str, str], Message]] = {
     ("dense_resource", "<"): "expected '<' after 'dense_resource'",
     ("dense_resource", ""): "expected identifier key for 'resource' entry",
     ("elements", ""): _here("expected element literal of primitive type"),
-    ("elements", "]"): _closer(
-        "[", "expected element literal of primitive type", "expected ',' or ']'"
-    ),
+    ("elements", "]"): _closer("[", "expected element literal of primitive type", "expected ']'"),
     ("scalar", ""): _here("expected element literal of primitive type"),
     ("complex_scalar", ","): "expected ',' between complex elements",
     ("complex_scalar", ")"): "expected ')' after complex elements",

@@ -116,6 +116,7 @@ class Parser(AttributeParser):
         self.forward_locations: list[tuple[Operation | BlockArgument, ForwardLocation]] = []
         self.default_dialect = "builtin"
         self.op_position = 0
+        self.property_name = ""  # of the property being read, for messages
         self._declarations: dict[str, Declaration] = {}
         self._subscripts: dict[str, Subscripts] = {}
 

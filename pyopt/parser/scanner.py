@@ -277,6 +277,8 @@ class Scanner:
     def expected(self, message: str) -> IRError:
         """Something is missing: the error points just past the last token that was right."""
         self.check_token()
+        if self.position == self.size == self.token_end:  # mlir-opt steps back into the text
+            return self.error(message, len(self.text[:-1].rstrip()))
         return self.error(message, self.token_end or self.position)
 
     def check_token(self) -> None:

@@ -26,7 +26,9 @@ def write_argument_users(p: Printer, block: Block) -> None:
 def write_result_users(p: Printer, op: Operation) -> None:
     users = set(op.users)
     if users:
-        single = len(users) == 1 and sum([len(user.results) for user in users]) <= 1
+        single = (
+            len(users) == len(op.results) == 1 and sum([len(user.results) for user in users]) <= 1
+        )
         lists = [_users(p, result) for result in op.results]
         listed = lists[0] if len(lists) == 1 else ", ".join([f"({text})" for text in lists])
         p.write(f" // {'user' if single else 'users'}: {listed}")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from pyopt.ir.attribute import Attribute, Formatted, Type, keyword_or_string, next_alias
 from pyopt.ir.core import Operation, parent_op
 from pyopt.ir.elements import ResourceAttr
@@ -27,21 +29,21 @@ def print_pieces(op: Operation, options: PrintOptions, external: Resources) -> l
     namer = Namer(options)
     namer.name_all(scope)
     p = Printer(options, namer.op_ids)
-    p.use_aliases = parent_op(op) is None and not options.local_scope
-    p.write("")
-    p.operation(op)
-    if not p.use_aliases:
+    whole_file = p.use_aliases = parent_op(op) is None and not options.local_scope
+    p.root(op)
+    if not whole_file:
         return p.pieces
     # Aliases were numbered as they were met. In the rare case that sorting renumbers them, start over.
     aliases = _sorted_aliases(p)
     counts: dict[str, int] = {}
     names: dict[Attribute, str] = {entry.attr: next_alias(entry, counts) for entry in aliases}
-    if any(names[entry.attr] != entry.text for entry in aliases):
+    distinct_ids = _distinct_ids(p, aliases)
+    if distinct_ids != p.distinct_ids or any(names[entry.attr] != entry.text for entry in aliases):
         p = Printer(options, namer.op_ids)
         p.use_aliases = True
         p.alias_names = names
-        p.write("")
-        p.operation(op)
+        p.distinct_ids = distinct_ids
+        p.root(op)
         aliases = _sorted_aliases(p)
     p.pieces[0] = "".join([f"{e.text} = {e.definition}\n" for e in aliases if not e.deferred])
     p.write("\n")
@@ -52,6 +54,17 @@ def print_pieces(op: Operation, options: PrintOptions, external: Resources) -> l
 
 def _sorted_aliases(p: Printer) -> list[Formatted]:
     return sorted(p.aliased, key=lambda e: (e.depth, not isinstance(e.attr, Type), e.prefix))
+
+
+def _distinct_ids(p: Printer, aliases: list[Formatted]) -> dict[Attribute, int]:
+    """Numbered as they stand in the text, where the alias definitions come first."""
+    met = list(p.distinct_ids)
+    if not met:
+        return {}
+    definitions = "".join([entry.definition for entry in aliases if not entry.deferred])
+    first = [int(number) for number in re.findall(r"distinct\[(\d+)\]<", definitions)]
+    order = dict.fromkeys([met[number] for number in first if number < len(met)] + met)
+    return {attr: number for number, attr in enumerate(order)}
 
 
 def _write_resources(p: Printer, external: Resources) -> None:

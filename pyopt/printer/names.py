@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from typing import Final
 
+from pyopt.ir.attribute import walk_attribute
 from pyopt.ir.core import Operation, Region, Value
 from pyopt.ir.locations import NameLoc
 from pyopt.printer.options import PrintOptions
@@ -130,8 +131,8 @@ class Namer:
     def from_location(self, value: Value) -> str:
         if not self.options.names_from_locations:
             return ""
-        location = value.loc
-        return location.name if isinstance(location, NameLoc) else ""
+        names = [part.name for part in walk_attribute(value.loc) if isinstance(part, NameLoc)]
+        return names[0] if names else ""
 
     def number(self) -> str:
         self.next_value += 1

@@ -32,3 +32,16 @@ class PrintOptions:
         self.hex_above = hex_above
         self.elide_elements_above = elide_elements_above
         self.elide_resources_above = elide_resources_above
+
+    def for_messages(self) -> PrintOptions:
+        """For an op in a diagnostic, which may be invalid."""
+        return PrintOptions(
+            generic=True,
+            local_scope=True,
+            debug_info=self.debug_info,
+            pretty_debug_info=self.pretty_debug_info,
+            skip_regions=self.skip_regions,
+            value_users=self.value_users,
+            names_from_locations=self.names_from_locations,
+            elide_elements_above=16,
+        )

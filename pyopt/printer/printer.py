@@ -29,6 +29,7 @@ class Printer(Formatter):
         self.elide_above = options.elide_elements_above
         self.op_ids = op_ids
         self.pieces: list[str] = []
+        self.raw_properties: dict[int, Attribute] = {}  # by the piece that waits for them
         self.indent = 0
         self.default_dialect = "builtin"
 
@@ -140,6 +141,15 @@ class Printer(Formatter):
         elif not is_entry:
             self.write("  // no predecessors")
 
+    def root(self, op: Operation) -> None:
+        """Write `op`, leaving the first piece for the alias definitions."""
+        self.write("")
+        self.operation(op)
+        # The properties of unregistered ops use the aliases that exist, and make no new ones.
+        self.use_aliases = False
+        for piece, properties in self.raw_properties.items():
+            self.pieces[piece] = f" <{self.text(properties)}>"
+
     def operation(self, op: Operation) -> None:
         suffix = ""
         if (
@@ -184,13 +194,13 @@ class Printer(Formatter):
         discardable = ""
         if op.attrs:
             if self.use_aliases:
-                for name in sorted(op.attrs):
+                for name in sorted(op.attrs.keys() - {RAW_PROPERTIES}):
                     self.text(op.attrs[name])
             inherent = sorted([name for name in op.attrs if name in declared.inherent])
             if inherent:
                 self.pieces[properties_piece] = f" <{format_entries(self, op.attrs, inherent)}>"
             elif RAW_PROPERTIES in op.attrs:
-                self.pieces[properties_piece] = f" <{self.text(op.attrs[RAW_PROPERTIES])}>"
+                self.raw_properties[properties_piece] = op.attrs[RAW_PROPERTIES]
             discardable = self.attr_dict(op.attrs, inherent or [RAW_PROPERTIES])
         self.write(f"{discardable} : {type}")
 

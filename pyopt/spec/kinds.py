@@ -289,7 +289,9 @@ class IntEnum(Kind[str]):
         case = p.string() if p.peek('"') else p.optional_keyword()
         if case not in self.attrs:
             message = "expected string or keyword containing one of the following enum values"
-            raise p.op_error(f"{message} [{', '.join(self.attrs)}]", start)
+            raise p.op_error(
+                f"{message} for attribute '{p.property_name}' [{', '.join(self.attrs)}]", start
+            )
         return self.attrs[case]
 
     def format(self, f: Formatter, attr: Attribute) -> str:

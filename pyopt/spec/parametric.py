@@ -91,12 +91,16 @@ class EnumAttr(DialectAttr):
         return cls(case)
 
     @classmethod
+    def spellings(cls) -> Sequence[str]:
+        return cls.cases
+
+    @classmethod
     def parse_case(cls, p: Parser) -> str:
         start = p.position
         case = p.optional_keyword()
         if case not in cls.cases:
             name = cls.enum_name or f"{cls.dialect_name}.{cls.mnemonic}"
-            raise p.op_error(f"expected {name} to be one of: {', '.join(cls.cases)}", start)
+            raise p.op_error(f"expected {name} to be one of: {', '.join(cls.spellings())}", start)
         return case
 
     def format_body(self, f: Formatter) -> str:
@@ -109,6 +113,11 @@ class FlagsAttr(EnumAttr):
     groups: ClassVar[Mapping[str, Sequence[str]]] = {"none": ()}
     """Names for whole sets."""
     separator: ClassVar[str] = ", "
+
+    @classmethod
+    def spellings(cls) -> Sequence[str]:
+        empty = [name for name, group in cls.groups.items() if not group]
+        return [*empty, *cls.cases, *(name for name in cls.groups if name not in empty)]
 
     @classmethod
     def spell(cls, flags: frozenset[str]) -> str:

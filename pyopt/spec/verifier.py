@@ -132,7 +132,9 @@ class _Verifier:
             if successor.region is not region:
                 raise last.plain_error("reference to block defined in another region")
         if needs_terminator and not block.may_be_terminated:
-            raise last.plain_error(f"block with no terminator, has {last.info.name}")
+            error = last.plain_error("block with no terminator, has ")
+            error.diagnostics[0].ends_with_op = True
+            raise error
 
 
 def _is_stamped(value: Value, stamp: int) -> bool:
