@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from pyopt.ir.attribute import Type
 from pyopt.ir.core import Region, Value
 from pyopt.spec import syntax
+from pyopt.spec.constraints import Constraint
 from pyopt.spec.declaration import Invalid, as_list
 from pyopt.spec.fields import MANY, ONE, Field
 from pyopt.spec.invariants import property_mismatch, type_mismatch
@@ -31,7 +32,7 @@ def _run(p: Parser, branch: Branch, state: OpState, slots: list[Any]) -> None:
         elif code == syntax.VALUE:
             slots[step.field.slot] = p.operand()
         elif code == syntax.TYPE:
-            slots[step.field.slot + 1] = p.type()
+            slots[step.field.slot + 1] = _type_in(p, step.field.constraint.family)
         elif code == syntax.ATTR_DICT:
             if step.text or p.char == 123:
                 state.add_attrs(p.attr_dict(step.text))
@@ -51,6 +52,15 @@ def _run(p: Parser, branch: Branch, state: OpState, slots: list[Any]) -> None:
                 state.set_attr(prop.key, p.attribute() if step.qualified else prop.kind.parse(p))
         else:
             _run_rare(p, step, state, slots)
+
+
+def _type_in(p: Parser, family: Constraint | None) -> Type:
+    start = p.position
+    type = p.type()
+    if family is not None and not family.accepts(type):
+        expected = f"expected {family.description}, but found '{type}'"
+        raise p.op_error(f"invalid kind of type specified: {expected}", start)
+    return type
 
 
 def _run_rare(p: Parser, step: Step, state: OpState, slots: list[Any]) -> None:

@@ -163,6 +163,14 @@ class Printer(Formatter):
                 self.name(op.results[0]) if len(op.results) == 1 else _result_groups(op.results)
             )
             self.write(" = ")
+        self.unnamed_operation(op)
+        if suffix:
+            self.write(suffix)
+        if self.options.value_users:
+            comments.write_result_users(self, op)
+
+    def unnamed_operation(self, op: Operation) -> None:
+        """The op without its results' names and its location."""
         declared = declaration_of(op.info)
         if self.options.generic or not declared.has_custom_form:
             self._generic(op, declared)
@@ -173,10 +181,6 @@ class Printer(Formatter):
                 print_custom(self, op, declared)
             else:
                 declared.print(op, self)
-        if suffix:
-            self.write(suffix)
-        if self.options.value_users:
-            comments.write_result_users(self, op)
 
     def _generic(self, op: Operation, declared: Declaration) -> None:
         self.write(f"{quote(op.info.name)}({self.names(op.operands)})")

@@ -18,16 +18,26 @@ class Constraint:
         self.description = description
         self.accepts = accepts
         self.only = only  # the one type accepted, which the syntax then need not spell
+        self.family: Constraint | None = None  # checked already when a custom form is parsed
 
     def __or__(self, other: Constraint) -> Constraint:
         description = f"{self.description} or {other.description}"
         return Constraint(description, lambda type: self.accepts(type) or other.accepts(type))
 
     def described(self, description: str) -> Constraint:
-        return Constraint(description, self.accepts, self.only)
+        return Constraint(description, self.accepts, self.only).within(self.family)
 
     def where(self, holds: Callable[[Any], bool], description: str) -> Constraint:
-        return Constraint(description, lambda type: self.accepts(type) and holds(type))
+        narrowed = Constraint(description, lambda type: self.accepts(type) and holds(type))
+        return narrowed.within(self.family)
+
+    def within(self, family: Constraint | None) -> Constraint:
+        self.family = family
+        return self
+
+    def as_family(self, name: str) -> Constraint:
+        """Has the parser refuse other types, as not being `name`, for this and what narrows it."""
+        return self.within(Constraint(name, self.accepts))
 
 
 def exactly(only: Type, description: str) -> Constraint:
@@ -68,7 +78,7 @@ INTEGER: Final = instance_of(IntegerType, "integer")
 SIGNLESS_INTEGER: Final = Constraint("signless integer", types.is_signless_integer)
 SIGNLESS_INTEGER_OR_INDEX: Final = SIGNLESS_INTEGER | INDEX
 FLOAT: Final = instance_of(FloatType, "floating-point")
-COMPLEX: Final = instance_of(ComplexType, "complex-type")
+COMPLEX: Final = instance_of(ComplexType, "complex-type").as_family("builtin.complex")
 
 BOOL_LIKE: Final = like(I1, "bool-like")
 FLOAT_LIKE: Final = like(FLOAT, "floating-point-like")
@@ -77,11 +87,13 @@ FIXED_WIDTH_INTEGER_LIKE: Final = like(SIGNLESS_INTEGER, "signless-fixed-width-i
 
 # Bare containers, for `container_of`.
 SHAPED: Final = instance_of(ShapedType, "shaped")
-VECTOR: Final = instance_of(VectorType, "vector")
+VECTOR: Final = instance_of(VectorType, "vector").as_family("builtin.vector")
 TENSOR: Final = instance_of(TensorType, "tensor")
-RANKED_TENSOR: Final = TENSOR.where(lambda type: type.ranked, "ranked tensor")
+RANKED_TENSOR: Final = TENSOR.where(lambda type: type.ranked, "ranked tensor").as_family(
+    "builtin.tensor"
+)
 BASE_MEMREF: Final = instance_of(MemRefType, "ranked or unranked memref")
-MEMREF: Final = BASE_MEMREF.where(lambda type: type.ranked, "memref")
+MEMREF: Final = BASE_MEMREF.where(lambda type: type.ranked, "memref").as_family("builtin.memref")
 UNRANKED_MEMREF: Final = BASE_MEMREF.where(lambda type: not type.ranked, "unranked.memref")
 
 ANY_SHAPED: Final = container_of(SHAPED, ANY)

@@ -303,6 +303,10 @@ UNIT: Final = UnitKind("unit attribute")
 BOOL_ATTR: Final = BoolKind("bool attribute")
 I32_ATTR: Final = IntKind(types.i32, "32-bit signless integer attribute")
 I64_ATTR: Final = IntKind(types.i64, "64-bit signless integer attribute")
+ALIGNMENT: Final = I64_ATTR.where(
+    lambda n: n > 0 and not n & (n - 1),
+    "whose value is positive and whose value is a power of two > 0",
+)
 INDEX_ATTR: Final = IntKind(types.index, "index attribute")
 INTEGER_ATTR: Final = AttrOf(IntegerAttr, "arbitrary integer attribute")
 FLOAT_ATTR: Final = AttrOf(FloatAttr, "arbitrary float attribute")
