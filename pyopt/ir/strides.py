@@ -114,6 +114,11 @@ def layout_map(type: MemRefType) -> AffineMap:
     return AffineMap.get(type.rank, symbols, [total])
 
 
+def has_identity_layout(type: MemRefType) -> bool:
+    """No layout, or `strided<[1]>`, whose map is the identity too."""
+    return type.layout is None or type.layout is StridedLayout.get([1])
+
+
 def has_unit_last_stride(type: MemRefType) -> bool:
     layout = strided_layout(type)
     return layout is not None and layout.strides[-1:] in ((), (1,))

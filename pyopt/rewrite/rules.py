@@ -51,7 +51,7 @@ def materializes(*dialects: str) -> Callable[[Materializer], Materializer]:
     return register
 
 
-_loaded: Final[dict[str, set[str]]] = {"folds": set(), "canonicalize": set()}
+_loaded: Final[dict[str, set[str]]] = {"folds": set(), "canonicalize": set(), "shapes": set()}
 
 
 def load_rules(dialect: str, part: str) -> None:

@@ -18,7 +18,7 @@ from pyopt.ir import (
     Type,
     traits,
 )
-from pyopt.ir.strides import layout_map
+from pyopt.ir.strides import has_identity_layout, layout_map
 from pyopt.spec.constraints import ANY_BASE_MEMREF, ANY_MEMREF, INDEX
 from pyopt.spec.effects import ALLOCATE, FREE
 from pyopt.spec.fields import (
@@ -100,7 +100,7 @@ class Realloc(Op, name="memref.realloc"):
     def verify_types(self) -> None:
         source, result = memref_type(self.source), memref_type(self.result)
         for role, type in ("source", source), ("result", result):
-            if type.layout is not None:
+            if not has_identity_layout(type):
                 raise self.plain_error(f"unsupported layout for {role} memref type '{type}'")
         both = f"source memref type '{source}' and result memref type '{result}'"
         if source.space is not result.space:

@@ -7,7 +7,13 @@ from collections.abc import Collection, Sequence
 from pyopt.dialects._reshapes import Reassociation, collapsed_shape
 from pyopt.dialects._slices import find_dropped_dims, static_part, without_dims
 from pyopt.ir import DYNAMIC, AffineMap, MemRefType, StridedLayout
-from pyopt.ir.strides import add_sizes, known_layout, multiply_sizes, strided_layout
+from pyopt.ir.strides import (
+    add_sizes,
+    has_identity_layout,
+    known_layout,
+    multiply_sizes,
+    strided_layout,
+)
 from pyopt.spec.mixed import Mixed
 
 
@@ -48,8 +54,8 @@ def dims_dropped_from(full: MemRefType, reduced: MemRefType) -> list[int] | None
 
 
 def expanded_type(source: MemRefType, shape: Sequence[int], groups: Reassociation) -> MemRefType:
-    if source.layout is None:
-        return source.with_shape(shape)
+    if has_identity_layout(source):
+        return MemRefType.get(shape, source.element, None, source.space)
     layout = known_layout(source)
     strides = [1] * len(shape)
     for group, stride in zip(groups, layout.strides, strict=True):
@@ -64,8 +70,8 @@ def collapsed_type(
 ) -> MemRefType | None:
     """None if a group is known to have gaps or, with `proven`, might have."""
     shape = collapsed_shape(source.shape, groups)
-    if source.layout is None:
-        return source.with_shape(shape)
+    if has_identity_layout(source):
+        return MemRefType.get(shape, source.element, None, source.space)
     layout = known_layout(source)
     strides = []
     for group in groups:

@@ -23,7 +23,13 @@ from pyopt.ir import (
     traits,
     types_of,
 )
-from pyopt.ir.strides import known_layout, layout_map, size_product, strided_layout
+from pyopt.ir.strides import (
+    has_identity_layout,
+    known_layout,
+    layout_map,
+    size_product,
+    strided_layout,
+)
 from pyopt.ir.traits import NORMALIZABLE, PURE
 from pyopt.spec import interfaces
 from pyopt.spec.constraints import ANY_BASE_MEMREF, ANY_MEMREF, INDEX, SIGNLESS_INTEGER_OR_INDEX
@@ -303,7 +309,7 @@ class Reshape(interfaces.View, name="memref.reshape", traits=traits.SPECULATABLE
                 "element types of source and destination memref types should be the same"
             )
         for role, type in ("source", source), ("result", result):
-            if type.layout is not None:
+            if not has_identity_layout(type):
                 raise self.error(f"{role} memref type should have identity affine map")
         check_shape_operand(self, self.shape, result, "memref")
 
@@ -358,7 +364,7 @@ class View(interfaces.View, name="memref.view", traits=PURE):
     def verify_types(self) -> None:
         source, result = memref_type(self.source), memref_type(self.result)
         for role, type in ("base", source), ("result", result):
-            if type.layout is not None:
+            if not has_identity_layout(type):
                 raise self.plain_error(f"unsupported map for {role} memref type '{type}'")
         if source.space is not result.space:
             both = f"base memref type '{source}' and view memref type '{result}'"

@@ -96,7 +96,9 @@ class Reshape(Op, name="tensor.reshape", traits=PURE):
                 "element types of source and destination tensor types should be the same"
             )
         if source.is_static and result.is_static and source.element_count != result.element_count:
-            raise self.error("source and destination tensor should have the same number of elements")
+            raise self.error(
+                "source and destination tensor should have the same number of elements"
+            )
         check_shape_operand(self, self.shape, result, "tensor")
 
 
