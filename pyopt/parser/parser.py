@@ -235,10 +235,10 @@ class Parser(AttributeParser):
         self._add_affine_operands(known, operands, start)
         return known.map
 
-    def affine_expression(self, operands: list[Value]) -> AffineMap:
-        """Like `affine_subscripts`, for one expression without brackets."""
+    def affine_expression(self, operands: list[Value], listed: bool = False) -> AffineMap:
+        """Like `affine_subscripts`, for one bare expression, or several `listed` in parentheses."""
         start = self.position
-        read = self._read_affine("affine_sum")
+        read = self._read_affine("affine_range" if listed else "affine_sum")
         self._add_affine_operands(read, operands, start)
         return read.map
 
