@@ -125,7 +125,7 @@ class Flattener:
 
 def _unless_overflowed(linear: Linear) -> Linear | None:
     numbers = [linear.constant, *linear.terms.values()]
-    return linear if -(1 << 63) <= min(numbers) and max(numbers) < 1 << 63 else None
+    return linear if min(numbers) >= -(1 << 63) and max(numbers) < 1 << 63 else None
 
 
 def _sum(terms: list[AffineExpr], linear: Linear) -> AffineExpr:
