@@ -1,0 +1,208 @@
+"""Lowers the ops of scf to blocks and branches."""
+
+from collections.abc import Callable
+from typing import Any
+
+from pyopt.dialects import arith, cf, scf
+from pyopt.dialects.dlti.layout import index_width
+from pyopt.dialects.scf.builders import build_loop_nest
+from pyopt.ir import Attribute, Block, Operation, Region, Value, bit_width, i32, i64, to_signed
+from pyopt.rewrite.folding import fold
+from pyopt.rewrite.rewriter import Rewriter
+from pyopt.spec.builder import Builder
+from pyopt.spec.mixed import constant_int
+from pyopt.spec.op_table import OpTable
+from pyopt.transforms.forall import forall_to_parallel
+
+_LOWERINGS: OpTable[Callable[[Any, Rewriter, Block], list[Value]]] = OpTable()
+"""`lower(op, rw, rest)`: `op` ends its block, where `rw` is, and `rest` has the ops that followed it.
+Returns the values that replace its results."""
+
+
+def lower_structured_control_flow(root: Operation) -> None:
+    rw = Rewriter()
+    for op in root.walk():
+        if isinstance(op, scf.Forall):
+            if op.results:
+                illegal = (
+                    "failed to legalize operation 'scf.forall' that was explicitly marked illegal"
+                )
+                raise op.plain_error(illegal).hint("it has shared outputs: bufferize it first")
+            op = forall_to_parallel(rw, op) or op
+        if isinstance(op, scf.Parallel):
+            _serialize(op, rw)
+    ops = [op for op in root.walk() if _LOWERINGS.first_for(op)]
+    # Splitting from the last op to the first moves each op once, however long the block is.
+    rests = {op: _split_after(op, rw) for op in reversed(ops)}
+    for op in ops:
+        lower = _LOWERINGS.first_for(op)
+        assert lower is not None
+        rw.after(op)
+        rw.locate(op)
+        rw.replace(op, lower(op, rw, rests[op]))
+
+
+def _split_after(op: Operation, rw: Rewriter) -> Block:
+    assert op.block is not None
+    return rw.split_block(op.block, op.next_op)
+
+
+def _serialize(loop: scf.Parallel, rw: Rewriter) -> None:
+    """scf.parallel becomes a nest of scf.for, whose iter_args accumulate the reductions."""
+
+    def body(b: Builder, variables: list[Value], partials: list[Value]) -> list[Value]:
+        assert b.block is not None
+        reduce, totals = loop.reduce_op, []
+        for region, partial, value in zip(reduce.regions, partials, reduce.operands, strict=True):
+            end = region.entry.terminator
+            rw.inline_block(region.entry, reduce, [partial, value])
+            totals.append(end)
+        rw.erase(reduce)
+        rw.merge_blocks(loop.body, b.block, variables)
+        values = [end.operands[0] for end in totals]
+        for end in totals:
+            rw.erase(end)
+        return values
+
+    rw.before(loop)
+    rw.locate(loop)
+    bounds = loop.lower_bound, loop.upper_bound, loop.step
+    rw.replace(loop, build_loop_nest(rw, *bounds, loop.init_vals, body)[1])
+
+
+def _loop_annotations(loop: Operation) -> dict[str, Attribute]:
+    """LLVM's loop metadata belongs on the back edge."""
+    return {k: a for k, a in loop.attrs.items() if getattr(a, "dialect_name", "") == "llvm"}
+
+
+def _inline_before(rw: Rewriter, region: Region, rest: Block) -> Block:
+    """Returns the region's entry block."""
+    entry = region.entry
+    assert rest.region is not None
+    rw.inline_region(region, rest.region, rest)
+    return entry
+
+
+def _inline_yielding(rw: Rewriter, region: Region, rest: Block, locate: bool = False) -> Block:
+    """As `_inline_before`, with each scf.yield turned into a branch to `rest`."""
+    with rw.saved():
+        for block in region.blocks:
+            last = block.terminator
+            if isinstance(last, scf.Yield):
+                rw.before(last)
+                if locate:
+                    rw.locate(last)
+                rw.replace_with(last, cf.Br, last.operands, dest=rest)
+    return _inline_before(rw, region, rest)
+
+
+def _receive_results(op: Operation, block: Block) -> list[Value]:
+    return [block.add_arg(type, op.origin, op.offset) for type in op.result_types]
+
+
+@_LOWERINGS.on(scf.For)
+def _lower_for(loop: scf.For, rw: Rewriter, rest: Block) -> list[Value]:
+    """
+      cf.br ^header(%lb, inits)
+    ^header(%i, iter_args):
+      cf.cond_br %i < %ub, ^body, ^rest
+    ^body:
+      ...
+      cf.br ^header(%i + %step, yielded)
+    """
+    region = loop.regions[0]
+    header = region.entry
+    body = rw.split_block(header, header.first_op)
+    last = region.blocks[-1].terminator
+    _inline_before(rw, region, rest)
+    variable, start = header.args[0], loop.block
+    assert start is not None
+    rw.before(last)
+    stepped = rw.value(arith.AddI, variable, loop.step)
+    annotations = _loop_annotations(loop)
+    rw.replace_with(last, cf.Br, [stepped, *last.operands], dest=header, attrs=annotations)
+    rw.at_end(start)
+    rw.op(cf.Br, [loop.lower_bound, *loop.init_args], dest=header)
+    rw.at_end(header)
+    predicate = "ult" if loop.unsigned_cmp else "slt"
+    in_range = rw.value(arith.CmpI, variable, loop.upper_bound, predicate=predicate)
+    rw.op(cf.CondBr, in_range, true_dest=body, false_dest=rest)
+    return header.args[1:]
+
+
+@_LOWERINGS.on(scf.If)
+def _lower_if(op: scf.If, rw: Rewriter, rest: Block) -> list[Value]:
+    """cf.cond_br %c, ^then, ^else. Both branch to ^join(results), and that to ^rest."""
+    while fold(op) is not None:
+        pass
+    join = rest
+    if op.results:
+        assert rest.region is not None
+        with rw.saved():
+            join = rw.new_block(rest.region, op.result_types, rest)
+            rw.op(cf.Br, dest=rest)
+    then, otherwise = [_inline_yielding(rw, r, join) if r.blocks else join for r in op.regions]
+    rw.op(cf.CondBr, op.condition, true_dest=then, false_dest=otherwise)
+    return join.args if op.results else []
+
+
+@_LOWERINGS.on(scf.ExecuteRegion)
+def _lower_execute_region(op: scf.ExecuteRegion, rw: Rewriter, rest: Block) -> list[Value]:
+    """cf.br ^entry. Each scf.yield branches to ^rest(results)."""
+    rw.op(cf.Br, dest=_inline_yielding(rw, op.regions[0], rest))
+    return _receive_results(op, rest)
+
+
+@_LOWERINGS.on(scf.While)
+def _lower_while(loop: scf.While, rw: Rewriter, rest: Block) -> list[Value]:
+    """
+      cf.br ^before(inits)
+    ^before(...):
+      cf.cond_br %condition, ^after(forwarded), ^rest
+    ^after(...):
+      cf.br ^before(yielded)
+
+    If ^after would only pass its arguments on, ^before branches straight to itself.
+    """
+    before, after = loop.before.entry, loop.after.entry
+    condition, end = loop.before.blocks[-1].terminator, loop.after.blocks[-1].terminator
+    annotations = _loop_annotations(loop)
+    rw.op(cf.Br, loop.inits, dest=_inline_before(rw, loop.before, rest))
+    if after.first_op is end and end.operands == after.args:
+        after = before
+    else:
+        _inline_before(rw, loop.after, rest)
+        rw.before(end)
+        rw.locate(end)
+        rw.replace_with(end, cf.Br, end.operands, dest=before, attrs=annotations)
+        annotations = {}
+    holds, *forwarded = condition.operands
+    rw.before(condition)
+    rw.locate(condition)
+    rw.op(cf.CondBr, holds, forwarded, true_dest=after, false_dest=rest, attrs=annotations)
+    rw.erase(condition)
+    return forwarded
+
+
+@_LOWERINGS.on(scf.IndexSwitch)
+def _lower_index_switch(op: scf.IndexSwitch, rw: Rewriter, rest: Block) -> list[Value]:
+    """cf.switch on the index, cast to an integer. Each case branches to ^rest(results)."""
+    regions = [*op.case_regions, op.default_region]
+    *cases, default = [cf.Target(_inline_yielding(rw, r, rest, True), []) for r in regions]
+    type = i32 if _fits_32_bits(op) else i64
+    flag = rw.value(arith.IndexCast, op.arg, out=type)
+    rw.op(
+        cf.Switch, flag, **cf.switch_fields(type, default, list(zip(op.cases, cases, strict=True)))
+    )
+    return _receive_results(op, rest)
+
+
+def _fits_32_bits(op: scf.IndexSwitch) -> bool:
+    """Whether comparing only the low 32 bits is sure to choose the same case."""
+    known = [*op.cases, constant_int(op.arg) or 0]
+    if any(to_signed(number, 32) != number for number in known):
+        return False
+    source = op.arg.producer
+    if isinstance(source, arith.IndexCast) and bit_width(source.operands[0].type) <= 32:
+        return True
+    return not op.cases or constant_int(op.arg) is not None or index_width(op) <= 32
