@@ -10,7 +10,6 @@ from pyopt.ir.affine_expr import (
     CEILDIV,
     CONSTANT,
     DIM,
-    FLOORDIV,
     MOD,
     MUL,
     SYMBOL,
@@ -191,22 +190,11 @@ def _cancel_divisors(expr: AffineExpr) -> AffineExpr:
     if not expr.is_binary:
         return expr
     kind, lhs, rhs = expr.kind, _cancel_divisors(expr.lhs), _cancel_divisors(expr.rhs)
-    if kind in (MOD, FLOORDIV, CEILDIV) and rhs.kind != CONSTANT:
-        quotient = _own_multiple(lhs, rhs)
-        if quotient is None and expr.rhs.kind == SYMBOL and _quotient(kind, expr.lhs, rhs):
-            quotient = _quotient(kind, lhs, rhs)
+    if kind not in (ADD, MUL) and expr.rhs.kind == SYMBOL and _quotient(kind, expr.lhs, rhs):
+        quotient = _quotient(kind, lhs, rhs)
         if quotient is not None:
             return affine_constant(0) if kind == MOD else quotient
     return affine_binary(kind, lhs, rhs)
-
-
-def _own_multiple(dividend: AffineExpr, divisor: AffineExpr) -> AffineExpr | None:
-    """x / x = 1 and -x / x = -1"""
-    for factor in (1, -1):
-        difference = Flattener().flatten(dividend - divisor * factor)
-        if difference is not None and not difference.terms and not difference.constant:
-            return affine_constant(factor)
-    return None
 
 
 _SIMPLIFIED: Final[dict[AffineExpr, AffineExpr]] = {}

@@ -1,0 +1,283 @@
+"""Canonical forms of a map with its operands, and composing it with the ops that give them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from pyopt.dialects.affine.applied import Applied, map_of
+from pyopt.dialects.affine.validity import is_valid_dim, is_valid_symbol
+from pyopt.ir.affine_expr import ADD, DIM, AffineExpr, affine_constant, affine_dim, affine_symbol
+from pyopt.ir.affine_map import AffineMap, affine_dims, affine_symbols
+from pyopt.ir.affine_simplify import simplify_map
+from pyopt.ir.attributes import DenseArrayAttr
+from pyopt.ir.core import Operation, Value
+from pyopt.spec.mixed import Mixed, constant_int
+
+
+def _input(is_dim: bool, position: int) -> AffineExpr:
+    return affine_dim(position) if is_dim else affine_symbol(position)
+
+
+def _rebound(
+    map: AffineMap, inputs: list[AffineExpr], dims: list[Value], symbols: list[Value]
+) -> Applied:
+    """`map` with `inputs` for its dimensions and symbols, over new operands."""
+    count = map.dim_count
+    new = map.substitute(inputs[:count], inputs[count:], len(dims), len(symbols))
+    return Applied(new, dims + symbols)
+
+
+def bind(map: AffineMap, operands: Sequence[Mixed]) -> Applied:
+    """`map` applied to values and constants; the constants become part of the map."""
+    dims: list[Value] = []
+    symbols: list[Value] = []
+    inputs: list[AffineExpr] = []
+    for position, operand in enumerate(operands):
+        if isinstance(operand, int):
+            inputs.append(affine_constant(operand))
+        else:
+            group = dims if position < map.dim_count else symbols
+            inputs.append(_input(group is dims, len(group)))
+            group.append(operand)
+    return _rebound(map, inputs, dims, symbols)
+
+
+def _moved(applied: Applied, positions: list[int], to_dims: bool) -> Applied:
+    """Turns the inputs at `positions` into the last dimensions, or the last symbols."""
+    if not positions:
+        return applied
+    map, operands = applied.map, applied.operands
+    staying = [position for position in range(len(operands)) if position not in positions]
+    dims: list[Value] = []
+    symbols: list[Value] = []
+    inputs = [affine_constant(0)] * len(operands)
+    for position in staying + positions:
+        is_dim = to_dims if position in positions else position < map.dim_count
+        group = dims if is_dim else symbols
+        inputs[position] = _input(is_dim, len(group))
+        group.append(operands[position])
+    return _rebound(map, inputs, dims, symbols)
+
+
+def _is_only_dim(value: Value) -> bool:
+    return not is_valid_symbol(value) and is_valid_dim(value)
+
+
+def canonical(applied: Applied) -> Applied:
+    """Makes symbols of the operands that may be, inlines constants, and drops unused and repeated ones.
+
+    (d0, d1, d2) -> (d0 + d1 + d2) of (%i, %n, %c4)  =>  (d0)[s0] -> (d0 + s0 + 4) of (%i)[%n]
+    """
+    if not applied.operands:
+        return applied
+    promoted = [n for n in range(applied.map.dim_count) if is_valid_symbol(applied.operands[n])]
+    applied = _moved(applied, promoted, False)
+    symbols = range(applied.map.dim_count, len(applied.operands))
+    applied = _moved(applied, [n for n in symbols if _is_only_dim(applied.operands[n])], True)
+    return _compacted(applied)
+
+
+def _compacted(applied: Applied) -> Applied:
+    map = applied.map
+    used = 0
+    for result in map.results:
+        used |= result.dims | result.symbols << map.dim_count
+    dims: list[Value] = []
+    symbols: list[Value] = []
+    inputs: list[AffineExpr] = []
+    for position, operand in enumerate(applied.operands):
+        is_dim = position < map.dim_count
+        constant = None if is_dim else constant_int(operand)
+        if constant is not None or not used >> position & 1:
+            inputs.append(affine_constant(constant or 0))
+            continue
+        group = dims if is_dim else symbols
+        if operand not in group:
+            group.append(operand)
+        inputs.append(_input(is_dim, group.index(operand)))
+    if len(dims) + len(symbols) == len(inputs):
+        return applied
+    return _rebound(map, inputs, dims, symbols)
+
+
+class _Composer:
+    """Replaces inputs one at a time. New ones go at the end, and the old places stay empty."""
+
+    def __init__(self, applied: Applied) -> None:
+        self.results = list(applied.map.results)
+        self.dims: list[Value | None] = list(applied.dims)
+        self.symbols: list[Value | None] = list(applied.symbols)
+
+    def run(self) -> Applied:
+        while self._expand_first(self.dims, True) or self._expand_first(self.symbols, False):
+            pass
+        inputs = _renumbered(self.dims, True) + _renumbered(self.symbols, False)
+        map = AffineMap.get(len(self.dims), len(self.symbols), self.results)
+        dims = [value for value in self.dims if value is not None]
+        return _rebound(map, inputs, dims, [value for value in self.symbols if value is not None])
+
+    def _expand_first(self, group: list[Value | None], is_dim: bool) -> bool:
+        for position, value in enumerate(group):
+            producer = None if value is None else value.producer
+            if producer is None:
+                continue
+            if producer.info.name == "affine.apply":
+                group[position] = None
+                self._inline(_input(is_dim, position), producer)
+                return True
+            splits = producer.info.name == "affine.delinearize_index"
+            if splits and value is producer.results[-1] and self._rejoin(producer):
+                return True
+        return False
+
+    def _inline(self, input: AffineExpr, apply: Operation) -> None:
+        inner = canonical(Applied(map_of(apply), apply.operands))
+        expr = inner.map.results[0].substitute(affine_dims(inner.map.dim_count, len(self.dims)), ())
+        expr = expr.substitute((), affine_symbols(inner.map.symbol_count, len(self.symbols)))
+        self.dims.extend(inner.dims)
+        self.symbols.extend(inner.symbols)
+        self.results = [result.replace({input: expr}) for result in self.results]
+
+    def _rejoin(self, split: Operation) -> bool:
+        """%q * 8 + %r = %x, where %q, %r = affine.delinearize_index %x into (4, 8)"""
+        basis = split.attrs["static_basis"]
+        digits = [self._input_for(result) for result in split.results]
+        known = [digit for digit in digits if digit is not None]
+        if len(split.operands) > 1 or len(known) < len(digits):
+            return False
+        assert isinstance(basis, DenseArrayAttr)
+        terms: list[AffineExpr] = []
+        stride = 1
+        for place in range(1, len(known) + 1):
+            terms.append(known[-place] * stride)
+            stride *= basis.values[-place] if place < len(known) else 1
+        is_dim = all(digit.kind == DIM for digit in known)
+        group = self.dims if is_dim else self.symbols
+        whole = _input(is_dim, len(group))
+        results = [_with_sum_replaced(result, terms, whole) for result in self.results]
+        if results == self.results:
+            return False
+        self.results = results
+        group.append(split.operands[0])
+        return True
+
+    def _input_for(self, value: Value) -> AffineExpr | None:
+        for group in (self.symbols, self.dims):
+            for position in range(len(group) - 1, -1, -1):
+                if group[position] is value:
+                    return _input(group is self.dims, position)
+        return None
+
+
+def _renumbered(group: list[Value | None], is_dim: bool) -> list[AffineExpr]:
+    inputs: list[AffineExpr] = []
+    count = 0
+    for value in group:
+        inputs.append(affine_constant(0) if value is None else _input(is_dim, count))
+        count += value is not None
+    return inputs
+
+
+def _with_sum_replaced(expr: AffineExpr, terms: list[AffineExpr], whole: AffineExpr) -> AffineExpr:
+    """Puts `whole` in each sum that has all of `terms`, in their place."""
+    if not expr.is_binary:
+        return expr
+    summands: list[AffineExpr] = []
+    rest = expr
+    while rest.kind == ADD:
+        summands.append(rest.rhs)
+        rest = rest.lhs
+    summands.append(rest)
+    if len(summands) == 1 or not all(term in summands for term in terms):
+        lhs = _with_sum_replaced(expr.lhs, terms, whole)
+        return expr.rebuilt(lhs, _with_sum_replaced(expr.rhs, terms, whole))
+    for term in terms:
+        summands.remove(term)
+    total = whole
+    for summand in summands[::-1]:
+        total = total + _with_sum_replaced(summand, terms, whole)
+    return total
+
+
+def composed(applied: Applied) -> Applied:
+    """With the affine.apply ops that give its operands inlined, then canonical and simplified."""
+    for operand in applied.operands:
+        if operand.producer is not None and operand.producer.info.dialect == "affine":
+            applied = _Composer(applied).run()
+            break
+    applied = canonical(applied)
+    return Applied(simplify_map(applied.map), applied.operands)
+
+
+def has_applied_operand(applied: Applied) -> bool:
+    for operand in applied.operands:
+        if operand.producer is not None and operand.producer.info.name == "affine.apply":
+            return True
+    return False
+
+
+def fully_composed(applied: Applied) -> Applied:
+    """As `composed`, but unchanged if no affine.apply gives an operand."""
+    return composed(applied) if has_applied_operand(applied) else applied
+
+
+def composed_separately(applied: Applied) -> Applied:
+    """Composes each result by itself, so that operands are ordered by the result that uses them."""
+    parts = [canonical(fully_composed(applied.with_results([r]))) for r in applied.map.results]
+    return canonical(concatenated(parts))
+
+
+def concatenated(parts: list[Applied]) -> Applied:
+    """All their results, over all their operands."""
+    dims: list[Value] = []
+    symbols: list[Value] = []
+    results: list[AffineExpr] = []
+    for part in parts:
+        new_dims = affine_dims(part.map.dim_count, len(dims))
+        new_symbols = affine_symbols(part.map.symbol_count, len(symbols))
+        results += [
+            r.substitute(new_dims, ()).substitute((), new_symbols) for r in part.map.results
+        ]
+        dims += part.dims
+        symbols += part.symbols
+    return Applied(AffineMap.get(len(dims), len(symbols), results), dims + symbols)
+
+
+def with_known_results(applied: Applied) -> Applied:
+    """Each result that only constant operands decide becomes its value."""
+    values = [constant_int(operand) for operand in applied.operands]
+    results: list[AffineExpr] = []
+    for result in applied.map.results:
+        value = _evaluate(result, values, applied.map.dim_count)
+        results.append(result if value is None else affine_constant(value))
+    return applied.with_results(results)
+
+
+def _evaluate(expr: AffineExpr, values: list[int | None], dim_count: int) -> int | None:
+    used = expr.dims | expr.symbols << dim_count
+    if any(value is None and used >> n & 1 for n, value in enumerate(values)):
+        return None
+    map = AffineMap.get(dim_count, len(values) - dim_count, [expr])
+    results = map.evaluate([value or 0 for value in values])
+    return None if results is None else results[0]
+
+
+def fold_apply(applied: Applied) -> Mixed | None:
+    """The operand or constant that a map with one result comes to, if it does."""
+    expr = applied.map.results[0]
+    if not expr.is_binary and (expr.dims or expr.symbols):
+        return applied.operands[expr.value + (0 if expr.dims else applied.map.dim_count)]
+    values = [constant_int(operand) for operand in applied.operands]
+    return _evaluate(expr, values, applied.map.dim_count)
+
+
+def fold_extremum(applied: Applied, is_max: bool) -> Mixed | Applied:
+    """The constant or symbol that the least or greatest result is; else the map, partly evaluated."""
+    applied = with_known_results(applied)
+    map = applied.map
+    if map.symbol_count == 1 and map.results == (affine_symbol(0),):
+        return applied.operands[-1]
+    values = [r.value for r in map.results if r is affine_constant(r.value)]
+    if len(values) < len(map.results):
+        return applied
+    return max(values) if is_max else min(values)
