@@ -126,6 +126,17 @@ def derived_type(
     return TypeRule((source, target), derive, description)
 
 
+class TypeCondition(TypeRule):
+    """`holds(*types of the fields)`. Nothing is inferred by it."""
+
+    def __init__(
+        self, fields: tuple[str, ...], holds: Callable[..., bool], description: str
+    ) -> None:
+        super().__init__((), None, description)
+        self.tested = fields
+        self.holds = holds
+
+
 def bool_like(type: Type) -> Type:
     """i1 in the shape of `type`."""
     return type.with_element(types.i1) if isinstance(type, ShapedType) else types.i1

@@ -17,6 +17,7 @@ from pyopt.ir.shaped import (
 )
 from pyopt.ir.symbols import symbol_name, symbol_visibility
 from pyopt.ir.types import i32
+from pyopt.spec.constraints import TypeCondition
 from pyopt.spec.declaration import Declaration, Invalid, as_list
 from pyopt.spec.fields import (
     MANY,
@@ -45,7 +46,9 @@ def check_signature(op: Operation, declared: Declaration) -> None:
     _check_types(op, declared.results, "result")
     for rule in declared.type_rules:
         types = [_field_types(op, declared.fields[name]) for name in rule.fields]
-        if rule.derive is None:
+        if isinstance(rule, TypeCondition):
+            holds = rule.holds(*[_field_types(op, declared.fields[name]) for name in rule.tested])
+        elif rule.derive is None:
             holds = len({type for group in types for type in as_list(group)}) <= 1
             if all(declared.fields[name].arity == MANY for name in rule.fields):
                 holds = all(group == types[0] for group in types)
