@@ -12,10 +12,10 @@ from pyopt.spec.constraints import (
     MEMREF,
     SIGNLESS_INTEGER,
     SIGNLESS_INTEGER_OR_INDEX,
+    TypeCondition,
     container_of,
 )
 from pyopt.spec.fields import Operand, OptionalProp, Result
-from pyopt.spec.op import Op
 
 _INDEX_CASTABLE = (INTEGER_LIKE | container_of(MEMREF, SIGNLESS_INTEGER_OR_INDEX)).described(
     "signless-integer-like or memref of signless-integer"
@@ -37,17 +37,20 @@ def _narrows(source: Type, target: Type) -> bool:
     return _widens(target, source)
 
 
-class _KeepsDimensions(Op):
-    def verify_types(self) -> None:
-        types = self.operands[0].type, self.results[0].type
-        if len({type.shape if isinstance(type, TensorType) else () for type in types}) > 1:
-            same = "input and output have the same tensor dimensions"
-            raise self.error(f"failed to verify that {same}")
+def _same_tensor_dimensions(*types: Type) -> bool:
+    return len({type.shape if isinstance(type, TensorType) else () for type in types}) == 1
 
 
-class Conversion(interfaces.Cast, _KeepsDimensions, traits=PURE | ELEMENTWISE):
+class Conversion(interfaces.Cast, traits=PURE | ELEMENTWISE):
     in_ = Operand()
     out = Result()
+    type_rules = (
+        TypeCondition(
+            ("in_", "out"),
+            _same_tensor_dimensions,
+            "input and output have the same tensor dimensions",
+        ),
+    )
     syntax = 'in_ attr_dict ":" type{in_} "to" type{out}'
 
     @staticmethod

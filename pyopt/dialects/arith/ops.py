@@ -36,6 +36,7 @@ from pyopt.spec.constraints import (
     BOOL_LIKE,
     FLOAT_LIKE,
     INTEGER_LIKE,
+    TypeCondition,
     bool_like,
     derived_type,
     same_type,
@@ -72,7 +73,8 @@ class Constant(Op, name="arith.constant", traits=PURE | CONSTANT_LIKE):
         is_splat = isinstance(value, DenseAttr) and value.is_splat
         if isinstance(type, VectorType) and type.is_scalable and not is_splat:
             unsupported = "is not supported unless it's a vector splat"
-            raise self.error(f"initializing scalable vectors with elements attribute {unsupported}")
+            # The misspelling is mlir-opt's, and users' expected-error lines have it.
+            raise self.error(f"intializing scalable vectors with elements attribute {unsupported}")
 
 
 class IntBinary(Op, traits=NO_EFFECTS | ELEMENTWISE | SAME_TYPE):
@@ -306,6 +308,12 @@ class CmpF(Compare, name="arith.cmpf"):
     syntax = 'predicate "," lhs "," rhs ["fastmath" nospace fastmath] attr_dict ":" type{lhs}'
 
 
+def _can_choose(condition: Type, result: Type) -> bool:
+    if not isinstance(condition, ShapedType):
+        return True
+    return isinstance(result, ShapedType) and condition.shape == result.shape
+
+
 def _parse_select_types(p: Parser) -> tuple[Type, Type]:
     first = p.type()
     return (first, p.type()) if p.accept(",") else (i1, first)
@@ -322,17 +330,20 @@ class Select(Op, name="arith.select", traits=PURE | ELEMENTWISE):
     true_value = Operand()
     false_value = Operand()
     result = Result()
-    type_rules = (same_type("true_value", "false_value", "result"),)
+    type_rules = (
+        same_type("true_value", "false_value", "result"),
+        TypeCondition(
+            ("condition", "result"), _can_choose, "condition is signless i1 or has matching shape"
+        ),
+    )
     shown_types = Directive(_parse_select_types, _print_select_types)
     syntax = """condition "," true_value "," false_value attr_dict ":"
         shown_types{type{condition}, type{result}}"""
 
     def verify_types(self) -> None:
         condition, result = self.condition.type, self.result.type
-        if not isinstance(condition, ShapedType):
+        if condition is i1:
             return
-        if not isinstance(result, ShapedType) or condition.shape != result.shape:
-            raise self.error("failed to verify that condition is signless i1 or has matching shape")
         if not isinstance(result, TensorType | VectorType):
             raise self.error(f"expected condition to be a signless i1, but got '{condition}'")
         if condition is not bool_like(result):

@@ -1,0 +1,119 @@
+"""Reading constant operands, and applying a function to them element by element.
+
+A scalar is an int: the unsigned bits of an integer, or the bit pattern of a float.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from pyopt.dialects.ub import POISON
+from pyopt.ir.attribute import Attribute, Type
+from pyopt.ir.attributes import FloatAttr, IntegerAttr
+from pyopt.ir.core import Operation, Value
+from pyopt.ir.elements import DenseAttr
+from pyopt.ir.floats import FloatFormat
+from pyopt.ir.shaped import ShapedType, element_type
+from pyopt.ir.types import FloatType, bit_width
+from pyopt.spec.mixed import constant_of, scalar_or_splat
+
+Compute = Callable[..., int | None]
+"""From a scalar of each operand, that of the result. None stops the fold."""
+
+
+def width_of(value: Value) -> int:
+    return bit_width(element_type(value.type))
+
+
+def format_of(value: Value) -> FloatFormat:
+    element = element_type(value.type)
+    assert isinstance(element, FloatType)
+    return element.semantics
+
+
+def uniform_int(value: Value) -> IntegerAttr | None:
+    """An integer constant, or the element of a splat."""
+    attr = scalar_or_splat(constant_of(value))
+    return attr if isinstance(attr, IntegerAttr) else None
+
+
+def uniform_float(value: Value) -> FloatAttr | None:
+    attr = scalar_or_splat(constant_of(value))
+    return attr if isinstance(attr, FloatAttr) else None
+
+
+def is_int(value: Value, number: int) -> bool:
+    """Whether every element is `number`. In i1, true is both 1 and -1."""
+    attr = uniform_int(value)
+    return attr is not None and number == (attr.signed if number < 0 else attr.unsigned)
+
+
+def made_by(value: Value, cls: type[Operation]) -> list[Value]:
+    """The operands of the op that gives `value`, if it is a `cls`; else none."""
+    op = value.producer
+    return op.operands if op is not None and isinstance(op, cls) else []
+
+
+def _stored_scalars(attr: Attribute) -> list[int]:
+    if isinstance(attr, IntegerAttr):
+        return [attr.unsigned]
+    if isinstance(attr, FloatAttr):
+        return [attr.bits]
+    assert isinstance(attr, DenseAttr)
+    mask = (1 << bit_width(attr.shaped.element)) - 1
+    return [scalar & mask for scalar in attr.scalars()]
+
+
+def _constant(scalars: list[int], type: Type) -> Attribute:
+    if isinstance(type, ShapedType):
+        return DenseAttr.from_scalars(type, scalars)
+    if isinstance(type, FloatType):
+        return FloatAttr.from_bits(scalars[0], type)
+    return IntegerAttr.get(scalars[0], type)
+
+
+def evaluate(operands: Sequence[Value], type: Type, compute: Compute) -> Attribute | None:
+    """A constant of `type` if all the operands are constants; poison if any is poison."""
+    attrs: list[Attribute] = []
+    for operand in operands:
+        attr = constant_of(operand)
+        if attr is POISON:
+            return attr
+        if isinstance(attr, (IntegerAttr, FloatAttr, DenseAttr)) and attr.type is operand.type:
+            attrs.append(attr)
+    if len(attrs) < len(operands) or (isinstance(type, ShapedType) and not type.is_static):
+        return None
+    columns = [_stored_scalars(attr) for attr in attrs]
+    count = 0 if [] in columns else max([len(column) for column in columns])
+    columns = [column * count if len(column) == 1 else column for column in columns]
+    scalars: list[int] = []
+    for row in zip(*columns, strict=True):
+        scalar = compute(*row)
+        if scalar is None:
+            return None
+        scalars.append(scalar)
+    return _constant(scalars, type)
+
+
+def has_constant_operand(op: Operation) -> bool:
+    """The quick test that most ops fail."""
+    for operand in op.operands:
+        if constant_of(operand) is not None:
+            return True
+    return False
+
+
+def evaluate_integers(op: Operation, compute: Compute, result: int = 0) -> Attribute | None:
+    """`compute` takes the operands' width, then their scalars."""
+    if not has_constant_operand(op):
+        return None
+    width = width_of(op.operands[0])
+    return evaluate(op.operands, op.results[result].type, lambda *row: compute(width, *row))
+
+
+def evaluate_floats(op: Operation, compute: Compute) -> Attribute | None:
+    """`compute` takes the operands' format, then their scalars."""
+    if not has_constant_operand(op):
+        return None
+    format = format_of(op.operands[0])
+    return evaluate(op.operands, op.results[0].type, lambda *row: compute(format, *row))
