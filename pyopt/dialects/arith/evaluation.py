@@ -95,6 +95,11 @@ def evaluate(operands: Sequence[Value], type: Type, compute: Compute) -> Attribu
     return _constant(scalars, type)
 
 
+def unless_poison(attr: Attribute | None) -> Attribute | None:
+    """For the ops that mlir-opt keeps when an operand is poison."""
+    return None if attr is POISON else attr
+
+
 def has_constant_operand(op: Operation) -> bool:
     """The quick test that most ops fail."""
     for operand in op.operands:

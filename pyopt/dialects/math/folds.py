@@ -1,10 +1,15 @@
 """Folds of math: each function of constants."""
 
-import math
-from collections.abc import Callable
+import os
+from functools import cache
 
 from pyopt.dialects.arith.builders import materialize_constant
-from pyopt.dialects.arith.evaluation import Compute, evaluate_floats, evaluate_integers
+from pyopt.dialects.arith.evaluation import (
+    Compute,
+    evaluate_floats,
+    evaluate_integers,
+    unless_poison,
+)
 from pyopt.dialects.math import ops
 from pyopt.ir import Operation, float_arithmetic, to_signed
 from pyopt.ir.floats import FloatFormat
@@ -48,94 +53,60 @@ _OF_ANY_FLOAT: dict[type[Operation], Compute] = {
 
 @folds(*_OF_ANY_FLOAT)
 def compute_exactly(op: Operation) -> Folded:
-    return evaluate_floats(op, _OF_ANY_FLOAT[type(op)])
+    result = evaluate_floats(op, _OF_ANY_FLOAT[type(op)])
+    return unless_poison(result) if isinstance(op, ops.Classification) else result
 
 
-Real = Callable[..., float | None]
+_IN_LIBM: list[type[Operation]] = [
+    *(ops.Acos, ops.Acosh, ops.Asin, ops.Asinh, ops.Atan, ops.Atanh, ops.Atan2, ops.Cos, ops.Cosh),
+    *(ops.Erf, ops.Erfc, ops.Exp, ops.Exp2, ops.ExpM1, ops.Log, ops.Log10, ops.Log1p, ops.Log2),
+    *(
+        ops.PowF,
+        ops.Round,
+        ops.RoundEven,
+        ops.Sin,
+        ops.Sinh,
+        ops.Sqrt,
+        ops.Tan,
+        ops.Tanh,
+        ops.Trunc,
+    ),
+]
+_C_NAMES = {"powf": "pow", "roundeven": "nearbyint"}
 
 
-def _whole(round: Callable[[float], int]) -> Real:
-    return lambda x: math.copysign(round(x), x) if math.isfinite(x) else x
+@cache
+def _c_function(name: str, single: bool, arity: int) -> Compute:
+    """A function of the C library, on bit patterns."""
+    import ctypes  # slow to import, and few programs fold these
+
+    real = ctypes.c_float if single else ctypes.c_double
+    word = ctypes.c_uint32 if single else ctypes.c_uint64
+    function = ctypes.CDLL("ucrtbase" if os.name == "nt" else None)[name + "f" * single]
+    function.restype, function.argtypes = real, [real] * arity
+
+    def call(*row: int) -> int:
+        result = function(*[real.from_buffer(word(bits)) for bits in row])
+        return word.from_buffer(real(result)).value
+
+    return call
 
 
-def _round_away(x: float) -> int:
-    return math.floor(abs(x)) + (abs(x) % 1 >= 0.5)
+def _is_below_domain(op: Operation, format: FloatFormat, a: int) -> bool:
+    """mlir-opt gives up on these, and counts -0 as negative."""
+    if isinstance(op, ops.Log1p):
+        return format.is_negative(a) and not format.decode(a) >= -1
+    return isinstance(op, ops.Log | ops.Log2 | ops.Log10 | ops.Sqrt) and format.is_negative(a)
 
 
-def _logarithm(log: Callable[[float], float], pole: float = 0.0) -> Real:
-    """Like mlir-opt, gives up on a negative argument, and on -0."""
-    return lambda x: None if math.copysign(1, x - pole) < 0 else -math.inf if x == pole else log(x)
-
-
-def _atanh(x: float) -> float:
-    return math.copysign(math.inf, x) if abs(x) == 1 else math.atanh(x)
-
-
-def _sinh(x: float) -> float:
-    try:
-        return math.sinh(x)
-    except OverflowError:
-        return math.copysign(math.inf, x)
-
-
-def _pow(x: float, y: float) -> float:
-    try:
-        return math.inf if x == 0 and y < 0 and y % 2 != 1 else math.pow(x, y)
-    except OverflowError:
-        return math.copysign(math.inf, x if y % 2 == 1 else 1)
-    except ValueError:
-        return math.copysign(math.inf, x) if x == 0 else -math.nan
-
-
-def _periodic(function: Callable[[float], float]) -> Real:
-    return lambda x: -math.nan if math.isinf(x) else function(x)
-
-
-_OF_C_FLOATS: dict[type[Operation], Real] = {
-    ops.Acos: math.acos,
-    ops.Acosh: math.acosh,
-    ops.Asin: math.asin,
-    ops.Asinh: math.asinh,
-    ops.Atan: math.atan,
-    ops.Atanh: _atanh,
-    ops.Atan2: math.atan2,
-    ops.Cos: _periodic(math.cos),
-    ops.Cosh: math.cosh,
-    ops.Erf: math.erf,
-    ops.Erfc: math.erfc,
-    ops.Exp: math.exp,
-    ops.Exp2: math.exp2,
-    ops.ExpM1: math.expm1,
-    ops.Log: _logarithm(math.log),
-    ops.Log10: _logarithm(math.log10),
-    ops.Log1p: _logarithm(math.log1p, pole=-1.0),
-    ops.Log2: _logarithm(math.log2),
-    ops.PowF: _pow,
-    ops.Round: _whole(_round_away),
-    ops.RoundEven: _whole(round),
-    ops.Sin: _periodic(math.sin),
-    ops.Sinh: _sinh,
-    ops.Sqrt: lambda x: None if math.copysign(1, x) < 0 else math.sqrt(x),
-    ops.Tan: _periodic(math.tan),
-    ops.Tanh: math.tanh,
-    ops.Trunc: _whole(math.trunc),
-}
-
-
-@folds(*_OF_C_FLOATS)
-def compute_in_double(op: Operation) -> Folded:
-    """As in mlir-opt, only in f32 and f64. The result is rounded from a double."""
-    function = _OF_C_FLOATS[type(op)]
+@folds(*_IN_LIBM)
+def compute_with_libm(op: Operation) -> Folded:
+    """In f32 and f64, by the host's C library: the result is what the program computes there."""
 
     def compute(format: FloatFormat, *row: int) -> int | None:
-        if format.name not in ("f32", "f64"):
+        if format.name not in ("f32", "f64") or _is_below_domain(op, format, row[0]):
             return None
-        try:
-            result = function(*map(format.decode, row))
-        except OverflowError:
-            result = math.inf
-        except ValueError:
-            result = math.nan
-        return None if result is None else format.encode(result)
+        name = _C_NAMES.get(op.info.short_name, op.info.short_name)
+        return _c_function(name, format.name == "f32", len(row))(*row)
 
     return evaluate_floats(op, compute)

@@ -2,8 +2,8 @@
 
 from pyopt.dialects import arith, ub
 from pyopt.dialects.arith import integers
-from pyopt.dialects.arith.evaluation import evaluate_integers, is_int, width_of
-from pyopt.ir import DenseAttr, FloatAttr, Operation
+from pyopt.dialects.arith.evaluation import evaluate_integers, is_int, unless_poison, width_of
+from pyopt.ir import DenseAttr, FloatAttr, Operation, i1
 from pyopt.ir.elements import element_size
 from pyopt.ir.float_arithmetic import EQUAL, GREATER, LESS, UNORDERED, compare
 from pyopt.rewrite.rules import IN_PLACE, Folded, folds
@@ -55,9 +55,7 @@ def compare_integers(op: arith.CmpI) -> Folded:
     if constant_of(rhs) is None:
         op.update(predicate=integers.mirrored(op.predicate), lhs=rhs, rhs=lhs)
         return IN_PLACE
-    if constant_of(lhs) is ub.POISON:
-        return None
-    return evaluate_integers(op, integers.COMPARISONS[op.predicate])
+    return unless_poison(evaluate_integers(op, integers.COMPARISONS[op.predicate]))
 
 
 @folds(arith.CmpF)
@@ -81,6 +79,14 @@ def select_known(op: Operation) -> Folded:
     if is_int(condition, 0) or constant_of(if_true) is ub.POISON:
         return if_false
     return if_true if constant_of(if_false) is ub.POISON else None
+
+
+@folds(arith.Select)
+def select_condition(op: Operation) -> Folded:
+    """c ? true : false = c"""
+    condition, if_true, if_false = op.operands
+    same = if_true.type is i1 and is_int(if_true, 1) and is_int(if_false, 0)
+    return condition if same else None
 
 
 @folds(arith.Select)

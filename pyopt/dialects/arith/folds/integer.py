@@ -7,15 +7,17 @@ from pyopt.dialects.arith.evaluation import (
     is_int,
     made_by,
     uniform_int,
+    unless_poison,
     width_of,
 )
 from pyopt.ir import Attribute, Operation, ShapedType, Value
 from pyopt.rewrite.folding import constant_attr
 from pyopt.rewrite.rules import Folded, folds
 
+_SHIFTS = (arith.ShLI, arith.ShRUI, arith.ShRSI)
 _RIGHT_IDENTITY: dict[type[Operation], int] = {
     **dict.fromkeys([arith.AddI, arith.SubI, arith.OrI, arith.XOrI], 0),
-    **dict.fromkeys([arith.ShLI, arith.ShRUI, arith.ShRSI], 0),
+    **dict.fromkeys(_SHIFTS, 0),
     **dict.fromkeys([arith.MulI, arith.DivUI, arith.DivSI], 1),
     **dict.fromkeys([arith.CeilDivUI, arith.CeilDivSI, arith.FloorDivSI], 1),
     arith.AndI: -1,
@@ -164,7 +166,8 @@ _SEMANTICS: dict[type[Operation], integers.Binary] = {
 @folds(*_SEMANTICS)
 def compute(op: Operation) -> Folded:
     """2 + 3 = 5"""
-    return evaluate_integers(op, _SEMANTICS[type(op)])
+    result = evaluate_integers(op, _SEMANTICS[type(op)])
+    return unless_poison(result) if isinstance(op, _SHIFTS) else result
 
 
 def _with_zero(low: Value, op: Operation) -> Folded:
