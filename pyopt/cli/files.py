@@ -13,12 +13,6 @@ from pyopt.ir.diagnostics import error_at
 from pyopt.ir.locations import FileLoc, Source
 from pyopt.passes.options import UsageError
 
-_NOT_TEXT = {
-    b"ML\xefR": "the input is MLIR bytecode, which pyopt cannot read; convert it to text with mlir-opt",
-    b"\xff\xfe": "the input is UTF-16 or UTF-32; save it as UTF-8",
-    b"\xfe\xff": "the input is UTF-16; save it as UTF-8",
-}
-
 
 def read_source(path: str) -> Source:
     name = "<stdin>" if path == "-" else path
@@ -27,9 +21,12 @@ def read_source(path: str) -> Source:
             data = file.read()
     except OSError as error:
         raise UsageError(f"cannot open input file '{path}': {error.strerror}") from None
-    for signature, problem in _NOT_TEXT.items():
-        if data.startswith(signature):
-            raise error_at(FileLoc.get(name, 1, 1), problem)
+    start = FileLoc.get(name, 1, 1)
+    if data.startswith(b"ML\xefR"):
+        advice = "convert it to text with mlir-opt"
+        raise error_at(start, f"the input is MLIR bytecode, which pyopt cannot read; {advice}")
+    if b"\0" in data[:4]:
+        raise error_at(start, "the input is UTF-16, or not text at all; save it as UTF-8")
     return Source(name, data.decode("utf-8-sig", "surrogateescape"))
 
 

@@ -45,6 +45,7 @@ class AttributeParser(Scanner):
         super().__init__(source)
         self.allow_unregistered = allow_unregistered
         self.aliases: dict[str, Attribute] = {}  # by name, with its `#` or `!`
+        self.alias_depths: dict[str, int] = {}
         self.distinct: dict[int, DistinctAttr] = {}
         self.blobs: dict[str, Blob] = {}
         self.affine_scope = AffineScope(False)

@@ -75,6 +75,7 @@ class Scanner:
         self.char = 0
         self.token_end = 0  # of the token before `position`
         self.depth = 0
+        self.deepest = 0
         self.op_name = ""  # of the custom op being read
         self.advance(0)
 
@@ -87,9 +88,8 @@ class Scanner:
             if code == 32 or code == 10 or code == 9 or code == 13 or code == 0:
                 position += 1
             elif code == 47 and self.code_at(position + 1) == 47:
-                position = text.find("\n", position)
-                if position < 0:
-                    position = size
+                while position < size and ord(text[position]) != 10 and ord(text[position]) != 13:
+                    position += 1
             else:
                 self.position = position
                 self.char = code
@@ -257,8 +257,13 @@ class Scanner:
     def descend(self) -> None:
         """Count a level of nesting; the caller lowers `depth` again."""
         self.depth += 1
-        if self.depth > MAX_NESTING:
-            raise self.too_deep(self.position)
+        self.reach(self.depth)
+
+    def reach(self, depth: int) -> None:
+        if depth > self.deepest:
+            self.deepest = depth
+            if depth > MAX_NESTING:
+                raise self.too_deep(self.position)
 
     def too_deep(self, position: int) -> IRError:
         return self.error(f"nesting exceeds the limit of {MAX_NESTING} levels", position)

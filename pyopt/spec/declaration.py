@@ -35,6 +35,7 @@ class Signature:
 
     def __init__(self) -> None:
         self.verified = False
+        self.has_dialect_attributes = False
         self.last_key: object = None
         self.last: Signature = self
         self.others: dict[object, Signature] | None = None

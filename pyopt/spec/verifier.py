@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from pyopt.ir import traits
+from pyopt.ir.attributes import StringAttr
 from pyopt.ir.core import Block, BlockArgument, Operation, Region, Value
 from pyopt.ir.diagnostics import IRError, error_at
 from pyopt.ir.dominance import Dominance
@@ -50,12 +51,12 @@ class _Verifier:
     def check_op(self, op: Operation) -> None:
         has = op.info.traits
         declared = declaration_of(op.info)
-        if not has & traits.UNREGISTERED:
+        if has & traits.UNREGISTERED:
+            invariants.check_dialect_attributes(op, declared)
+        else:
             _check_declared(op, declared)
             if declared.verify_symbols:
                 self.symbol_users.append(op)
-        if op.attrs is not declared.defaults:
-            invariants.check_dialect_attributes(op, declared)
         if op.regions:
             self.check_regions(op, declared)
         for hook in declared.verify_regions:
@@ -146,6 +147,7 @@ def _is_stamped(value: Value, stamp: int) -> bool:
 
 
 def _check_declared(op: Operation, declared: Declaration) -> None:
+    has = op.info.traits
     signature = declared.signatures
     for value in op.operands:
         signature = signature.then(value.type)
@@ -155,7 +157,10 @@ def _check_declared(op: Operation, declared: Declaration) -> None:
     if op.attrs is not declared.defaults:
         signature = signature.then(declared)
         for name, attr in op.attrs.items():
-            signature = signature.then(name).then(attr)
+            # Each symbol has a name of its own, which would make every signature a new one.
+            if not (has & traits.SYMBOL and isinstance(attr, StringAttr) and name == "sym_name"):
+                signature = signature.then(attr)
+            signature = signature.then(name)
     if op.regions or op.successors:
         signature = signature.then(len(op.regions)).then(len(op.successors))
     if declared.parents:
@@ -163,7 +168,9 @@ def _check_declared(op: Operation, declared: Declaration) -> None:
     if not signature.verified:
         invariants.check_signature(op, declared)
         signature.verified = True
-    has = op.info.traits
+        signature.has_dialect_attributes = any("." in name for name in op.attrs)
+    if signature.has_dialect_attributes:
+        invariants.check_dialect_attributes(op, declared)
     if op.regions:
         invariants.check_regions(op, declared)
     if has & traits.TERMINATOR and op.next_op is not None:

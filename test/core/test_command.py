@@ -174,12 +174,25 @@ def test_a_plain_run_imports_nothing_heavy():
     for _ in range(2):  # a checkout compiles its grammar tables on the first run
         done = subprocess.run(command, input=SOURCE, capture_output=True, text=True, check=True)
     imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
-    assert not imported & {"click", "rich", "lark", "islpy", "llvmlite", "numpy", "pyopt.dialects.llvm"}
+    assert not imported & {
+        "click",
+        "rich",
+        "lark",
+        "islpy",
+        "llvmlite",
+        "numpy",
+        "pyopt.dialects.llvm",
+    }
 
 
 def nested(kind, depth):
     if kind == "regions":
-        return "func.func @f() {\n" + "scf.execute_region {\n" * depth + "scf.yield }\n" * depth + "return }"
+        return (
+            "func.func @f() {\n"
+            + "scf.execute_region {\n" * depth
+            + "scf.yield }\n" * depth
+            + "return }"
+        )
     opener, inner, closer, wrap = {
         "arrays": ("[", "1", "]", "%s"),
         "dictionaries": ("{a = ", "1", "}", "%s"),

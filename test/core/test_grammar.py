@@ -36,7 +36,10 @@ def plain(node):
 
 
 def tree_action(name):
-    return lambda p, parts, start: (name, [x.text if isinstance(x, driver.Token) else x for x in parts])
+    return lambda p, parts, start: (
+        name,
+        [x.text if isinstance(x, driver.Token) else x for x in parts],
+    )
 
 
 TREES = driver.Grammar("mlir", tree_action, {}, {"DIALECT_BODY": dialect_body_end})

@@ -74,7 +74,9 @@ def test_any_bytes_survive_as_a_string(data):
 
 
 @seeded
-@given(st.integers(1, 130), st.lists(st.integers(), min_size=1, max_size=8), st.sampled_from([1, 120]))
+@given(
+    st.integers(1, 130), st.lists(st.integers(), min_size=1, max_size=8), st.sampled_from([1, 120])
+)
 def test_dense_integers_survive_in_decimal_and_hexadecimal(width, numbers, repeats):
     values = numbers * repeats
     attr = DenseAttr.from_scalars(TensorType.get([len(values)], IntegerType.get(width)), values)
@@ -88,7 +90,9 @@ def random_expression(rng, depth, inputs):
         position = rng.randrange(3)
         constant = rng.randint(-4, 4)
         leaves = [affine_dim(0), affine_dim(1), affine_symbol(0)]
-        return rng.choice([(leaves[position], inputs[position]), (affine_constant(constant), constant)])
+        return rng.choice(
+            [(leaves[position], inputs[position]), (affine_constant(constant), constant)]
+        )
     (left, x), (right, y) = (random_expression(rng, depth - 1, inputs) for _ in range(2))
     by = rng.choice([1, 2, 4, 6])
     return rng.choice(

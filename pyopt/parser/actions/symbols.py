@@ -21,6 +21,7 @@ def _new_alias(p: AttributeParser, name: Token, noun: str) -> str:
     if "." in name.text:
         message = f"{noun} names with a '.' are reserved for dialect-defined names"
         raise p.error(message, name.position)
+    p.deepest = 0
     return name.text
 
 
@@ -34,10 +35,11 @@ def new_type_alias(p: AttributeParser, parts: list[Any], start: int) -> str:
 
 def attribute_alias(p: AttributeParser, parts: list[Any], start: int) -> None:
     p.aliases[parts[0]] = parts[1]
+    p.alias_depths[parts[0]] = p.deepest - 1
 
 
 def type_alias(p: AttributeParser, parts: list[Any], start: int) -> None:
-    p.aliases[parts[0]] = parts[1]
+    attribute_alias(p, parts, start)
 
 
 def aliased_attribute(p: AttributeParser, parts: list[Any], start: int) -> Attribute:
@@ -47,6 +49,7 @@ def aliased_attribute(p: AttributeParser, parts: list[Any], start: int) -> Attri
         raise p.expected(f"undefined symbol alias id '{name[1:]}'").hint(
             suggestion(name, p.aliases)
         )
+    p.reach(p.depth + p.alias_depths[name])
     return attr
 
 
