@@ -27,8 +27,8 @@ class Constraint:
     def described(self, description: str) -> Constraint:
         return Constraint(description, self.accepts, self.only).within(self.family)
 
-    def where(self, holds: Callable[[Any], bool], description: str) -> Constraint:
-        narrowed = Constraint(description, lambda type: self.accepts(type) and holds(type))
+    def where(self, holds: Callable[[Any], object], description: str) -> Constraint:
+        narrowed = Constraint(description, lambda type: self.accepts(type) and bool(holds(type)))
         return narrowed.within(self.family)
 
     def within(self, family: Constraint | None) -> Constraint:
