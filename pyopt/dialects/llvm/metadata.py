@@ -1,0 +1,295 @@
+"""Attributes that describe code to LLVM's optimiser: loop hints, alias scopes, ranges and so on."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+from pyopt.ir import FALSE, ArrayAttr, Attribute, Formatter, IntegerType, Type, quote, to_signed
+from pyopt.spec.declaration import Invalid
+from pyopt.spec.kinds import (
+    ANY_ATTR,
+    BOOL_ATTR,
+    I64_ATTR,
+    INTEGER_ATTR,
+    STRING_ATTR,
+    TYPE_ATTR,
+    BoolKind,
+    IntEnum,
+    Kind,
+)
+from pyopt.spec.parametric import DialectAttr, Stripped
+from pyopt.spec.registry import SYMBOLS
+
+if TYPE_CHECKING:
+    from pyopt.parser.parser import Parser
+
+_FALSE_BY_DEFAULT = BoolKind("bool attribute")
+
+
+class Record(DialectAttr):
+    """`<key = value, ...>`, with any of `keys`, printed in their order."""
+
+    keys: ClassVar[Mapping[str, Kind[Any]]]
+    required: ClassVar[Sequence[str]] = ()
+    aliased: ClassVar[bool] = False
+    entries: tuple[tuple[str, Attribute], ...]
+
+    @classmethod
+    def of(cls, **values: Any) -> Self:
+        """From Python values or attributes."""
+        given = [(key, kind, values[key]) for key, kind in cls.keys.items() if key in values]
+        entries = [(k, v if isinstance(v, Attribute) else kind.wrap(v)) for k, kind, v in given]
+        return cls(
+            tuple([(k, v) for k, v in entries if (cls.keys[k], v) != (_FALSE_BY_DEFAULT, FALSE)])
+        )
+
+    def get(self, key: str) -> Any:
+        """The Python value of an entry, or None."""
+        attr = dict(self.entries).get(key)
+        return None if attr is None else self.keys[key].unwrap(attr)
+
+    @classmethod
+    def parse(cls, p: Parser) -> Self:
+        values: dict[str, Attribute] = {}
+
+        def entry() -> None:
+            start = p.position
+            key = p.keyword()
+            if key not in cls.keys or key in values:
+                raise p.error(f"duplicate or unknown struct parameter name: {key}", start)
+            p.expect("=")
+            values[key] = cls.keys[key].parse(p)
+            if not cls.keys[key].accepts(values[key]):
+                raise p.error("invalid kind of attribute specified", start)
+
+        p.descend()
+        p.delimited("<", entry, ">")
+        p.depth -= 1
+        for key in cls.required:
+            if key not in values:
+                raise Invalid(f"struct is missing required parameter: {key}")
+        return cls.of(**values)
+
+    def format_body(self, f: Formatter) -> str:
+        parts = [f"{key} = {self.keys[key].format(f, attr)}" for key, attr in self.entries]
+        return f"<{', '.join(parts)}>"
+
+    def alias_prefix(self) -> str:
+        return self.mnemonic if self.aliased else ""
+
+
+class _Nested(Kind[Attribute]):
+    """Another record, by name, because they refer to each other in circles."""
+
+    def __init__(self, mnemonic: str) -> None:
+        super().__init__(mnemonic)
+
+    @property
+    def kind(self) -> Stripped[Record]:
+        return Stripped(SYMBOLS["#llvm." + self.description], self.description)
+
+    def parse(self, p: Parser) -> Attribute:
+        return self.kind.parse(p)
+
+    def format(self, f: Formatter, attr: Attribute) -> str:
+        return self.kind.format(f, attr)
+
+
+class _AccessGroups(_Nested):
+    def parse(self, p: Parser) -> Attribute:
+        return ArrayAttr.get(p.separated(lambda: self.kind.parse(p)))
+
+    def format(self, f: Formatter, attr: Attribute) -> str:
+        return ", ".join([self.kind.format(f, group) for group in attr.children()])
+
+
+def _flags(names: str) -> dict[str, Kind[Any]]:
+    return dict.fromkeys(names.split(), BOOL_ATTR)
+
+
+def _followups(names: str) -> dict[str, Kind[Any]]:
+    return {"followup" + name: _Nested("loop_annotation") for name in [*names.split(), "All"]}
+
+
+class _LoopHint(Record):
+    aliased = True
+
+
+class LoopVectorize(_LoopHint, name="llvm.loop_vectorize"):
+    keys = (
+        _flags("disable predicateEnable scalableEnable")
+        | {"width": INTEGER_ATTR}
+        | _followups("Vectorized Epilogue")
+    )
+
+
+class LoopInterleave(_LoopHint, name="llvm.loop_interleave"):
+    keys = {"count": INTEGER_ATTR}
+    required = ("count",)
+
+
+class LoopUnroll(_LoopHint, name="llvm.loop_unroll"):
+    keys = (
+        {"disable": BOOL_ATTR, "count": INTEGER_ATTR}
+        | _flags("runtimeDisable full")
+        | _followups("Unrolled Remainder")
+    )
+
+
+class LoopUnrollAndJam(_LoopHint, name="llvm.loop_unroll_and_jam"):
+    keys = {"disable": BOOL_ATTR, "count": INTEGER_ATTR} | _followups(
+        "Outer Inner RemainderOuter RemainderInner"
+    )
+
+
+class LoopLicm(_LoopHint, name="llvm.loop_licm"):
+    keys = _flags("disable versioningDisable")
+
+
+class LoopDistribute(_LoopHint, name="llvm.loop_distribute"):
+    keys = _flags("disable") | _followups("Coincident Sequential Fallback")
+
+
+class LoopPipeline(_LoopHint, name="llvm.loop_pipeline"):
+    keys = {"disable": BOOL_ATTR, "initiationinterval": INTEGER_ATTR}
+
+
+class LoopPeeled(_LoopHint, name="llvm.loop_peeled"):
+    keys = {"count": INTEGER_ATTR}
+
+
+class LoopUnswitch(_LoopHint, name="llvm.loop_unswitch"):
+    keys = _flags("partialDisable")
+
+
+class LoopAnnotation(_LoopHint, name="llvm.loop_annotation"):
+    """The hints on the branch that closes a loop."""
+
+    keys = {
+        "disableNonforced": BOOL_ATTR,
+        **{name: _Nested("loop_" + name) for name in ("vectorize", "interleave", "unroll")},
+        "unrollAndJam": _Nested("loop_unroll_and_jam"),
+        **{n: _Nested("loop_" + n) for n in "licm distribute pipeline peeled unswitch".split()},
+        **_flags("mustProgress isVectorized"),
+        "startLoc": ANY_ATTR,
+        "endLoc": ANY_ATTR,
+        "parallelAccesses": _AccessGroups("access_group"),
+    }
+
+
+class AccessGroup(Record, name="llvm.access_group"):
+    keys = {"id": ANY_ATTR}
+    required = ("id",)
+    aliased = True
+
+
+class AliasScopeDomain(Record, name="llvm.alias_scope_domain"):
+    keys = {"id": ANY_ATTR, "description": STRING_ATTR}
+    required = ("id",)
+    aliased = True
+
+
+class AliasScope(Record, name="llvm.alias_scope"):
+    keys = {"id": ANY_ATTR, "domain": _Nested("alias_scope_domain"), "description": STRING_ATTR}
+    required = ("id", "domain")
+    aliased = True
+
+
+class MemoryEffects(Record, name="llvm.memory_effects"):
+    """Whether a function reads or writes each kind of memory."""
+
+    required = ("other", "argMem", "inaccessibleMem", "errnoMem", "targetMem0", "targetMem1")
+    keys = dict.fromkeys(required, IntEnum(["none", "read", "write", "readwrite"]))
+
+
+class VScaleRange(Record, name="llvm.vscale_range"):
+    required = ("minRange", "maxRange")
+    keys = dict.fromkeys(required, INTEGER_ATTR)
+
+
+class VecTypeHint(Record, name="llvm.vec_type_hint"):
+    keys = {"hint": TYPE_ATTR, "is_signed": _FALSE_BY_DEFAULT}
+    required = ("hint",)
+
+
+class Dereferenceable(Record, name="llvm.dereferenceable"):
+    keys = {"bytes": I64_ATTR, "mayBeNull": _FALSE_BY_DEFAULT}
+    required = ("bytes",)
+
+
+class Target(Record, name="llvm.target"):
+    keys = {"triple": STRING_ATTR, "chip": STRING_ATTR, "features": _Nested("target_features")}
+    required = ("triple", "chip")
+
+
+class TargetFeatures(DialectAttr, name="llvm.target_features"):
+    """`<["+avx2", "-sse4a"]>`"""
+
+    features: tuple[str, ...]
+
+    @classmethod
+    def parse(cls, p: Parser) -> Self:
+        p.expect("<")
+        features = p.delimited("[", p.string, "]")
+        p.expect(">")
+        for feature in features:
+            if not feature:
+                raise Invalid("target features can not be null or empty")
+            if feature[0] not in "+-":
+                raise Invalid("target features must start with '+' or '-'")
+            if "," in feature:
+                raise Invalid("target features can not contain ','")
+        return cls(tuple(features))
+
+    def format_body(self, f: Formatter) -> str:
+        return f"<[{', '.join(map(quote, self.features))}]>"
+
+
+class ConstantRange(DialectAttr, name="llvm.constant_range"):
+    """`<i32, 0, 64>`: from `lower` up to, but not including, `upper`."""
+
+    width: int
+    lower: int
+    upper: int
+
+    @classmethod
+    def parse(cls, p: Parser) -> Self:
+        p.expect("<")
+        start = p.position
+        type = p.type()
+        if not isinstance(type, IntegerType):
+            raise p.error("invalid kind of type specified", start)
+        p.expect(",")
+        lower = p.integer()
+        p.expect(",")
+        upper = p.integer()
+        p.expect(">")
+        return cls(type.width, to_signed(lower, type.width), to_signed(upper, type.width))
+
+    def format_body(self, f: Formatter) -> str:
+        return f"<i{self.width}, {self.lower}, {self.upper}>"
+
+
+class WorkgroupAttribution(DialectAttr, name="llvm.mlir.workgroup_attribution"):
+    """The size of the workgroup memory that a kernel's argument points to."""
+
+    count: Attribute
+    element: Type
+
+    @classmethod
+    def parse(cls, p: Parser) -> Self:
+        p.expect("<")
+        count = INTEGER_ATTR.parse(p)
+        p.expect(",")
+        element = p.type()
+        p.expect(">")
+        return cls(count, element)
+
+    def format_body(self, f: Formatter) -> str:
+        return f"<{f.text(self.count)}, {f.text(self.element)}>"
+
+
+LOOP_ANNOTATION = Stripped(LoopAnnotation, "LLVM loop annotation")
+MEMORY_EFFECTS = Stripped(MemoryEffects, "LLVM memory effects")
+DEREFERENCEABLE = Stripped(Dereferenceable, "LLVM dereferenceable attribute")
