@@ -6,6 +6,7 @@ A reassociation lists, for each dimension of the collapsed shape, its dimensions
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache
 
 from pyopt.dialects._shaped import shaped_type
 from pyopt.ir import DYNAMIC, ShapedType
@@ -32,6 +33,33 @@ def consecutive_groups(lengths: Sequence[int]) -> list[list[int]]:
         groups.append(list(range(start, start + length)))
         start += length
     return groups
+
+
+def find_reassociation(shape: Sequence[int], collapsed: Sequence[int]) -> list[list[int]] | None:
+    """The groups that collapse one shape to another with as many elements, if the sizes decide them.
+
+    A unit dimension between two groups joins the later one.
+    """
+    if len(shape) <= len(collapsed):
+        return None
+    if not collapsed:
+        return [] if all(size in (1, DYNAMIC) for size in shape) else None
+    if collapsed.count(DYNAMIC) > 1:
+        return None
+
+    @cache
+    def lengths_from(start: int, group: int) -> tuple[int, ...] | None:
+        if group == len(collapsed):
+            return () if start == len(shape) else None
+        for end in range(start + 1, len(shape) + 1):
+            if size_product(shape[start:end]) == collapsed[group]:
+                rest = lengths_from(end, group + 1)
+                if rest is not None:
+                    return (end - start, *rest)
+        return None
+
+    lengths = lengths_from(0, 0)
+    return None if lengths is None else consecutive_groups(lengths)
 
 
 class Reshaping(Op, traits=PURE):

@@ -43,6 +43,13 @@ def check_shape_operand(op: Operation, shape: Value, result: ShapedType, noun: s
         raise op.error(f"length of shape operand differs from the result's {noun} rank")
 
 
+def knows_as_much(sizes: Sequence[int], other: Sequence[int]) -> bool:
+    """Whether `sizes` is static wherever `other` is."""
+    return len(sizes) == len(other) and all(
+        size != DYNAMIC or known == DYNAMIC for size, known in zip(sizes, other, strict=True)
+    )
+
+
 def format_shape(shape: Sequence[int]) -> str:
     return ", ".join(map(str, shape))
 

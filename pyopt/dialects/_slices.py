@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Sequence
 from typing import Any, TypeVar
 
-from pyopt.ir import DYNAMIC, ShapedType, Value
+from pyopt.dialects._shaped import shaped_type
+from pyopt.ir import DYNAMIC, Value
 from pyopt.spec.fields import Operands, Prop
 from pyopt.spec.kinds import I64_ARRAY
 from pyopt.spec.mixed import MIXED_LIST, Mixed, constant_int, merge_mixed, split_mixed
@@ -42,6 +43,15 @@ def same_mixed_lists(first: Sequence[Mixed], second: Sequence[Mixed]) -> bool:
     return len(first) == len(second) and all(map(same_mixed, first, second))
 
 
+def with_constants(items: Sequence[Mixed], negative: bool = False) -> list[Mixed]:
+    """A number in the place of each constant op. Negative ones, which no size can be, need asking for."""
+    lowest = DYNAMIC + 1 if negative else 0
+    constants = [constant_int(item) for item in items]
+    return [
+        item if n is None or n < lowest else n for item, n in zip(items, constants, strict=True)
+    ]
+
+
 def without_dims(items: Sequence[T], dropped: Collection[int]) -> list[T]:
     return [item for dim, item in enumerate(items) if dim not in dropped]
 
@@ -68,11 +78,11 @@ def rank_reduction(sizes: Sequence[int], reduced: Sequence[int]) -> list[int] | 
 
 
 def bounds_problem(
-    shape: Sequence[int], offsets: Sequence[int], sizes: Sequence[int], strides: Sequence[int]
+    shape: Sequence[int], offsets: Sequence[Mixed], sizes: Sequence[Mixed], strides: Sequence[Mixed]
 ) -> str:
     """How the static part of a slice leaves `shape`, or ""."""
     for dim, (extent, offset, size, stride) in enumerate(
-        zip(shape, offsets, sizes, strides, strict=True)
+        zip(shape, static_part(offsets), static_part(sizes), static_part(strides), strict=True)
     ):
         if DYNAMIC in (extent, offset):
             continue
@@ -132,20 +142,35 @@ class Slice(Op):
     @property
     def dropped_dims(self) -> list[int]:
         """The unit dimensions of the slice that the type of `part` leaves out."""
-        type = self.part.type
-        assert isinstance(type, ShapedType)
-        dropped = rank_reduction(self.static_sizes, type.shape)
+        dropped = rank_reduction(self.static_sizes, shaped_type(self.part).shape)
         assert dropped is not None
         return dropped
+
+    @property
+    def has_constant_operand(self) -> bool:
+        return any(constant_int(value) is not None for value in self.operands)
+
+    def lists_with_constants(self) -> tuple[list[Mixed], list[Mixed], list[Mixed]] | None:
+        """With constant operands as numbers; None if there are none, or the slice is out of bounds."""
+        offsets, sizes, strides = self.mixed_lists
+        lists = with_constants(offsets), with_constants(sizes), with_constants(strides, True)
+        if lists == (offsets, sizes, strides):
+            return None
+        return None if bounds_problem(shaped_type(self.sliced).shape, *lists) else lists
+
+    def covers_whole(self) -> bool:
+        """Whether the part is known to be all of the whole."""
+        shape = shaped_type(self.sliced).shape
+        is_full = tuple(map(constant_int, self.mixed_sizes)) == shape
+        return is_full and self.has_zero_offsets and self.has_unit_strides
 
     def is_same_slice(self, other: Slice) -> bool:
         """Whether both name the same part of their wholes."""
         return all(map(same_mixed_lists, self.mixed_lists, other.mixed_lists))
 
     def list_lengths(self) -> tuple[int, int, int]:
-        type = self.sliced.type
-        assert isinstance(type, ShapedType)
-        return type.rank, type.rank, type.rank
+        rank = shaped_type(self.sliced).rank
+        return rank, rank, rank
 
     def verify_types(self) -> None:
         offsets, sizes, strides = self.static_offsets, self.static_sizes, self.static_strides

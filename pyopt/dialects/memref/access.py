@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from pyopt.dialects._shaped import ShapedDim, memref_type
 from pyopt.dialects.arith.attributes import REDUCTION_KIND
-from pyopt.dialects.memref.constraints import ALIGNMENT, STRIDED_MEMREF
+from pyopt.dialects.memref.constraints import STRIDED_MEMREF
 from pyopt.ir import (
     Attribute,
     FloatType,
@@ -35,7 +35,7 @@ from pyopt.spec.constraints import (
 from pyopt.spec.effects import READ, WRITE, is_effect_free
 from pyopt.spec.fields import Body, Operand, Operands, OptionalProp, Prop, Result, Results
 from pyopt.spec.interfaces import View
-from pyopt.spec.kinds import BOOL_ATTR, I32_ATTR
+from pyopt.spec.kinds import ALIGNMENT, BOOL_ATTR, I32_ATTR
 from pyopt.spec.op import Op
 from pyopt.spec.syntax import Directive
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from pyopt.dialects._shaped import check_dynamic_sizes, format_shape, memref_type
-from pyopt.dialects.memref.constraints import ALIGNMENT
 from pyopt.ir import (
     UNIT_ATTR,
     Attribute,
@@ -33,7 +32,7 @@ from pyopt.spec.fields import (
     Results,
 )
 from pyopt.spec.interfaces import Edge, RegionBranch
-from pyopt.spec.kinds import ANY_ATTR, FLAT_SYMBOL_REF, STRING_ATTR, SYMBOL_NAME, AttrOf
+from pyopt.spec.kinds import ALIGNMENT, ANY_ATTR, FLAT_SYMBOL_REF, STRING_ATTR, SYMBOL_NAME, AttrOf
 from pyopt.spec.mixed import Mixed, merge_mixed
 from pyopt.spec.op import Op
 from pyopt.spec.syntax import Directive

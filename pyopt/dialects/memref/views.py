@@ -104,11 +104,7 @@ class Cast(_Conversion, name="memref.cast"):
         first, second = strided_layout(source), strided_layout(target)
         if first is None or second is None:
             return False
-        moving = [d for d in range(source.rank) if 1 not in (source.shape[d], target.shape[d])]
-        return compatible_shapes(
-            [first.offset, *[first.strides[dim] for dim in moving]],
-            [second.offset, *[second.strides[dim] for dim in moving]],
-        )
+        return compatible_shapes((first.offset, *first.strides), (second.offset, *second.strides))
 
 
 class MemorySpaceCast(_Conversion, name="memref.memory_space_cast"):
