@@ -35,6 +35,7 @@ class Signature:
 
     def __init__(self) -> None:
         self.verified = False
+        self.verified_last = False
         self.has_dialect_attributes = False
         self.last_key: object = None
         self.last: Signature = self
@@ -126,6 +127,7 @@ class Declaration:
         self.global_effects: int = cls.global_effects
         self.verify_types = _all_hooks(bases, "verify_types")
         self.verify = _all_hooks(bases, "verify")
+        self.verify_types_last = _all_hooks(bases, "verify_types_last")
         self.verify_regions = _all_hooks(bases, "verify_regions")
         self.verify_symbols = _all_hooks(bases, "verify_symbols")
         self.infer_types: Any = getattr(cls, "infer_types", None)

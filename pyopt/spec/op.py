@@ -73,6 +73,9 @@ class Op(Operation):
         def verify(self) -> None:
             """Any other checks. Raise `self.error(...)`."""
 
+        def verify_types_last(self) -> None:
+            """As `verify_types`, but just before `verify_regions`: after the op's own checks."""
+
         def verify_regions(self) -> None:
             """Run once the ops inside it have been verified."""
 

@@ -11,7 +11,7 @@ from pyopt.ir.diagnostics import IRError, error_at
 from pyopt.ir.dominance import Dominance
 from pyopt.ir.symbols import SymbolTables
 from pyopt.spec import invariants
-from pyopt.spec.declaration import Declaration, declaration_of
+from pyopt.spec.declaration import Declaration, Signature, declaration_of
 
 
 class _Stamps:
