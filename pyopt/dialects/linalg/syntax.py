@@ -1,0 +1,169 @@
+"""The custom forms of linalg.generic and the named ops, as plain functions that can be compiled."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, Final
+
+from pyopt.dialects.linalg.attributes import MEMOIZED_MAPS, IteratorType
+from pyopt.dialects.linalg.payload import input_count, scalar_type
+from pyopt.ir.attribute import Attribute
+from pyopt.ir.attributes import ArrayAttr, DictAttr, StringAttr
+from pyopt.ir.clone import clone_region
+from pyopt.ir.core import Operation, OpInfo, Region, Value, types_of, with_attr
+from pyopt.spec.declaration import Signature, segment_sizes
+
+if TYPE_CHECKING:
+    from pyopt.parser.parser import OpState, Parser
+    from pyopt.printer.printer import Printer
+
+_SEGMENTS: Final = "operandSegmentSizes"
+_HEADER: Final = ("doc", "indexing_maps", "iterator_types", "library_call")
+_NOT_IN_GENERIC: Final = frozenset([*_HEADER, _SEGMENTS])
+_NOT_IN_NAMED: Final = frozenset([_SEGMENTS, MEMOIZED_MAPS, "indexing_maps"])
+_NOT_IN_ELEMENTWISE: Final = _NOT_IN_NAMED | {"kind"}
+
+_BODY_KEYS: Final = Signature()
+_BODIES: Final[dict[Signature, Region]] = {}
+_GENERIC_ATTRS: Final[dict[DictAttr, dict[str, Attribute]]] = {}
+_HEADER_KEYS: Final = Signature()
+_HEADERS: Final[dict[Signature, DictAttr]] = {}
+
+
+def implied_body(info: OpInfo, operands: list[Value], attrs: dict[str, Attribute]) -> Region:
+    """The body of a named op. It is built once for each combination of types, and then copied."""
+    key = _BODY_KEYS.then(info).then(attrs.get("cast")).then(attrs.get("kind"))
+    for value in operands:
+        key = key.then(scalar_type(value.type))
+    template = _BODIES.get(key)
+    if template is None:
+        types = [scalar_type(value.type) for value in operands]
+        template = _BODIES[key] = info.cls.build_body(types, attrs)
+    body = Region()
+    clone_region(template, body, {})
+    return body
+
+
+def _parse_group(p: Parser, keyword: str) -> list[Value]:
+    if not p.accept(keyword):
+        return []
+    p.expect("(")
+    values = p.operands()
+    p.expect(":")
+    types = p.types()
+    p.expect(")")
+    return p.resolve_all(values, types)
+
+
+def parse_ins_outs(p: Parser, state: OpState) -> int:
+    """`{attrs} ins(%a : f32) outs(%b : memref<f32>)`. Returns the number of inputs."""
+    if p.char == 60:
+        p.expect("<")
+        state.add_attrs(p.dictionary().entries)
+        p.expect(">")
+    state.add_attrs(p.attr_dict())
+    inputs = _parse_group(p, "ins")
+    state.operands = inputs + _parse_group(p, "outs")
+    return len(inputs)
+
+
+def _parse_segments(p: Parser, state: OpState) -> None:
+    inputs = parse_ins_outs(p, state)
+    sizes = segment_sizes([inputs, len(state.operands) - inputs])
+    state.attrs = with_attr(state.attrs, _SEGMENTS, sizes)
+
+
+def format_ins_outs(p: Printer, op: Operation) -> str:
+    count = input_count(op)
+    ins, outs = op.operands[:count], op.operands[count:]
+    text = f" ins({p.names(ins)} : {p.types_of(ins)})" if ins else ""
+    return f"{text} outs({p.names(outs)} : {p.types_of(outs)})" if outs else text
+
+
+def parse_named(p: Parser, state: OpState) -> None:
+    _parse_segments(p, state)
+    state.add_attrs(p.attr_dict())
+    state.result_types = p.optional_arrow_types()
+    info = state.declared.info
+    cls: Any = info.cls
+    wanted: int = cls.operand_count(state.attrs)
+    if wanted != len(state.operands):
+        counts = f"expects {wanted} args, got {len(state.operands)}"
+        raise p.op_error(f"[parseNamedStructuredOpRegion] ods-gen generated region {counts}")
+    state.add_region(implied_body(info, state.operands, state.attrs))
+
+
+def print_named(op: Operation, p: Printer) -> None:
+    is_elementwise = op.info.name == "linalg.elementwise"
+    p.write(p.attr_dict(op.attrs, _NOT_IN_ELEMENTWISE if is_elementwise else _NOT_IN_NAMED))
+    p.write(format_ins_outs(p, op))
+    p.write(p.optional_arrow_types(types_of(op.results)))
+
+
+def parse_indexing_maps(p: Parser) -> ArrayAttr | None:
+    """An optional `indexing_maps = [...]`."""
+    if not p.accept("indexing_maps"):
+        return None
+    p.expect("=")
+    start = p.position
+    maps = p.attribute()
+    if not isinstance(maps, ArrayAttr):
+        raise p.op_error("invalid kind of attribute specified", start)
+    return maps
+
+
+def parse_generic_op(p: Parser, state: OpState) -> None:
+    start = p.position
+    header = p.dictionary() if p.char == 123 else p.attribute()
+    if not isinstance(header, DictAttr):
+        raise p.op_error("invalid kind of attribute specified", start)
+    attrs = _GENERIC_ATTRS.get(header)
+    if attrs is None:
+        attrs = _GENERIC_ATTRS[header] = _read_header(p, header, start)
+    state.attrs = attrs
+    _parse_segments(p, state)
+    if p.accept("attrs"):
+        p.expect("=")
+        state.add_attrs(p.attr_dict())
+    state.add_region(p.region())
+    state.result_types = p.optional_arrow_types()
+
+
+def _read_header(p: Parser, header: DictAttr, start: int) -> dict[str, Attribute]:
+    """The header spells iterator types as strings."""
+    names = header.entries.get("iterator_types")
+    if not isinstance(names, ArrayAttr):
+        raise p.op_error('expected "iterator_types" array attribute', start)
+    iterators: list[Attribute] = []
+    for name in names.items:
+        case = name.value if isinstance(name, StringAttr) else str(name)
+        if case not in IteratorType.cases:
+            raise p.op_error(f"unexpected iterator_type ({case})")
+        iterators.append(IteratorType(case))
+    return with_attr(header.entries, "iterator_types", ArrayAttr.get(iterators))
+
+
+def _header_of(attrs: dict[str, Attribute]) -> DictAttr:
+    key = _HEADER_KEYS
+    for name in _HEADER:
+        key = key.then(attrs.get(name))
+    header = _HEADERS.get(key)
+    if header is None:
+        entries = {name: attrs[name] for name in _HEADER if name in attrs}
+        iterators: Any = entries["iterator_types"]
+        names: list[Attribute] = [StringAttr.get(item.value) for item in iterators.items]
+        entries["iterator_types"] = ArrayAttr.get(names)
+        header = _HEADERS[key] = DictAttr.get(entries)
+    return header
+
+
+def print_generic_op(op: Operation, p: Printer) -> None:
+    p.write(" ")
+    p.write(p.text(_header_of(op.attrs)))
+    p.write(format_ins_outs(p, op))
+    if len(op.attrs) > 3:
+        others = p.attr_dict(op.attrs, _NOT_IN_GENERIC)
+        p.write(others and " attrs = " + others)
+    if op.regions[0].blocks:
+        p.write(" ")
+        p.region(op.regions[0])
+    p.write(p.optional_arrow_types(types_of(op.results)))
