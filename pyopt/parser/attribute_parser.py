@@ -21,6 +21,7 @@ from pyopt.spec.declaration import Invalid
 T = TypeVar("T")
 
 _LONGEST_REMEMBERED: Final = 400
+_LONGEST_DICTIONARY: Final = 2000
 
 
 def _action(rule: str) -> Action | None:
@@ -49,6 +50,7 @@ class AttributeParser(Scanner):
         self.distinct: dict[int, DistinctAttr] = {}
         self.blobs: dict[str, Blob] = {}
         self.affine_scope = AffineScope(False)
+        self._dictionaries: dict[str, DictAttr] = {}
         self._types: dict[str, Type] = {}
         self._attributes: dict[str, Remembered] = {}
 
@@ -164,6 +166,19 @@ class AttributeParser(Scanner):
         """An optional `{a = 1}`, or `keyword {a = 1}`. The result is shared: do not change it."""
         if not (self.accept(keyword) if keyword else self.peek("{")):
             return NO_ATTRS
+        return self.dictionary().entries
+
+    def dictionary(self) -> DictAttr:
+        """`{a = 1}`, remembered by the text up to the first closing brace if that is its own."""
+        start = self.position
+        end = self.text.find("}", start, start + _LONGEST_DICTIONARY) + 1
+        key = self.text[start:end]
+        known = self._dictionaries.get(key)
+        if known is not None:
+            self.advance(end)
+            return known
         attr = self.attribute() if self.peek("{") else self.rule("dictionary")
         assert isinstance(attr, DictAttr)
-        return attr.entries
+        if self.token_end == end:
+            self._dictionaries[key] = attr
+        return attr

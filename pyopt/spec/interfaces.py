@@ -206,7 +206,7 @@ class DestinationStyle(Op):
     def tied_use(self, result: Value) -> Use:
         return self.destination_uses[result.index]
 
-    def verify_regions(self) -> None:
+    def verify_types_last(self) -> None:
         tensors = [use for use in self.destination_uses if isinstance(use.value.type, TensorType)]
         results = [result for result in self.results if isinstance(result.type, TensorType)]
         if len(results) != len(tensors):

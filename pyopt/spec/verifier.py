@@ -51,14 +51,19 @@ class _Verifier:
     def check_op(self, op: Operation) -> None:
         has = op.info.traits
         declared = declaration_of(op.info)
+        signature = declared.signatures
         if has & traits.UNREGISTERED:
             invariants.check_dialect_attributes(op, declared)
         else:
-            _check_declared(op, declared)
+            signature = _check_declared(op, declared)
             if declared.verify_symbols:
                 self.symbol_users.append(op)
         if op.regions:
             self.check_regions(op, declared)
+        if not signature.verified_last:
+            for hook in declared.verify_types_last:
+                hook(op)
+            signature.verified_last = True
         for hook in declared.verify_regions:
             hook(op)
 
@@ -146,7 +151,7 @@ def _is_stamped(value: Value, stamp: int) -> bool:
     return producer.mark == stamp and block is not None and block.mark == stamp
 
 
-def _check_declared(op: Operation, declared: Declaration) -> None:
+def _check_declared(op: Operation, declared: Declaration) -> Signature:
     has = op.info.traits
     signature = declared.signatures
     for value in op.operands:
@@ -181,6 +186,7 @@ def _check_declared(op: Operation, declared: Declaration) -> None:
         hook(op)
     if declared.infer_types is not None:
         invariants.check_inferred_types(op, declared)
+    return signature
 
 
 def _is_defined(value: Value) -> bool:
