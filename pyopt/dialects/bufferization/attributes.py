@@ -18,7 +18,7 @@ def verify_attribute(op: Operation, name: str, attr: Attribute) -> None:
         raise op.error(f"attribute '{name}' {only}")
 
 
-def verify_argument_attribute(op: Operation, name: str, attr: Attribute) -> None:
+def verify_argument_attribute(op: Operation, position: int, name: str, attr: Attribute) -> None:
     if name == WRITABLE:
         if attr not in (TRUE, FALSE):
             raise op.plain_error(f"'{name}' is expected to be a boolean attribute")

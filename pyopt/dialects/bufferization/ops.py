@@ -161,7 +161,9 @@ class Dealloc(Op, name="bufferization.dealloc"):
     memrefs = Operands(ANY_BASE_MEMREF)
     conditions = Operands(I1)
     retained = Operands(ANY_BASE_MEMREF)
-    updated_conditions = Results(I1)
+    updated_conditions = Results(
+        I1.where(lambda type: True, I1.description)
+    )  # one for each retained
     type_rules = (
         derived_type(
             "updated_conditions",

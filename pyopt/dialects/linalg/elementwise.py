@@ -102,6 +102,8 @@ class Elementwise(Function, name="linalg.elementwise"):
         try:
             kind = p.attribute()
         except IRError as error:
+            error.then(p.error("failed to parse ElementwiseKindAttr parameter 'value'"))
+            p.op_name = state.declared.info.name
             raise error.then(p.op_error("expected operation 'kind' attribute")) from None
         if not isinstance(kind, ElementwiseKind):
             raise p.op_error("expected ElementwiseKind attribute")

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Final
 
 from pyopt.dialects.linalg.attributes import MEMOIZED_MAPS, IteratorType
 from pyopt.dialects.linalg.payload import input_count, scalar_type
+from pyopt.ir.affine_map import AffineMap
 from pyopt.ir.attribute import Attribute
 from pyopt.ir.attributes import ArrayAttr, DictAttr, StringAttr
 from pyopt.ir.clone import clone_region
@@ -104,11 +105,10 @@ def parse_indexing_maps(p: Parser) -> ArrayAttr | None:
     if not p.accept("indexing_maps"):
         return None
     p.expect("=")
-    start = p.position
-    maps = p.attribute()
-    if not isinstance(maps, ArrayAttr):
-        raise p.op_error("invalid kind of attribute specified", start)
-    return maps
+    maps = p.delimited("[", p.attribute, "]")
+    if not all(isinstance(map, AffineMap) for map in maps):
+        raise p.op_error("element of indexing_maps array is not an affine_map")
+    return ArrayAttr.get(maps)
 
 
 def parse_generic_op(p: Parser, state: OpState) -> None:
