@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 
 from pyopt.dialects import arith, ub, vector
+from pyopt.dialects._shaped import shaped_type
 from pyopt.dialects.arith.attributes import NO_FAST_MATH, FastMath
-from pyopt.dialects.vector.shapes import dims_of, permuted, shaped_type, vector_of, vector_type
+from pyopt.dialects.vector.shapes import dims_of, permuted, vector_of, vector_type
 from pyopt.dialects.vector.transfer_ops import default_permutation_map
 from pyopt.ir import (
     AffineMap,

@@ -58,6 +58,12 @@ def _iterator_type(attr: Attribute) -> Attribute:
     )
 
 
+def _check_kind(p: Parser, state: OpState) -> None:
+    if not isinstance(state.attrs["kind"], CombiningKind):
+        wanted = "'kind' attribute of type CombiningKind (e.g. 'vector.kind<add>')"
+        raise p.error(f"'{state.declared.info.name}' op expected {wanted}", state.position)
+
+
 class Contract(Maskable, name="vector.contract", traits=PURE):
     """Combines products of `lhs` and `rhs` into `acc`, over the reduction dimensions."""
 
@@ -111,11 +117,7 @@ class Contract(Maskable, name="vector.contract", traits=PURE):
         if not isinstance(iterators, ArrayAttr):
             raise Invalid('expected "iterator_types" array attribute')
         state.set_prop("iterator_types", [_iterator_type(item) for item in iterators.items])
-        if not isinstance(state.attrs["kind"], CombiningKind):
-            wanted = "of type CombiningKind (e.g. 'vector.kind<add>')"
-            raise p.error(
-                f"'vector.contract' op expected 'kind' attribute {wanted}", state.position
-            )
+        _check_kind(p, state)
 
     def print(self, p: Printer) -> None:
         trait = {name: self.attrs[name] for name in _TRAIT}
@@ -205,6 +207,7 @@ class OuterProduct(Maskable, name="vector.outerproduct", traits=PURE):
         result = _outer_product_type(lhs, rhs)
         state.operands += p.resolve_all(operands, [lhs, rhs, result][: len(operands)])
         state.result_types.append(result)
+        _check_kind(p, state)
 
     def print(self, p: Printer) -> None:
         attrs = "" if self.acc is None else p.attr_dict(self.attrs)

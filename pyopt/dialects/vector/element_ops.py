@@ -20,6 +20,7 @@ from pyopt.spec.fields import Operand, Operands, Prop, Result, Results
 from pyopt.spec.kinds import I64_ARRAY
 from pyopt.spec.mixed import MIXED_LIST, Mixed, merge_mixed
 from pyopt.spec.op import Op
+from pyopt.spec.syntax import Directive
 
 
 def _length(attr: Attribute) -> int:
@@ -207,8 +208,8 @@ class Deinterleave(Op, name="vector.deinterleave", traits=PURE):
     source = Operand(RANKED_VECTOR)
     res1 = Result(RANKED_VECTOR)
     res2 = Result(RANKED_VECTOR)
-    type_rules = (same_type("res1", "res2"),)
-    syntax = 'source attr_dict ":" type{source} "->" type{res1}'
+    syntax = 'source attr_dict ":" type{source} "->" halves{type{res1}, type{res2}}'
+    halves = Directive(lambda p: (p.type(),) * 2, lambda p, op, half, _: p.write(p.text(half)))
 
     def verify_types(self) -> None:
         source = vector_type(self.source)
@@ -217,6 +218,8 @@ class Deinterleave(Op, name="vector.deinterleave", traits=PURE):
             raise self.error(f"{failed} source vector has an even number of elements")
         if self.res1.type is not _halved(source):
             raise self.error(f"{failed} results is half the width of source trailing dimension")
+        if self.res1.type is not self.res2.type:
+            raise self.error("failed to verify that all of {res1, res2} have same type")
 
     def result_names(self) -> list[str]:
         return ["res1", "res2"]

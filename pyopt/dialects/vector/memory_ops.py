@@ -2,17 +2,11 @@
 
 from __future__ import annotations
 
+from pyopt.dialects._shaped import memref_type, shaped_type
 from pyopt.dialects.vector.mask_ops import Maskable
-from pyopt.dialects.vector.shapes import (
-    FIXED_MASK,
-    MASK,
-    RANKED,
-    RANKED_VECTOR,
-    memref_type,
-    shaped_type,
-    vector_type,
-)
+from pyopt.dialects.vector.shapes import FIXED_MASK, MASK, RANKED, RANKED_VECTOR, vector_type
 from pyopt.ir import Value, VectorType, i1
+from pyopt.ir.strides import has_unit_last_stride
 from pyopt.spec.constraints import (
     ANY_MEMREF,
     ANY_RANKED_TENSOR,
@@ -57,7 +51,7 @@ class PlainAccess(Access):
     def check_access(self, base: Value, value: Value, name: str, too_deep: str, types: str) -> None:
         memref, vector = memref_type(base), vector_type(value)
         is_one_element = not vector.is_scalable and vector.element_count == 1
-        if not (is_one_element or getattr(memref.layout, "strides", (1,))[-1:] in ((), (1,))):
+        if not (is_one_element or has_unit_last_stride(memref)):
             raise self.error("most minor memref dim must have unit stride")
         if isinstance(memref.element, VectorType):
             if memref.element is not vector:
@@ -173,6 +167,7 @@ class Gather(IndexedAccess, Maskable, name="vector.gather"):
     result = Result(RANKED_VECTOR)
     syntax = """base "[" offsets "]" "[" indices "]" "," mask "," pass_thru attr_dict
         ":" type{base} "," type{indices} "," type{mask} "," type{pass_thru} "into" type{result}"""
+    takes_passthru = True
 
     @property
     def expected_mask_type(self) -> VectorType:

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+from pyopt.dialects._shaped import memref_type
 from pyopt.dialects.vector.shapes import (
     broadcast_mismatch,
     check_result_element,
     dims_of,
-    memref_type,
     shape_of,
     vector_type,
 )
 from pyopt.ir import MemRefType, VectorType, bit_width, element_type
+from pyopt.ir.strides import has_identity_layout, is_contiguous, known_layout
 from pyopt.ir.traits import PURE
 from pyopt.spec.constraints import ANY_MEMREF, ANY_VECTOR
 from pyopt.spec.fields import Operand, Prop, Result
@@ -110,9 +111,9 @@ class TypeCast(View, name="vector.type_cast", traits=PURE):
 
     def verify_types(self) -> None:
         source, result = memref_type(self.memref), memref_type(self.result)
-        if source.layout is not None:
+        if source.layout and not (is_contiguous(source) and known_layout(source).offset == 0):
             raise self.error("expects operand to be a memref with identity layout")
-        if result.layout is not None:
+        if not has_identity_layout(result):
             raise self.error("expects result to be a memref with identity layout")
         if result.space is not source.space:
             raise self.error("expects result in same memory space")

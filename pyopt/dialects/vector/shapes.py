@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Final, TypeVar
 
-from pyopt.ir import MemRefType, Operation, ShapedType, Type, Value, VectorType, element_type
+from pyopt.ir import Operation, Type, Value, VectorType, element_type
 from pyopt.spec.constraints import ANY, I1, VECTOR, Constraint, container_of
 
 T = TypeVar("T")
@@ -33,16 +33,6 @@ def vector_type(value: Value) -> VectorType:
     return value.type
 
 
-def shaped_type(value: Value) -> ShapedType:
-    assert isinstance(value.type, ShapedType)
-    return value.type
-
-
-def memref_type(value: Value) -> MemRefType:
-    assert isinstance(value.type, MemRefType)
-    return value.type
-
-
 def dims_of(type: Type) -> list[Dim]:
     """A scalar has none."""
     return list(zip(type.shape, type.scalable, strict=True)) if isinstance(type, VectorType) else []
@@ -54,6 +44,10 @@ def shape_of(type: Type) -> tuple[int, ...]:
 
 def rank_of(type: Type) -> int:
     return type.rank if isinstance(type, VectorType) else 0
+
+
+def element_count(type: Type) -> int:
+    return type.element_count if isinstance(type, VectorType) else 1
 
 
 def vector_of(dims: Iterable[Dim], element: Type) -> VectorType:

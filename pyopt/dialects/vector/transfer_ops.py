@@ -4,17 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from pyopt.dialects._shaped import shaped_type
 from pyopt.dialects.vector.mask_ops import Maskable
 from pyopt.dialects.vector.shape_ops import minor_bits
-from pyopt.dialects.vector.shapes import (
-    MASK,
-    UNIT_DIM,
-    dims_of,
-    rank_of,
-    shaped_type,
-    vector_of,
-    vector_type,
-)
+from pyopt.dialects.vector.shapes import MASK, UNIT_DIM, dims_of, rank_of, vector_of, vector_type
 from pyopt.ir import (
     AffineMap,
     MemRefType,
@@ -217,6 +210,7 @@ class TransferRead(Transfer, DestinationStyle, name="vector.transfer_read"):
     padding = Operand()
     mask = OptionalOperand(MASK)
     result = Result(ANY_VECTOR)
+    takes_passthru = True
 
     @property
     def vector(self) -> Value:
