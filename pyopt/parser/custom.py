@@ -10,7 +10,7 @@ from pyopt.spec import syntax
 from pyopt.spec.constraints import Constraint
 from pyopt.spec.declaration import Invalid, as_list
 from pyopt.spec.fields import MANY, ONE, Field
-from pyopt.spec.invariants import property_mismatch, type_mismatch
+from pyopt.spec.invariants import kind_mismatch, property_mismatch, type_mismatch
 from pyopt.spec.syntax import Branch, Program, Step, program_of
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ def _run(p: Parser, branch: Branch, state: OpState, slots: list[Any]) -> None:
             slots[step.field.slot + 1] = _type_in(p, step.field.constraint.family)
         elif code == syntax.ATTR_DICT:
             if step.text or p.char == 123:
-                state.add_attrs(p.attr_dict(step.text))
+                _attr_dict(p, state, step.text)
         elif code == syntax.CHOICE:
             chosen = _choose(p, step.branches)
             _run(p, step.branches[-1] if chosen is None else chosen, state, slots)
@@ -52,6 +52,15 @@ def _run(p: Parser, branch: Branch, state: OpState, slots: list[Any]) -> None:
                 state.set_attr(prop.key, p.attribute() if step.qualified else prop.kind.parse(p))
         else:
             _run_rare(p, step, state, slots)
+
+
+def _attr_dict(p: Parser, state: OpState, keyword: str) -> None:
+    start = p.position
+    attrs = p.attr_dict(keyword)
+    problem = kind_mismatch(attrs, state.declared) if attrs else ""
+    if problem:
+        raise p.error(f"'{state.declared.info.name}' op {problem}", start)
+    state.add_attrs(attrs)
 
 
 def _type_in(p: Parser, family: Constraint | None) -> Type:

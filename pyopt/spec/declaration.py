@@ -76,7 +76,8 @@ class Inference:
             found = []
         if self.derive is not None:
             if isinstance(found, Type) and not source.constraint.accepts(found):
-                raise Invalid(f"invalid kind of type specified: '{found}'")
+                wanted = source.constraint.description
+                raise Invalid(f"'{source.name}' must be {wanted}, but got '{found}'")
             found = self.derive(found)
         if self.target.arity == ONE and isinstance(found, list):
             if not found:

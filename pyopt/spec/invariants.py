@@ -114,7 +114,12 @@ def property_mismatch(attrs: dict[str, Attribute], declared: Declaration) -> str
     missing = [prop.key for prop in props if prop.required and prop.key not in attrs]
     if missing:
         return f"requires attribute '{min(missing)}'"
-    for prop in props:
+    return kind_mismatch(attrs, declared)
+
+
+def kind_mismatch(attrs: dict[str, Attribute], declared: Declaration) -> str:
+    """As `property_mismatch`, for just the properties that are there."""
+    for prop in declared.props.values():
         attr = attrs.get(prop.key)
         if attr is not None and not prop.kind.accepts(attr):
             return f"attribute '{prop.key}' failed to satisfy constraint: {prop.kind.description}"
