@@ -7,10 +7,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from pyopt.ir.core import Operation, Region, Value, parent_op
-from pyopt.ir.traits import CONSTANT_LIKE
+from pyopt.ir.core import Operation, Region, Value, collect_ops, parent_op
+from pyopt.ir.dominance import is_graph_region
+from pyopt.ir.traits import CONSTANT_LIKE, ISOLATED
+from pyopt.rewrite.block_merging import drop_redundant_arguments, merge_identical_blocks
 from pyopt.rewrite.folding import ConstantPool, fold, materialize_folded
-from pyopt.rewrite.regions import erase_unreachable_blocks, simplify_region
+from pyopt.rewrite.regions import branching_regions, erase_dead_code, erase_unreachable_blocks
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.rewrite.rules import CANONICAL, Pattern, load_rules
 from pyopt.spec.effects import is_dead
@@ -38,23 +40,42 @@ class _Driver(Rewriter):
         self.waiting: set[Operation] = set()
         self.allowed: set[Operation] | None = None  # None allows every op in the scope
         self.allow_new = True
+        self.touched: set[Operation] = set()  # the outermost ops with a change in them
 
     def push(self, op: Operation) -> None:
         if op not in self.waiting and (self.allowed is None or op in self.allowed):
             self.waiting.add(op)
             self.stack.append(op)
 
-    def revisit(self, op: Operation) -> None:
-        """Queue `op` and the ops around it, if it is in the scope."""
+    def touch(self, op: Operation) -> Operation | None:
+        """Note a change at `op`. Returns its outermost op in the scope, if it is in the scope."""
         top: Operation | None = op
         while top is not None and top.block is not None and top.block.region is not self.scope:
             top = parent_op(top)
         if top is None or (top.block is None and self.scope is not None):
-            return
-        current: Operation | None = op
+            return None
+        self.touched.add(top)
+        return top
+
+    def revisit(self, op: Operation) -> None:
+        """Queue `op` and the ops around it, if it is in the scope."""
+        top = self.touch(op)
+        current = None if top is None else op
         while current is not None:
             self.push(current)
             current = None if current is top else parent_op(current)
+
+    def seed(self, ops: list[Operation], pool: ConstantPool | None) -> None:
+        """As `revisit` for each, on an empty stack: there a queued op's parents are queued too."""
+        self.stack, self.waiting = [], set()
+        for op in ops:
+            if pool is None or not op.info.traits & CONSTANT_LIKE or pool.adopt(op):
+                current: Operation | None = op
+                while current is not None and current not in self.waiting:
+                    self.push(current)
+                    block = current.block
+                    region = None if block is None else block.region
+                    current = None if region is None or region is self.scope else region.owner
 
     def inserted(self, op: Operation) -> None:
         if self.allowed is not None and self.allow_new:
@@ -65,6 +86,7 @@ class _Driver(Rewriter):
         self.revisit(op)
 
     def erasing(self, op: Operation) -> None:
+        self.touch(op)
         for value in op.operands:
             if value.producer is not None and _has_one_other_user_at_most(value, op):
                 self.revisit(value.producer)
@@ -88,6 +110,7 @@ class _Driver(Rewriter):
             if self.canonical:
                 load_rules(op.info.dialect, "canonicalize")
             if try_patterns(self.patterns, op, self):
+                self.touch(op)
                 changed = True
                 rewrites += 1
         return changed
@@ -118,6 +141,67 @@ def _has_one_other_user_at_most(value: Value, user: Operation) -> bool:
     return True
 
 
+def _is_self_contained(op: Operation) -> bool:
+    return op.info.traits & ISOLATED != 0 and not op.operands and not op.results
+
+
+def _walk(tops: list[Operation], parents_first: bool) -> list[Operation]:
+    ops: list[Operation] = []
+    for top in tops:
+        collect_ops(top, ops, parents_first)
+    return ops
+
+
+class _Sweeps:
+    """Sweeps over one region. A function that a sweep leaves as it is takes no part in later ones."""
+
+    def __init__(self, driver: _Driver, region: Region) -> None:
+        self.driver = driver
+        self.region = region
+        self.settled: set[Operation] = set()
+        self.may_hide_dead_code = False
+
+    def unsettled(self) -> list[Operation]:
+        return [op for block in self.region.blocks for op in block.ops if op not in self.settled]
+
+    def rewrite(self, top_down: bool, pool_constants: bool, max_rewrites: int) -> bool:
+        driver = self.driver
+        driver.touched = set()
+        ops = _walk(self.unsettled(), top_down)
+        driver.seed(ops, ConstantPool(driver) if pool_constants else None)
+        if top_down:
+            driver.stack.reverse()
+        # The worklist finds all dead code but cycles, which need branches or a graph region.
+        self.may_hide_dead_code = len(self.region.blocks) > 1 or is_graph_region(self.region)
+        changed = erase_unreachable_blocks(driver, self.region)
+        for op in ops:
+            for region in op.regions:
+                if len(region.blocks) > 1 or is_graph_region(region):
+                    self.may_hide_dead_code = True
+                    driver.touch(op)
+                    changed |= erase_unreachable_blocks(driver, region)
+        changed |= driver.drain(max_rewrites)
+        if not driver.stack:
+            for op in self.unsettled():
+                if op not in driver.touched and _is_self_contained(op):
+                    self.settled.add(op)
+        return changed
+
+    def simplify(self, merge_blocks: bool) -> bool:
+        driver = self.driver
+        ops = _walk(self.unsettled(), False)
+        regions = [self.region, *branching_regions(ops)]
+        changed = False
+        for region in regions:
+            changed |= erase_unreachable_blocks(driver, region)
+        changed |= erase_dead_code(driver, [op for op in ops if not op.erased] if changed else ops)
+        if merge_blocks:
+            for region in regions:
+                changed |= merge_identical_blocks(driver, region)
+                changed |= drop_redundant_arguments(driver, region)
+        return changed
+
+
 def apply_greedily(
     root: Operation,
     patterns: OpTable[Pattern],
@@ -126,28 +210,24 @@ def apply_greedily(
     folding: bool = True,
     pool_constants: bool = True,
     simplify_regions: bool = True,
+    merge_blocks: bool = True,
     max_iterations: int = 10,
     max_rewrites: int = -1,
 ) -> bool:
-    """Rewrite everything inside `root`. Returns whether it converged. A limit of -1 is none."""
+    """Rewrite everything inside `root`. Returns whether it converged. A limit of -1 is none.
+
+    `merge_blocks` is the aggressive part of `simplify_regions`.
+    """
     converged = True
     for region in root.regions:
-        driver = _Driver(patterns, region, folding)
-        changed = True
+        sweeps = _Sweeps(_Driver(patterns, region, folding), region)
+        changed = max_iterations != 0
         iterations = 0
         while changed and iterations != max_iterations:
             iterations += 1
-            driver.stack, driver.waiting = [], set()
-            pool = ConstantPool(driver)
-            for op in region.walk(top_down):
-                if not (pool_constants and op.info.traits & CONSTANT_LIKE) or pool.adopt(op):
-                    driver.revisit(op)
-            if top_down:
-                driver.stack.reverse()
-            changed = erase_unreachable_blocks(driver, region)
-            changed |= driver.drain(max_rewrites)
-            if simplify_regions:
-                changed |= simplify_region(driver, region)
+            changed = sweeps.rewrite(top_down, pool_constants, max_rewrites)
+            if simplify_regions and (changed or sweeps.may_hide_dead_code or max_rewrites == 0):
+                changed |= sweeps.simplify(merge_blocks)
         converged &= not changed
     return converged
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, cast
+from typing import Any
 
 from pyopt.ir.core import Block, Operation, Region, Value
 from pyopt.ir.dominance import post_order
@@ -11,21 +11,37 @@ from pyopt.spec.effects import is_removable
 from pyopt.spec.interfaces import Branch
 
 
+def branching_regions(ops: list[Operation]) -> list[Region]:
+    """The regions of `ops` that have several blocks."""
+    found: list[Region] = []
+    for op in ops:
+        for region in op.regions:
+            if len(region.blocks) > 1:
+                found.append(region)
+    return found
+
+
 def erase_unreachable_blocks(rw: Rewriter, region: Region) -> bool:
-    """In `region` and all inside it. Returns whether there were any."""
-    changed = False
-    if len(region.blocks) > 1:
-        reachable = set(post_order(region.blocks[:1]))
-        for block in [block for block in region.blocks if block not in reachable]:
-            rw.erase_block(block)
-            changed = True
-    for block in region.blocks:
-        op = block.first_op
-        while op is not None:
-            for nested in op.regions:
-                changed |= erase_unreachable_blocks(rw, nested)
-            op = op.next_op
-    return changed
+    """Returns whether there were any."""
+    if len(region.blocks) < 2:
+        return False
+    reachable = set(post_order(region.blocks[:1]))
+    unreachable = [block for block in region.blocks if block not in reachable]
+    for block in unreachable:
+        rw.erase_block(block)
+    return bool(unreachable)
+
+
+def incoming_edges(block: Block) -> list[tuple[Any, int]] | None:
+    """Each Branch into `block`, with its position there. None if some other op leads there too."""
+    edges: list[tuple[Any, int]] = []
+    for op in dict.fromkeys(block.branches):
+        if not isinstance(op, Branch):
+            return None
+        for position, successor in enumerate(op.successors):
+            if successor is block:
+                edges.append((op, position))
+    return edges
 
 
 class _Liveness:
@@ -35,9 +51,12 @@ class _Liveness:
         self.live_ops: set[Operation] = set()
         self.live_args: set[Value] = set()
         self.pending: list[Value] = []
-        for op in ops:
-            if not is_removable(op):
+        for op in ops[::-1]:
+            if op not in self.live_ops and not is_removable(op):
                 self.keep(op)
+                self.propagate()
+
+    def propagate(self) -> None:
         while self.pending:
             value = self.pending.pop()
             if value.producer is not None:
@@ -56,8 +75,9 @@ class _Liveness:
         needed = op.operands.copy()
         for position, block in enumerate(op.successors):
             if isinstance(op, Branch):
-                for passed in op.successor_operands(position):
-                    needed.remove(passed)
+                passed = op.successor_operands(position)
+                for value in passed:
+                    needed.remove(value)
             else:
                 needed += block.args
         self.pending += needed
@@ -69,15 +89,16 @@ class _Liveness:
                     self.pending.append(branch.successor_operands(position)[arg.index])
 
 
-def erase_dead_code(rw: Rewriter, region: Region) -> bool:
-    ops = region.walk(False)
+def erase_dead_code(rw: Rewriter, ops: list[Operation]) -> bool:
+    """Among `ops`, which are all those in a region, children first."""
     liveness = _Liveness(ops)
     changed = False
     for op in ops[::-1]:
         if op not in liveness.live_ops and not op.erased:
             rw.erase(op)
             changed = True
-    for block in dict.fromkeys([block for op in ops if not op.erased for block in op.successors]):
+    targets = [block for op in ops if op.successors and not op.erased for block in op.successors]
+    for block in dict.fromkeys(targets):
         dead = [arg.index for arg in block.args if arg not in liveness.live_args]
         if dead:
             erase_block_arguments(block, dead)
@@ -87,15 +108,9 @@ def erase_dead_code(rw: Rewriter, region: Region) -> bool:
 
 def erase_block_arguments(block: Block, indices: list[int]) -> None:
     """Along with the operands that branches pass to them."""
-    for branch in dict.fromkeys(block.branches):
-        for position, successor in enumerate(branch.successors):
-            if successor is block:
-                passed = cast("Any", branch).successor_operands(position)
-                kept = [value for index, value in enumerate(passed) if index not in indices]
-                cast("Any", branch).set_successor_operands(position, kept)
+    dropped = set(indices)
+    for branch, position in incoming_edges(block) or []:
+        passed = branch.successor_operands(position)
+        kept = [value for index, value in enumerate(passed) if index not in dropped]
+        branch.set_successor_operands(position, kept)
     block.erase_args(indices)
-
-
-def simplify_region(rw: Rewriter, region: Region) -> bool:
-    unreachable = erase_unreachable_blocks(rw, region)
-    return erase_dead_code(rw, region) or unreachable

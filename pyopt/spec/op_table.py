@@ -51,6 +51,13 @@ class OpTable(Generic[T]):
 
         return register
 
+    def filtered(self, keep: Callable[[T], bool]) -> OpTable[T]:
+        """A table of what this one has now, less the items that `keep` refuses."""
+        table: OpTable[T] = OpTable(*[included.filtered(keep) for included in self.included])
+        for cls, entries in self.entries.items():
+            table.entries[cls] = [entry for entry in entries if keep(entry.item)]
+        return table
+
     def _matching(self, info: OpInfo) -> list[_Entry]:
         inherited = [entry for table in self.included for entry in table._matching(info)]
         return inherited + [

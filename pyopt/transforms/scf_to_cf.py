@@ -6,7 +6,13 @@ from typing import Any
 from pyopt.dialects import arith, cf, scf
 from pyopt.dialects.dlti.layout import index_width
 from pyopt.dialects.scf.builders import build_loop_nest
-from pyopt.ir import Attribute, Block, Operation, Region, Value, bit_width, i32, i64, to_signed
+from pyopt.dialects.scf.inlining import (
+    inline_before,
+    inline_reductions,
+    inline_yielding,
+    receive_results,
+)
+from pyopt.ir import Attribute, Block, Operation, Value, bit_width, i32, i64, to_signed
 from pyopt.rewrite.folding import fold
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.spec.builder import Builder
@@ -52,18 +58,10 @@ def _serialize(loop: scf.Parallel, rw: Rewriter) -> None:
 
     def body(b: Builder, variables: list[Value], partials: list[Value]) -> list[Value]:
         assert b.block is not None
-        reduce, totals = loop.reduce_op, []
-        for region, partial, value in zip(reduce.regions, partials, reduce.operands, strict=True):
-            end = region.entry.terminator
-            rw.inline_block(region.entry, reduce, [partial, value])
-            totals.append(end)
-        rw.erase(reduce)
         rw.merge_blocks(loop.body, b.block, variables)
-        values = [end.operands[0] for end in totals]
-        for end in totals:
-            rw.erase(end)
-        return values
+        return inline_reductions(rw, reduce, partials)
 
+    reduce = loop.reduce_op
     rw.before(loop)
     rw.locate(loop)
     bounds = loop.lower_bound, loop.upper_bound, loop.step
@@ -73,31 +71,6 @@ def _serialize(loop: scf.Parallel, rw: Rewriter) -> None:
 def _loop_annotations(loop: Operation) -> dict[str, Attribute]:
     """LLVM's loop metadata belongs on the back edge."""
     return {k: a for k, a in loop.attrs.items() if getattr(a, "dialect_name", "") == "llvm"}
-
-
-def _inline_before(rw: Rewriter, region: Region, rest: Block) -> Block:
-    """Returns the region's entry block."""
-    entry = region.entry
-    assert rest.region is not None
-    rw.inline_region(region, rest.region, rest)
-    return entry
-
-
-def _inline_yielding(rw: Rewriter, region: Region, rest: Block, locate: bool = False) -> Block:
-    """As `_inline_before`, with each scf.yield turned into a branch to `rest`."""
-    with rw.saved():
-        for block in region.blocks:
-            last = block.terminator
-            if isinstance(last, scf.Yield):
-                rw.before(last)
-                if locate:
-                    rw.locate(last)
-                rw.replace_with(last, cf.Br, last.operands, dest=rest)
-    return _inline_before(rw, region, rest)
-
-
-def _receive_results(op: Operation, block: Block) -> list[Value]:
-    return [block.add_arg(type, op.origin, op.offset) for type in op.result_types]
 
 
 @_LOWERINGS.on(scf.For)
@@ -114,7 +87,7 @@ def _lower_for(loop: scf.For, rw: Rewriter, rest: Block) -> list[Value]:
     header = region.entry
     body = rw.split_block(header, header.first_op)
     last = region.blocks[-1].terminator
-    _inline_before(rw, region, rest)
+    inline_before(rw, region, rest)
     variable, start = header.args[0], loop.block
     assert start is not None
     rw.before(last)
@@ -141,7 +114,7 @@ def _lower_if(op: scf.If, rw: Rewriter, rest: Block) -> list[Value]:
         with rw.saved():
             join = rw.new_block(rest.region, op.result_types, rest)
             rw.op(cf.Br, dest=rest)
-    then, otherwise = [_inline_yielding(rw, r, join) if r.blocks else join for r in op.regions]
+    then, otherwise = [inline_yielding(rw, r, join) if r.blocks else join for r in op.regions]
     rw.op(cf.CondBr, op.condition, true_dest=then, false_dest=otherwise)
     return join.args if op.results else []
 
@@ -149,8 +122,8 @@ def _lower_if(op: scf.If, rw: Rewriter, rest: Block) -> list[Value]:
 @_LOWERINGS.on(scf.ExecuteRegion)
 def _lower_execute_region(op: scf.ExecuteRegion, rw: Rewriter, rest: Block) -> list[Value]:
     """cf.br ^entry. Each scf.yield branches to ^rest(results)."""
-    rw.op(cf.Br, dest=_inline_yielding(rw, op.regions[0], rest))
-    return _receive_results(op, rest)
+    rw.op(cf.Br, dest=inline_yielding(rw, op.regions[0], rest))
+    return receive_results(op, rest)
 
 
 @_LOWERINGS.on(scf.While)
@@ -167,11 +140,11 @@ def _lower_while(loop: scf.While, rw: Rewriter, rest: Block) -> list[Value]:
     before, after = loop.before.entry, loop.after.entry
     condition, end = loop.before.blocks[-1].terminator, loop.after.blocks[-1].terminator
     annotations = _loop_annotations(loop)
-    rw.op(cf.Br, loop.inits, dest=_inline_before(rw, loop.before, rest))
+    rw.op(cf.Br, loop.inits, dest=inline_before(rw, loop.before, rest))
     if after.first_op is end and end.operands == after.args:
         after = before
     else:
-        _inline_before(rw, loop.after, rest)
+        inline_before(rw, loop.after, rest)
         rw.before(end)
         rw.locate(end)
         rw.replace_with(end, cf.Br, end.operands, dest=before, attrs=annotations)
@@ -188,13 +161,13 @@ def _lower_while(loop: scf.While, rw: Rewriter, rest: Block) -> list[Value]:
 def _lower_index_switch(op: scf.IndexSwitch, rw: Rewriter, rest: Block) -> list[Value]:
     """cf.switch on the index, cast to an integer. Each case branches to ^rest(results)."""
     regions = [*op.case_regions, op.default_region]
-    *cases, default = [cf.Target(_inline_yielding(rw, r, rest, True), []) for r in regions]
+    *cases, default = [cf.Target(inline_yielding(rw, r, rest, at_yields=True), []) for r in regions]
     type = i32 if _fits_32_bits(op) else i64
     flag = rw.value(arith.IndexCast, op.arg, out=type)
     rw.op(
         cf.Switch, flag, **cf.switch_fields(type, default, list(zip(op.cases, cases, strict=True)))
     )
-    return _receive_results(op, rest)
+    return receive_results(op, rest)
 
 
 def _fits_32_bits(op: scf.IndexSwitch) -> bool:

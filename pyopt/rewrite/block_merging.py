@@ -1,0 +1,101 @@
+"""The aggressive part of simplifying regions: merging blocks, and arguments with one value."""
+
+from __future__ import annotations
+
+from pyopt.ir.core import Block, Region, Use, Value
+from pyopt.rewrite.regions import erase_block_arguments, incoming_edges
+from pyopt.rewrite.rewriter import Rewriter
+
+
+def _shape(block: Block) -> object | None:
+    """Equal for blocks that differ only in the outside values that they use. None if it must stay."""
+    numbers: dict[Value, int] = {}
+    parts: list[object] = [tuple(block.arg_types), block.successors]
+    for arg in block.args:
+        numbers[arg] = len(numbers)
+    for op in block.ops:
+        if any(region.blocks for region in op.regions):
+            return None
+        operands = tuple([numbers.get(value, value.type) for value in op.operands])
+        parts.append((op.info, frozenset(op.attrs.items()), operands, tuple(op.result_types)))
+        for result in op.results:
+            numbers[result] = len(numbers)
+    for value in numbers:
+        if any(user.block is not block for user in value.users):
+            return None
+    return tuple(parts)
+
+
+def _outside_uses(block: Block) -> list[Use]:
+    return [use for op in block.ops for use in op.operand_uses if use.value.block is not block]
+
+
+def _can_be_passed(value: Value) -> bool:
+    """The result of a terminator is not yet there for that terminator to pass."""
+    return value.producer is None or not value.producer.successors
+
+
+def _merge(rw: Rewriter, blocks: list[Block]) -> bool:
+    """Keep the first. The values in which they differ become arguments."""
+    leader = blocks[0]
+    uses = [_outside_uses(block) for block in blocks]
+    columns: dict[tuple[Value, ...], list[Use]] = {}
+    for position, use in enumerate(uses[0]):
+        column = tuple([each[position].value for each in uses])
+        if len(set(column)) > 1:
+            columns.setdefault(column, []).append(use)
+    if columns:
+        edges = [incoming_edges(block) for block in blocks]
+        if None in edges or not all(_can_be_passed(v) for column in columns for v in column):
+            return False
+        for column, users in columns.items():
+            arg = leader.add_arg(column[0].type, column[0].loc)
+            for use in users:
+                use.set(arg)
+        for number, incoming in enumerate(edges):
+            extra = [column[number] for column in columns]
+            for branch, position in incoming or []:
+                branch.set_successor_operands(position, branch.successor_operands(position) + extra)
+    for block in blocks[1:]:
+        for op in block.branches[::-1]:
+            op.set_successors([leader if target is block else target for target in op.successors])
+        rw.erase_block(block)
+    return True
+
+
+def merge_identical_blocks(rw: Rewriter, region: Region) -> bool:
+    """^a: use(x); ^b: use(y)  =>  ^a(v): use(v), with x and y passed by the branches"""
+    changed = False
+    while True:
+        alike: dict[object, list[Block]] = {}
+        for block in region.blocks[1:]:
+            shape = _shape(block)
+            if shape is not None:
+                alike.setdefault(shape, []).append(block)
+        merged = False
+        for blocks in alike.values():
+            # An earlier merge may have given their terminators more operands.
+            if len(blocks) > 1 and len({_shape(block) for block in blocks}) == 1:
+                merged |= _merge(rw, blocks)
+        if not merged:
+            return changed
+        changed = True
+
+
+def drop_redundant_arguments(rw: Rewriter, region: Region) -> bool:
+    """An argument to which every branch passes one value is that value."""
+    changed = False
+    for block in region.blocks[1:]:
+        edges = incoming_edges(block) if block.args else None
+        if not edges:
+            continue
+        redundant: list[int] = []
+        for arg in block.args:
+            passed = {branch.successor_operands(position)[arg.index] for branch, position in edges}
+            if len(passed) == 1 and arg not in passed:
+                rw.replace_uses(arg, passed.pop())
+                redundant.append(arg.index)
+        if redundant:
+            erase_block_arguments(block, redundant)
+            changed = True
+    return changed
