@@ -105,8 +105,7 @@ class _Driver(Rewriter):
                 continue
             if self.folding and not op.info.traits & CONSTANT_LIKE and self.try_fold(op):
                 changed = True
-                if op.block is None:
-                    continue
+                continue
             if self.canonical:
                 load_rules(op.info.dialect, "canonicalize")
             if try_patterns(self.patterns, op, self):
