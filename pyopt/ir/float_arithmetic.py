@@ -5,6 +5,7 @@ None means that the format cannot hold the result.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Final
 
 from pyopt.ir.floats import FINITE_ONLY, IEEE, NAN_IS_NEGATIVE_ZERO, FloatFormat
@@ -169,12 +170,11 @@ def truncate(format: FloatFormat, a: int) -> int | None:
     return -(-numerator // denominator) if numerator < 0 else numerator // denominator
 
 
-def round_to_whole(format: FloatFormat, a: int, upward: bool) -> int | None:
+def round_to_whole(format: FloatFormat, a: int, round: Callable[[int, int], int]) -> int | None:
+    """`round` divides a numerator by a denominator."""
     if not is_finite(format, a):
         return _quiet(format, a) if format.is_nan(a) else a
-    numerator, denominator = ratio(format, a)
-    whole = -(-numerator // denominator) if upward else numerator // denominator
-    return from_ratio(format, whole, 1, format.is_negative(a))
+    return from_ratio(format, round(*ratio(format, a)), 1, format.is_negative(a))
 
 
 def convert_exactly(source: FloatFormat, target: FloatFormat, a: int) -> int | None:

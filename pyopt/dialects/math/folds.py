@@ -1,14 +1,15 @@
 """Folds of math: each function of constants."""
 
 import os
-from functools import cache
+from functools import cache, partial
+from operator import floordiv
 
 from pyopt.dialects.arith.builders import materialize_constant
 from pyopt.dialects.arith.evaluation import (
     Compute,
     evaluate_floats,
     evaluate_integers,
-    unless_poison,
+    uniform_float,
 )
 from pyopt.dialects.math import ops
 from pyopt.ir import Operation, float_arithmetic, to_signed
@@ -39,11 +40,19 @@ def compute_integer(op: Operation) -> Folded:
     return evaluate_integers(op, _OF_INTEGERS[type(op)])
 
 
+def _nearest_even(numerator: int, denominator: int) -> int:
+    whole, rest = divmod(numerator, denominator)
+    return whole + (2 * rest + whole % 2 > denominator)
+
+
 _OF_ANY_FLOAT: dict[type[Operation], Compute] = {
     ops.AbsF: lambda format, a: float_arithmetic.with_sign(format, a, False),
     ops.CopySign: lambda format, a, b: float_arithmetic.with_sign(format, a, format.is_negative(b)),
-    ops.Ceil: lambda format, a: float_arithmetic.round_to_whole(format, a, upward=True),
-    ops.Floor: lambda format, a: float_arithmetic.round_to_whole(format, a, upward=False),
+    ops.Ceil: partial(float_arithmetic.round_to_whole, round=lambda p, q: -(-p // q)),
+    ops.Floor: partial(float_arithmetic.round_to_whole, round=floordiv),
+    ops.RoundEven: partial(float_arithmetic.round_to_whole, round=_nearest_even),
+}
+_CLASSES: dict[type[Operation], Compute] = {
     ops.IsFinite: float_arithmetic.is_finite,
     ops.IsInf: FloatFormat.is_infinite,
     ops.IsNaN: FloatFormat.is_nan,
@@ -53,26 +62,20 @@ _OF_ANY_FLOAT: dict[type[Operation], Compute] = {
 
 @folds(*_OF_ANY_FLOAT)
 def compute_exactly(op: Operation) -> Folded:
-    result = evaluate_floats(op, _OF_ANY_FLOAT[type(op)])
-    return unless_poison(result) if isinstance(op, ops.Classification) else result
+    return evaluate_floats(op, _OF_ANY_FLOAT[type(op)])
+
+
+@folds(*_CLASSES)
+def classify(op: Operation) -> Folded:
+    """As in mlir-opt, only a scalar or a splat."""
+    return evaluate_floats(op, _CLASSES[type(op)]) if uniform_float(op.operands[0]) else None
 
 
 _IN_LIBM: list[type[Operation]] = [
     *(ops.Acos, ops.Acosh, ops.Asin, ops.Asinh, ops.Atan, ops.Atanh, ops.Atan2, ops.Cos, ops.Cosh),
     *(ops.Erf, ops.Erfc, ops.Exp, ops.Exp2, ops.ExpM1, ops.Log, ops.Log10, ops.Log1p, ops.Log2),
-    *(
-        ops.PowF,
-        ops.Round,
-        ops.RoundEven,
-        ops.Sin,
-        ops.Sinh,
-        ops.Sqrt,
-        ops.Tan,
-        ops.Tanh,
-        ops.Trunc,
-    ),
+    *(ops.PowF, ops.Round, ops.Sin, ops.Sinh, ops.Sqrt, ops.Tan, ops.Tanh, ops.Trunc),
 ]
-_C_NAMES = {"powf": "pow", "roundeven": "nearbyint"}
 
 
 @cache
@@ -106,7 +109,7 @@ def compute_with_libm(op: Operation) -> Folded:
     def compute(format: FloatFormat, *row: int) -> int | None:
         if format.name not in ("f32", "f64") or _is_below_domain(op, format, row[0]):
             return None
-        name = _C_NAMES.get(op.info.short_name, op.info.short_name)
+        name = "pow" if isinstance(op, ops.PowF) else op.info.short_name
         return _c_function(name, format.name == "f32", len(row))(*row)
 
     return evaluate_floats(op, compute)

@@ -29,7 +29,9 @@ _ABSORBING: dict[type[Operation], int] = {arith.MulI: 0, arith.AndI: 0, arith.Or
 def absorb(op: Operation) -> Folded:
     """x * 0 = 0;  x & 0 = 0;  x | -1 = -1"""
     rhs = op.operands[1]
-    return rhs if is_int(rhs, _ABSORBING[type(op)]) else None
+    if not is_int(rhs, _ABSORBING[type(op)]):
+        return None
+    return -1 if isinstance(op, arith.OrI) else rhs  # a new constant, which moves to the front
 
 
 @folds(*_RIGHT_IDENTITY)
