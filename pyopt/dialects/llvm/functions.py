@@ -117,7 +117,7 @@ def keywords(*words: str | None) -> str:
 class Func(FunctionLike, GlobalValue, name="llvm.func"):
     """A function with at most one result: a definition, or, without a body, a declaration."""
 
-    function_type = Prop(FUNC_TYPE)  # type: ignore[assignment]
+    function_type = Prop(FUNC_TYPE)
     sym_visibility = OptionalProp(STRING_ATTR)
     cconv = Prop(CALLING_CONVENTION, "CConv", default="ccc")
     personality = OptionalProp(FLAT_SYMBOL_REF)

@@ -131,15 +131,18 @@ class LoopInterleave(_LoopHint, name="llvm.loop_interleave"):
 
 class LoopUnroll(_LoopHint, name="llvm.loop_unroll"):
     keys = (
-        {"disable": BOOL_ATTR, "count": INTEGER_ATTR}
+        _flags("disable")
+        | {"count": INTEGER_ATTR}
         | _flags("runtimeDisable full")
         | _followups("Unrolled Remainder")
     )
 
 
 class LoopUnrollAndJam(_LoopHint, name="llvm.loop_unroll_and_jam"):
-    keys = {"disable": BOOL_ATTR, "count": INTEGER_ATTR} | _followups(
-        "Outer Inner RemainderOuter RemainderInner"
+    keys = (
+        _flags("disable")
+        | {"count": INTEGER_ATTR}
+        | _followups("Outer Inner RemainderOuter RemainderInner")
     )
 
 
