@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Final
 
 from pyopt.ir.affine_expr import ADD, CONSTANT, MUL, AffineExpr, affine_constant
+from pyopt.ir.affine_simplify import Linear
 
 NON_NEGATIVE: Final = 0
 ZERO: Final = 1
@@ -25,6 +26,15 @@ class Condition:
         for part in parts:
             self.dims |= part.dims
             self.symbols |= part.symbols
+
+    @property
+    def is_equality(self) -> bool:
+        return self.kind == ZERO
+
+    def conjuncts(self) -> list[Condition]:
+        if self.kind != ALL:
+            return [self]
+        return [conjunct for part in self.parts for conjunct in part.conjuncts()]
 
     def substitute(self, dims: Sequence[AffineExpr]) -> Condition:
         if self.kind < ALL:
@@ -117,27 +127,20 @@ def in_range(
     return all_of(parts)
 
 
-class LinearForm:
-    """A sum of multiples of dimensions, symbols, quotients and remainders, plus a constant."""
-
-    def __init__(self, terms: dict[AffineExpr, int], constant: int) -> None:
-        self.terms = terms
-        self.constant = constant
+_FORMS: Final[dict[AffineExpr, Linear]] = {}
 
 
-_FORMS: Final[dict[AffineExpr, LinearForm]] = {}
-
-
-def linear_form(expr: AffineExpr) -> LinearForm:
+def linear_form(expr: AffineExpr) -> Linear:
+    """Its terms are dimensions, symbols, and whole quotients and remainders."""
     form = _FORMS.get(expr)
     if form is None:
-        form = _FORMS[expr] = LinearForm({}, 0)
+        form = _FORMS[expr] = Linear({}, 0)
         _accumulate(form, expr, 1)
         form.terms = {term: factor for term, factor in form.terms.items() if factor}
     return form
 
 
-def _accumulate(form: LinearForm, expr: AffineExpr, factor: int) -> None:
+def _accumulate(form: Linear, expr: AffineExpr, factor: int) -> None:
     if expr.kind == CONSTANT:
         form.constant += factor * expr.value
     elif expr.kind == ADD:

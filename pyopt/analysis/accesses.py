@@ -1,0 +1,198 @@
+"""Every memory access of a loop nest: when it runs, and what it touches."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Final
+
+from pyopt.analysis.aliasing import ALLOCATION, GLOBAL
+from pyopt.analysis.conditions import ALWAYS, Condition, all_of, at_least, equal
+from pyopt.analysis.elements import touched_elements
+from pyopt.analysis.nest_variables import NestVariables, known_range
+from pyopt.analysis.touches import Memory, Touch
+from pyopt.analysis.value_flow import underlying_buffer, viewed_buffer
+from pyopt.dialects import affine
+from pyopt.dialects.affine.applied import Applied, condition_of
+from pyopt.ir import AffineExpr, Block, Operation, Value, affine_dim
+from pyopt.ir.limits import MAX_ANALYSED_DEPTH
+from pyopt.ir.traits import NO_EFFECTS
+from pyopt.spec.mixed import constant_int
+
+_RUN_AT_MOST_ONCE: Final = ("scf.if", "scf.index_switch", "vector.mask")
+_RUN_ONCE: Final = ("scf.execute_region", "memref.alloca_scope")
+
+
+class Place:
+    """The loops around a block, outermost first, and the iterations of them in which it runs.
+
+    Unless `is_exact`, it may not run in all of `domain`. An op with several counters is in `loops`
+    once for each, and so is any other op that may repeat its region.
+    """
+
+    def __init__(self, loops: tuple[Operation, ...], domain: Condition, is_exact: bool) -> None:
+        self.loops = loops
+        self.domain = domain
+        self.is_exact = is_exact
+
+    def where(self, condition: Condition, is_exact: bool) -> Place:
+        return Place(self.loops, all_of([self.domain, condition]), self.is_exact and is_exact)
+
+    def inside(self, loop: Operation, counts: Condition, is_exact: bool) -> Place:
+        return Place((*self.loops, loop), self.domain, self.is_exact).where(counts, is_exact)
+
+
+class Pattern:
+    """The shape of an access, apart from any op or buffer. Interned, so answers are cached by it."""
+
+    def __init__(
+        self,
+        depth: int,
+        domain: Condition,
+        subscripts: tuple[AffineExpr | None, ...],
+        extents: tuple[int, ...],
+    ) -> None:
+        self.depth = depth
+        self.domain = domain
+        self.subscripts = subscripts
+        self.extents = extents
+
+
+_PATTERNS: Final[dict[object, Pattern]] = {}
+
+
+def _pattern(
+    place: Place, subscripts: Sequence[AffineExpr | None], extents: Sequence[int]
+) -> Pattern:
+    key = (len(place.loops), place.domain, tuple(subscripts), tuple(extents))
+    return _PATTERNS.get(key) or _PATTERNS.setdefault(key, Pattern(key[0], key[1], key[2], key[3]))
+
+
+class Access:
+    """One read or write by `op`. `number` gives the order within an iteration.
+
+    Accesses with the same `buffer` have comparable subscripts; it is None when there are none.
+    One that `is_exact` touches just the elements of its pattern, in every iteration of its domain.
+    Each iteration of the first `private_depth` loops has its own `allocation`.
+    """
+
+    def __init__(self, op: Operation, touch: Touch, place: Place, number: int) -> None:
+        self.op = op
+        self.touch = touch
+        self.is_write = touch.is_write
+        self.loops = place.loops
+        self.number = number
+        self.buffer: Value | None = None
+        self.pattern = _pattern(place, (), ())
+        self.is_exact = False
+        self.allocation: Value | None = None
+        self.private_depth = 0
+
+
+class Nest:
+    """One run of `ops`, which are in one block and in order. A snapshot: changes make it stale."""
+
+    def __init__(self, ops: Sequence[Operation], memory: Memory) -> None:
+        self.memory = memory
+        self.variables = NestVariables()
+        self.accesses: list[Access] = []
+        self.places: dict[Block, Place] = {}
+        self.is_too_deep = False
+        top = Place((), ALWAYS, True)
+        for op in ops:
+            self._visit(op, top)
+        self.facts = all_of(self.variables.facts)
+
+    def _visit(self, op: Operation, place: Place) -> None:
+        if not op.info.traits & NO_EFFECTS:
+            for touch in self.memory.touches(op):
+                self._add(op, touch, place)
+        for position, region in enumerate(op.regions):
+            if not region.blocks:
+                continue
+            self.variables.inner_blocks.update(region.blocks)
+            inner = self._place_inside(op, position, place)
+            for block in region.blocks:
+                self.places[block] = inner
+            for block in region.blocks:
+                child = block.first_op
+                while child is not None:
+                    self._visit(child, inner)
+                    child = child.next_op
+
+    def _place_inside(self, op: Operation, position: int, place: Place) -> Place:
+        name = op.info.name
+        if len(place.loops) >= MAX_ANALYSED_DEPTH:
+            self.is_too_deep = True
+            return place.where(ALWAYS, False)
+        if name == "affine.for":
+            counter = self._counter(op, 0, place)
+            counts, is_exact = self.variables.counter_range(counter, op)
+            return place.inside(op, counts, is_exact)
+        if name == "affine.if":
+            return self._place_in_if(op, position == 0, place)
+        if name == "scf.for" and "unsignedCmp" not in op.attrs:
+            lower, upper = [Applied.of(bound) for bound in op.operands[:2]]
+            return self._counted(op, 0, lower, upper, constant_int(op.operands[2]) or 0, place)
+        if isinstance(op, affine.Parallel):
+            for k, step in enumerate(op.steps):
+                place = self._counted(op, k, op.lower_bounds[k], op.upper_bounds[k], step, place)
+            return place
+        if len(op.regions[position].blocks) == 1 and name in _RUN_ONCE + _RUN_AT_MOST_ONCE:
+            return place.where(ALWAYS, name in _RUN_ONCE)
+        return place.inside(op, ALWAYS, False)
+
+    def _counter(self, loop: Operation, number: int, place: Place) -> AffineExpr:
+        counter = affine_dim(len(place.loops))
+        self.variables.exprs[loop.regions[0].args[number]] = counter
+        return counter
+
+    def _counted(
+        self, loop: Operation, number: int, lower: Applied, upper: Applied, step: int, place: Place
+    ) -> Place:
+        """`step` is 0 if it is unknown."""
+        starts, ends = self.variables.results(lower), self.variables.results(upper)
+        counts, is_exact = known_range(self._counter(loop, number, place), starts, ends, step)
+        return place.inside(loop, counts, is_exact and step > 0)
+
+    def _place_in_if(self, op: Operation, holds: bool, place: Place) -> Place:
+        tested = condition_of(op)
+        exprs = self.variables.results(Applied(tested.map, op.operands))
+        known = [
+            equal(expr, 0) if tested.equalities[k] else at_least(expr, 0)
+            for k, expr in enumerate(exprs)
+            if expr is not None
+        ]
+        is_exact = len(known) == len(exprs)
+        if holds:
+            return place.where(all_of(known), is_exact)
+        return place.where(all_of(known).negated() if is_exact else ALWAYS, is_exact)
+
+    def _add(self, op: Operation, touch: Touch, place: Place) -> None:
+        access = Access(op, touch, place, len(self.accesses))
+        self.accesses.append(access)
+        if touch.memref is None:
+            return
+        base = underlying_buffer(touch.memref)
+        origin = self.memory.aliases.origins(base)[:1]
+        if base.block in self.places and origin and origin[0].kind == ALLOCATION:
+            if origin[0].value is base:
+                access.allocation = base
+                access.private_depth = len(self.places[base.block].loops)
+        elements = touched_elements(op, touch.memref, self.variables)
+        if elements is None or not self._is_one_buffer(elements.buffer, access):
+            return
+        access.buffer = elements.buffer
+        producer = access.buffer.producer
+        if origin and origin[0].kind == GLOBAL and producer is not None and not producer.operands:
+            access.buffer = origin[0].value
+        access.pattern = _pattern(place, elements.subscripts, elements.extents)
+        access.is_exact = place.is_exact and elements.is_exact and None not in elements.subscripts
+
+    def _is_one_buffer(self, buffer: Value, access: Access) -> bool:
+        """Whether equal subscripts mean the same element in all iterations that share its storage."""
+        if buffer is access.allocation or self.variables.is_fixed(buffer):
+            return True
+        view, source = buffer.producer, viewed_buffer(buffer)
+        if view is None or source is None or not self._is_one_buffer(source, access):
+            return False
+        return all(value is source or self.variables.is_fixed(value) for value in view.operands)

@@ -1,0 +1,309 @@
+"""Exact dependences between the accesses of a nest, and the reorderings of loops that they allow.
+
+A question about two accesses is a condition on both of their iterations: `source_counter(k)` and
+`target_counter(k)` count the loop at depth k around each.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+
+from pyopt.analysis import solver
+from pyopt.analysis.accesses import Access, Nest, Pattern
+from pyopt.analysis.conditions import (
+    ALWAYS,
+    NEVER,
+    Condition,
+    all_equal,
+    all_of,
+    any_of,
+    equal,
+    less,
+    linear_form,
+    precedes,
+)
+from pyopt.analysis.touches import OUTPUT, Memory
+from pyopt.ir import AffineExpr, Operation, affine_dim
+from pyopt.ir.affine_expr import DIM
+from pyopt.ir.limits import MAX_ACCESS_PAIRS
+from pyopt.ir.reports import place_of
+from pyopt.spec.interfaces import Call
+
+
+def source_counter(depth: int) -> AffineExpr:
+    return affine_dim(2 * depth)
+
+
+def target_counter(depth: int) -> AffineExpr:
+    return affine_dim(2 * depth + 1)
+
+
+def source_counters(count: int) -> list[AffineExpr]:
+    return [source_counter(depth) for depth in range(count)]
+
+
+def target_counters(count: int) -> list[AffineExpr]:
+    return [target_counter(depth) for depth in range(count)]
+
+
+class Obstacle:
+    """Why a step is not legal. `describe` completes a remark such as "not tiled: "."""
+
+    def __init__(self, reason: str) -> None:
+        self.reason = reason
+
+    def describe(self) -> str:
+        return self.reason
+
+
+TOO_HARD = Obstacle("the nest is too large to analyse")
+
+
+class Dependence(Obstacle):
+    """Where `condition` holds, `target` may touch what `source` touched, and one of them writes.
+
+    It `is_certain` when both accesses are known exactly, and some iterations do meet the condition.
+    """
+
+    def __init__(self, source: Access, target: Access, condition: Condition, certain: bool) -> None:
+        super().__init__("")
+        self.source = source
+        self.target = target
+        self.condition = condition
+        self.is_certain = certain
+
+    def distances(self) -> list[solver.Range]:
+        """For each loop around both: the range of the target's counter less the source's."""
+        return solver.ranges(self.condition, self._differences())
+
+    def describe(self) -> str:
+        source, target = describe_access(self.source), describe_access(self.target)
+        if self.source.op is self.target.op:
+            target = "itself"
+        if OUTPUT in (self.source.touch.reach, self.target.touch.reach):
+            return f"{source} must keep its order with {target}"
+        if not self.is_certain:
+            return f"{source} may reach {target}"
+        distance = solver.example(self.condition, self._differences())
+        at = f" at distance ({', '.join(map(str, distance))})" if distance else ""
+        return f"{source} reaches {target}{at}"
+
+    def _differences(self) -> tuple[AffineExpr, ...]:
+        depths = range(common_depth(self.source, self.target))
+        return tuple([target_counter(k) - source_counter(k) for k in depths])
+
+
+def describe_access(access: Access) -> str:
+    op = access.op
+    if isinstance(op, Call):
+        noun = "call"
+    elif op.info.name.endswith(("load", "store", "print")):
+        noun = "print" if access.touch.reach == OUTPUT else "store" if access.is_write else "load"
+    else:
+        noun = op.info.name
+    return f"the {noun} at {place_of(op)}"
+
+
+def common_depth(first: Access, second: Access) -> int:
+    """How many loops of the nest are around both."""
+    if first.loops is second.loops:
+        return len(first.loops)
+    depth, most = 0, min(len(first.loops), len(second.loops))
+    while depth < most and first.loops[depth] is second.loops[depth]:
+        depth += 1
+    return depth
+
+
+def dependence(nest: Nest, source: Access, target: Access, order: Condition) -> Dependence | None:
+    """Between iterations that meet `order`. None only if there is provably none."""
+    if not nest.memory.may_conflict(source.touch, target.touch):
+        return None
+    is_comparable = source.buffer is not None and source.buffer is target.buffer
+    shared = source.private_depth if source.allocation is target.allocation else 0
+    condition = _meeting(source.pattern, target.pattern, is_comparable, shared, order, nest.facts)
+    answer = solver.is_satisfiable(condition)
+    if answer is False:
+        return None
+    is_certain = bool(answer) and is_comparable and source.is_exact and target.is_exact
+    return Dependence(source, target, condition, is_certain)
+
+
+@lru_cache(solver.CACHED_ANSWERS)
+def _meeting(
+    source: Pattern,
+    target: Pattern,
+    is_comparable: bool,
+    shared: int,
+    order: Condition,
+    facts: Condition,
+) -> Condition:
+    """Both run, in `order`, and touch one element. They agree on the first `shared` counters."""
+    earlier, later = source_counters(source.depth), target_counters(target.depth)
+    parts = [order, all_equal(earlier[:shared], later[:shared])]
+    for k in range(len(source.subscripts) if is_comparable else 0):
+        written, read = source.subscripts[k], target.subscripts[k]
+        if written is None or read is None:
+            continue
+        first, second = written.substitute(earlier, ()), read.substitute(later, ())
+        if source.extents[k] == target.extents[k] == 1:
+            parts.append(equal(second, first))
+        else:
+            parts += [less(second, first + source.extents[k])]
+            parts += [less(first, second + target.extents[k])]
+    if _contradicts(parts, 2 * max(source.depth, target.depth)):
+        return NEVER
+    domains = [source.domain.substitute(earlier), target.domain.substitute(later)]
+    return all_of([*parts, *domains, facts])
+
+
+def _contradicts(parts: list[Condition], dim_count: int) -> bool:
+    """Most pairs need no solver: their subscripts fix distances, with which the rest is false."""
+    values = [affine_dim(position) for position in range(dim_count)]
+    for part in parts:
+        for comparison in part.conjuncts():
+            form = linear_form(comparison.expr)
+            if comparison.is_equality and len(form.terms) == 2:
+                (one, factor), (other, opposite) = form.terms.items()
+                if one.kind == other.kind == DIM and factor == -opposite:
+                    if form.constant % factor:
+                        return True
+                    values[one.value] = values[other.value] - form.constant // factor
+    return all_of(parts).substitute(values) is NEVER
+
+
+def conflicting_pairs(nest: Nest, accesses: Sequence[Access]) -> Iterator[tuple[Access, Access]]:
+    """Each ordered pair that may touch one buffer, and has a write; an access pairs with itself."""
+    groups: dict[object, list[Access]] = {}
+    for access in accesses:
+        touch = access.touch
+        groups.setdefault((touch.reach, touch.memref, touch.is_write), []).append(access)
+    for writes in groups.values():
+        for others in groups.values() if writes[0].is_write else ():
+            if nest.memory.may_overlap(writes[0].touch, others[0].touch):
+                for write in writes:
+                    for other in others:
+                        yield write, other
+                        if not other.is_write:
+                            yield other, write
+
+
+def distinct_accesses(accesses: Sequence[Access]) -> list[Access]:
+    """One of each set that differ only in their position within an iteration."""
+    kept: dict[object, Access] = {}
+    for access in accesses:
+        touch = access.touch
+        key = (access.pattern, access.loops, touch.reach, touch.memref, touch.is_write)
+        kept.setdefault(key, access)
+    return list(kept.values())
+
+
+def find_dependence(
+    nest: Nest, accesses: Sequence[Access], order: Callable[[Access, Access], Condition]
+) -> Obstacle | None:
+    """The first dependence between iterations that meet `order(source, target)`."""
+    for count, (source, target) in enumerate(conflicting_pairs(nest, accesses)):
+        if count == MAX_ACCESS_PAIRS or nest.is_too_deep:
+            return TOO_HARD
+        found = dependence(nest, source, target, order(source, target))
+        if found is not None:
+            return found
+    return None
+
+
+@lru_cache(solver.CACHED_ANSWERS)
+def carried_at(depth: int) -> Condition:
+    """The loops outside `depth` are in the same iteration, and the one at `depth` in a later one."""
+    outer = all_equal(source_counters(depth), target_counters(depth))
+    return all_of([outer, less(source_counter(depth), target_counter(depth))])
+
+
+def runs_before(source: Access, target: Access, outer: int = 0) -> Condition:
+    """`source` runs first, within one iteration of the first `outer` loops."""
+    return _runs_before(common_depth(source, target), source.number < target.number, outer)
+
+
+@lru_cache(solver.CACHED_ANSWERS)
+def _runs_before(common: int, is_above: bool, outer: int) -> Condition:
+    earlier, later = source_counters(common), target_counters(common)
+    same_outer = all_equal(earlier[:outer], later[:outer])
+    return all_of([same_outer, precedes(earlier[outer:], later[outer:], is_above)])
+
+
+def carried_dependence(
+    nest: Nest, depth: int = 0, loop: Operation | None = None
+) -> Obstacle | None:
+    """What orders the iterations of the nest's outermost loop, or else of `loop`, at `depth`.
+
+    This is about memory: the caller looks at `iter_args`.
+    """
+    accesses = nest.accesses
+    if loop is not None:
+        accesses = [a for a in accesses if depth < len(a.loops) and a.loops[depth] is loop]
+    order = carried_at(depth)
+    return find_dependence(nest, distinct_accesses(accesses), lambda source, target: order)
+
+
+def parallel_obstacle(loop: Operation, memory: Memory) -> Obstacle | None:
+    """None if no iteration of `loop` touches what another writes."""
+    return carried_dependence(Nest([loop], memory))
+
+
+def reordering_obstacle(nest: Nest, depth: int, times: Sequence[AffineExpr]) -> Obstacle | None:
+    """What keeps the `depth` outer loops, perfectly nested, from running in the order of `times`.
+
+    Iterations with equal times keep their order. Times (d1, d0) interchange two loops, and
+    (d0 floordiv 4, d1 floordiv 4) tile them.
+    """
+    order = _reversed_by(depth, tuple(times))
+    return find_dependence(nest, distinct_accesses(nest.accesses), lambda source, target: order)
+
+
+@lru_cache(solver.CACHED_ANSWERS)
+def _reversed_by(depth: int, times: tuple[AffineExpr, ...]) -> Condition:
+    earlier, later = source_counters(depth), target_counters(depth)
+    source_times = [time.substitute(earlier, ()) for time in times]
+    target_times = [time.substitute(later, ()) for time in times]
+    return all_of([precedes(earlier, later), precedes(target_times, source_times)])
+
+
+def permutation_obstacle(nest: Nest, depth: int) -> Obstacle | None:
+    """None if the `depth` outer loops, perfectly nested, may run in any order, or be tiled anyhow."""
+    order = _runs_backwards(depth)
+    return find_dependence(nest, distinct_accesses(nest.accesses), lambda source, target: order)
+
+
+@lru_cache(solver.CACHED_ANSWERS)
+def _runs_backwards(depth: int) -> Condition:
+    backwards = [less(target_counter(k), source_counter(k)) for k in range(depth)]
+    return any_of([all_of([carried_at(k), any_of(backwards[k + 1 :])]) for k in range(depth)])
+
+
+def jam_obstacle(
+    nest: Nest, group: AffineExpr | None, piece: Callable[[Operation], int]
+) -> Obstacle | None:
+    """What keeps iterations of the outermost loop from being interleaved inside the inner loops.
+
+    Iterations with the same `group`, such as `d0 floordiv 4`, are interleaved; None means any. The
+    inner affine.for loops are shared. `piece(op)` numbers, in order, the run of ops between them
+    that holds `op`: each run is done for all the iterations of a group before the next starts.
+    """
+    together = ALWAYS
+    if group is not None:
+        first, second = source_counters(1), target_counters(1)
+        together = equal(group.substitute(first, ()), group.substitute(second, ()))
+    carried = all_of([carried_at(0), together])
+
+    def overtakes(source: Access, target: Access) -> Condition:
+        common = common_depth(source, target)
+        shared = 1
+        while shared < common and _is_jammed(source.loops[shared], source.loops[shared - 1]):
+            shared += 1
+        earlier, later = source_counters(shared)[1:], target_counters(shared)[1:]
+        return all_of([carried, precedes(later, earlier, piece(target.op) < piece(source.op))])
+
+    return find_dependence(nest, nest.accesses, overtakes)
+
+
+def _is_jammed(loop: Operation, outer: Operation) -> bool:
+    return loop.info.name == "affine.for" and loop.parent is outer
