@@ -21,8 +21,11 @@ class UsageError(Exception):
 
 
 class AtLeast:
-    def __init__(self, minimum: int) -> None:
+    """`also` is a smaller value with a meaning of its own."""
+
+    def __init__(self, minimum: int, also: int | None = None) -> None:
         self.minimum = minimum
+        self.also = also
 
 
 class Spelled:
@@ -39,11 +42,12 @@ class Option:
         self.type, self.help, *extras = get_args(annotation)
         self.names: Sequence[str] = [parameter.rstrip("_").replace("_", "-")]
         self.minimum: int | None = None
+        self.also: int | None = None
         for extra in extras:
             if isinstance(extra, Spelled):
                 self.names = extra.names
             else:
-                self.minimum = extra.minimum
+                self.minimum, self.also = extra.minimum, extra.also
         if NoneType in get_args(self.type) or isinstance(self.type, UnionType):
             self.type = get_args(self.type)[0]
         self.is_list = get_origin(self.type) is Sequence
@@ -66,6 +70,8 @@ class Option:
             ]
         if self.minimum is not None:
             one += f" of at least {self.minimum}"
+        if self.also is not None:
+            one += f", or {self.also}"
         return f"a list, each {one}" if self.is_list else one
 
     def parse(self, text: str | None) -> Any:
@@ -87,7 +93,7 @@ class Option:
 
     def checked(self, value: Any) -> Any:
         if (self.choices and value not in self.choices) or (
-            self.minimum is not None and value < self.minimum
+            self.minimum is not None and value < self.minimum and value != self.also
         ):
             raise self._refusal(str(value))
         if self.type is int and not -(1 << 63) <= value < 1 << 64:
