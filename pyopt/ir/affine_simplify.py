@@ -36,7 +36,7 @@ class Linear:
                 terms[term] = total
         return Linear(terms, self.constant + other.constant * factor)
 
-    def exactly_divided(self, divisor: int) -> Linear:
+    def divided(self, divisor: int) -> Linear:
         terms = {term: coefficient // divisor for term, coefficient in self.terms.items()}
         return Linear(terms, self.constant // divisor)
 
@@ -94,7 +94,7 @@ class Flattener:
 
     def _quotient(self, dividend: Linear, divisor: int, rounds_up: bool) -> Linear:
         common = gcd(divisor, dividend.common_factor())
-        dividend, divisor = dividend.exactly_divided(common), divisor // common
+        dividend, divisor = dividend.divided(common), divisor // common
         if divisor == 1:
             return dividend
         if rounds_up:
@@ -185,11 +185,27 @@ def _quotient(kind: int, expr: AffineExpr, symbol: AffineExpr) -> AffineExpr | N
     return None if lhs is None or rhs is None else lhs + rhs
 
 
+def _is_rounded_down(expr: AffineExpr, divisor: AffineExpr) -> bool:
+    """Whether it is x - x mod divisor."""
+    flattener = Flattener()
+    linear = flattener.flatten(expr)
+    if linear is None:
+        return False
+    for term, factor in linear.terms.items():
+        if factor == -1 and term.kind == MOD and term.rhs is divisor:
+            rest = flattener.flatten(expr + term - term.lhs)
+            if rest is not None and not rest.terms and not rest.constant:
+                return True
+    return False
+
+
 def _cancel_divisors(expr: AffineExpr) -> AffineExpr:
     """(d0 * s0) floordiv s0 = d0"""
     if not expr.is_binary:
         return expr
     kind, lhs, rhs = expr.kind, _cancel_divisors(expr.lhs), _cancel_divisors(expr.rhs)
+    if kind == MOD and rhs.kind != CONSTANT and _is_rounded_down(lhs, rhs):
+        return affine_constant(0)
     if kind not in (ADD, MUL) and expr.rhs.kind == SYMBOL and _quotient(kind, expr.lhs, rhs):
         quotient = _quotient(kind, lhs, rhs)
         if quotient is not None:

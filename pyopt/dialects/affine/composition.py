@@ -123,15 +123,15 @@ class _Composer:
                 continue
             if producer.info.name == "affine.apply":
                 group[position] = None
-                self._inline(_input(is_dim, position), producer)
+                self.inline(_input(is_dim, position), Applied(map_of(producer), producer.operands))
                 return True
             splits = producer.info.name == "affine.delinearize_index"
             if splits and value is producer.results[-1] and self._rejoin(producer):
                 return True
         return False
 
-    def _inline(self, input: AffineExpr, apply: Operation) -> None:
-        inner = canonical(Applied(map_of(apply), apply.operands))
+    def inline(self, input: AffineExpr, definition: Applied) -> None:
+        inner = canonical(definition)
         expr = inner.map.results[0].substitute(affine_dims(inner.map.dim_count, len(self.dims)), ())
         expr = expr.substitute((), affine_symbols(inner.map.symbol_count, len(self.symbols)))
         self.dims.extend(inner.dims)
@@ -205,8 +205,27 @@ def composed(applied: Applied) -> Applied:
         if operand.producer is not None and operand.producer.info.dialect == "affine":
             applied = _Composer(applied).run()
             break
-    applied = canonical(applied)
+    return simplified(canonical(applied))
+
+
+def simplified(applied: Applied) -> Applied:
     return Applied(simplify_map(applied.map), applied.operands)
+
+
+def combined(expr: AffineExpr, parts: list[Applied]) -> Applied:
+    """`expr` with each dimension standing for one of `parts`, composed as if by affine.apply ops."""
+    composer = _Composer(Applied(AffineMap.get(len(parts), 0, [expr]), []))
+    composer.dims = [None] * len(parts)
+    for position, part in enumerate(parts):
+        composer.inline(affine_dim(position), part)
+    return canonical(simplified(canonical(composer.run())))
+
+
+def difference(left: Applied, right: Applied) -> Applied:
+    """Each result of `left`, less the one result of `right`."""
+    both = concatenated([fully_composed(left), fully_composed(right)])
+    results = both.map.results
+    return simplified(canonical(both.with_results([r - results[-1] for r in results[:-1]])))
 
 
 def has_applied_operand(applied: Applied) -> bool:

@@ -1,0 +1,103 @@
+"""Proving that affine constraints contradict each other, by eliminating one variable at a time.
+
+This misses some contradictions that isl finds, but it is quick and needs no library.
+"""
+
+from __future__ import annotations
+
+from math import gcd
+from typing import Final
+
+from pyopt.ir.affine_expr import AffineExpr
+from pyopt.ir.affine_simplify import Flattener, Linear
+
+_MAX_NEW_ROWS: Final = 400
+_ANSWERS: Final[dict[object, bool]] = {}
+
+
+def are_contradictory(
+    non_negative: tuple[AffineExpr, ...], zero: tuple[AffineExpr, ...] = ()
+) -> bool:
+    """True only if no integers make all of `non_negative` >= 0 and all of `zero` == 0."""
+    key = (non_negative, zero)
+    answer = _ANSWERS.get(key)
+    if answer is None:
+        answer = _ANSWERS[key] = _System(non_negative, zero).is_infeasible()
+    return answer
+
+
+class _System:
+    def __init__(self, non_negative: tuple[AffineExpr, ...], zero: tuple[AffineExpr, ...]) -> None:
+        flattener = Flattener()
+        self.rows = _flattened(flattener, non_negative)
+        self.equations = _flattened(flattener, zero)
+        for quotient, local in flattener.locals.items():
+            if local.divisor:
+                remainder = local.dividend.plus(Linear({quotient: 1}, 0), -local.divisor)
+                self.rows += [remainder, Linear({}, local.divisor - 1).plus(remainder, -1)]
+
+    def is_infeasible(self) -> bool:
+        while self.equations:
+            if not all(_has_integer_solution(equation) for equation in self.equations):
+                return True
+            self._substitute(self.equations.pop())
+        while True:
+            if any(not row.terms and row.constant < 0 for row in self.rows):
+                return True
+            self.rows = _strongest([_tightened(row) for row in self.rows if row.terms])
+            if not self.rows or not self._eliminate_cheapest():
+                return False
+
+    def _substitute(self, equation: Linear) -> None:
+        if equation.terms:
+            term = min(equation.terms, key=lambda term: abs(equation.terms[term]))
+            self.equations = [_without(term, row, equation) for row in self.equations]
+            self.rows = [_without(term, row, equation) for row in self.rows]
+
+    def _eliminate_cheapest(self) -> bool:
+        below: dict[AffineExpr, list[Linear]] = {}
+        above: dict[AffineExpr, list[Linear]] = {}
+        for row in self.rows:
+            for term, factor in row.terms.items():
+                below.setdefault(term, [])
+                above.setdefault(term, [])
+                (below if factor > 0 else above)[term].append(row)
+        term = min(below, key=lambda term: len(below[term]) * len(above[term]))
+        if len(below[term]) * len(above[term]) > _MAX_NEW_ROWS:
+            return False
+        self.rows = [row for row in self.rows if term not in row.terms]
+        self.rows += [_without(term, low, high) for low in below[term] for high in above[term]]
+        return True
+
+
+def _flattened(flattener: Flattener, exprs: tuple[AffineExpr, ...]) -> list[Linear]:
+    rows = [flattener.flatten(expr) for expr in exprs]
+    return [row for row in rows if row is not None]
+
+
+def _has_integer_solution(equation: Linear) -> bool:
+    common = gcd(*equation.terms.values())
+    return equation.constant % common == 0 if common else equation.constant == 0
+
+
+def _without(term: AffineExpr, row: Linear, other: Linear) -> Linear:
+    """A positive multiple of `row`, plus the multiple of `other` that cancels `term`."""
+    own, others = row.terms.get(term, 0), other.terms[term]
+    if not own:
+        return row
+    return Linear({}, 0).plus(row, abs(others)).plus(other, -own if others > 0 else own)
+
+
+def _tightened(row: Linear) -> Linear:
+    """2x - 1 >= 0  =>  x - 1 >= 0"""
+    return row.divided(gcd(*row.terms.values()))
+
+
+def _strongest(rows: list[Linear]) -> list[Linear]:
+    """One of each set of rows that differ only in their constant."""
+    kept: dict[object, Linear] = {}
+    for row in rows:
+        key = frozenset(row.terms.items())
+        if key not in kept or row.constant < kept[key].constant:
+            kept[key] = row
+    return list(kept.values())

@@ -1,0 +1,3 @@
+from pyopt.dialects.affine.canonicalize import digits, maps
+
+__all__ = ["digits", "maps"]

@@ -1,0 +1,12 @@
+from pyopt.ir import Operation
+from pyopt.passes.registry import define_pass
+from pyopt.transforms.affine_lowering import lower_affine_ops
+
+
+@define_pass(title="LowerAffinePass")
+def lower_affine(op: Operation) -> None:
+    """Lower the affine dialect to scf, arith, memref and vector.
+
+    `affine.for` becomes `scf.for`, `affine.load %m[%i + 1]` an `arith.addi` and a `memref.load`.
+    """
+    lower_affine_ops(op)
