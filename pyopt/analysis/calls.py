@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Mapping
+from typing import TypeVar
+
 from pyopt.ir import Operation, SymbolRefAttr, SymbolTables, symbol_name, traits
 from pyopt.ir.symbols import nearest_symbol_table, symbol_references, symbol_visibility
 from pyopt.spec.functions import FunctionLike
 from pyopt.spec.interfaces import Call
+
+Node = TypeVar("Node")
 
 
 class Functions:
@@ -45,3 +50,29 @@ class Functions:
 
 def _is_reachable_by_name(table: Operation) -> bool:
     return symbol_name(table) is not None and symbol_visibility(table) != "private"
+
+
+def callees_first(callees: Mapping[Node, Iterable[Node]]) -> list[list[Node]]:
+    """The strongly connected components of a graph, each after those that it leads to (Tarjan)."""
+    components: list[list[Node]] = []
+    numbers: dict[Node, int] = {}
+    lowest: dict[Node, int] = {}  # of the nodes whose component is still open, in order found
+    for root in callees:
+        path = [] if root in numbers else [(root, iter(callees[root]))]
+        while path:
+            node, edges = path[-1]
+            lowest.setdefault(node, numbers.setdefault(node, len(numbers)))
+            target = next(edges, None)
+            if target is None:
+                path.pop()
+                if lowest[node] == numbers[node]:
+                    components.append([])
+                    while node in lowest:
+                        components[-1].append(lowest.popitem()[0])
+                else:
+                    lowest[path[-1][0]] = min(lowest[path[-1][0]], lowest[node])
+            elif target not in numbers:
+                path.append((target, iter(callees[target])))
+            elif target in lowest:
+                lowest[node] = min(lowest[node], numbers[target])
+    return components

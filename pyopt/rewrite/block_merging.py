@@ -5,6 +5,7 @@ from __future__ import annotations
 from pyopt.ir.core import Block, Region, Use, Value
 from pyopt.rewrite.regions import erase_block_arguments, incoming_edges
 from pyopt.rewrite.rewriter import Rewriter
+from pyopt.spec.interfaces import Branch
 
 
 def _shape(block: Block) -> object | None:
@@ -30,6 +31,11 @@ def _outside_uses(block: Block) -> list[Use]:
     return [use for op in block.ops for use in op.operand_uses if use.value.block is not block]
 
 
+def _has_only_branches(block: Block) -> bool:
+    """Whether it is known what each op that leads to it passes."""
+    return all(isinstance(op, Branch) for op in block.branches)
+
+
 def _can_be_passed(value: Value) -> bool:
     """The result of a terminator is not yet there for that terminator to pass."""
     return value.producer is None or not value.producer.successors
@@ -46,7 +52,9 @@ def _merge(rw: Rewriter, blocks: list[Block]) -> bool:
             columns.setdefault(column, []).append(use)
     if columns:
         edges = [incoming_edges(block) for block in blocks]
-        if None in edges or not all(_can_be_passed(v) for column in columns for v in column):
+        if not all(_has_only_branches(block) for block in blocks):
+            return False
+        if not all(_can_be_passed(value) for column in columns for value in column):
             return False
         for column, users in columns.items():
             arg = leader.add_arg(column[0].type, column[0].loc)
@@ -54,7 +62,7 @@ def _merge(rw: Rewriter, blocks: list[Block]) -> bool:
                 use.set(arg)
         for number, incoming in enumerate(edges):
             extra = [column[number] for column in columns]
-            for branch, position in incoming or []:
+            for branch, position in incoming:
                 branch.set_successor_operands(position, branch.successor_operands(position) + extra)
     for block in blocks[1:]:
         for op in block.branches[::-1]:
@@ -86,9 +94,9 @@ def drop_redundant_arguments(rw: Rewriter, region: Region) -> bool:
     """An argument to which every branch passes one value is that value."""
     changed = False
     for block in region.blocks[1:]:
-        edges = incoming_edges(block) if block.args else None
-        if not edges:
+        if not block.args or not _has_only_branches(block):
             continue
+        edges = incoming_edges(block)
         redundant: list[int] = []
         for arg in block.args:
             passed = {branch.successor_operands(position)[arg.index] for branch, position in edges}

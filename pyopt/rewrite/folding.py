@@ -174,8 +174,9 @@ class ConstantPool:
         if op.block is not entry or (
             op.previous_op is not None and op.previous_op not in self.owned
         ):
+            if op.block is not entry:
+                op.origin = UNKNOWN_LOC
             entry.insert(op, entry.first_op)
-            op.origin = UNKNOWN_LOC
         self.constants[key] = op
         self.owned.add(op)
         return True

@@ -6,6 +6,7 @@ from typing import Any
 
 from pyopt.ir.core import Block, Operation, Region, Value
 from pyopt.ir.dominance import post_order
+from pyopt.ir.traits import UNREGISTERED
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.spec.effects import is_removable
 from pyopt.spec.interfaces import Branch
@@ -32,14 +33,12 @@ def erase_unreachable_blocks(rw: Rewriter, region: Region) -> bool:
     return bool(unreachable)
 
 
-def incoming_edges(block: Block) -> list[tuple[Any, int]] | None:
-    """Each Branch into `block`, with its position there. None if some other op leads there too."""
+def incoming_edges(block: Block) -> list[tuple[Any, int]]:
+    """Each Branch into `block`, with the block's position among its successors."""
     edges: list[tuple[Any, int]] = []
     for op in dict.fromkeys(block.branches):
-        if not isinstance(op, Branch):
-            return None
         for position, successor in enumerate(op.successors):
-            if successor is block:
+            if successor is block and isinstance(op, Branch):
                 edges.append((op, position))
     return edges
 
@@ -78,15 +77,13 @@ class _Liveness:
                 passed = op.successor_operands(position)
                 for value in passed:
                     needed.remove(value)
-            else:
+            elif not op.info.traits & UNREGISTERED:
                 needed += block.args
         self.pending += needed
 
     def keep_incoming(self, arg: Value) -> None:
-        for branch in arg.block.branches:
-            for position, block in enumerate(branch.successors):
-                if block is arg.block and isinstance(branch, Branch):
-                    self.pending.append(branch.successor_operands(position)[arg.index])
+        for branch, position in incoming_edges(arg.block):
+            self.pending.append(branch.successor_operands(position)[arg.index])
 
 
 def erase_dead_code(rw: Rewriter, ops: list[Operation]) -> bool:
@@ -109,7 +106,7 @@ def erase_dead_code(rw: Rewriter, ops: list[Operation]) -> bool:
 def erase_block_arguments(block: Block, indices: list[int]) -> None:
     """Along with the operands that branches pass to them."""
     dropped = set(indices)
-    for branch, position in incoming_edges(block) or []:
+    for branch, position in incoming_edges(block):
         passed = branch.successor_operands(position)
         kept = [value for index, value in enumerate(passed) if index not in dropped]
         branch.set_successor_operands(position, kept)

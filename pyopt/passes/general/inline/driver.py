@@ -1,0 +1,104 @@
+"""Chooses the calls to inline, and the order."""
+
+from collections import Counter
+from collections.abc import Callable
+
+from pyopt.analysis.calls import Functions, callees_first
+from pyopt.ir import Operation
+from pyopt.ir.reports import remark_missed, remark_passed
+from pyopt.passes.general.inline.legality import obstacle
+from pyopt.passes.general.inline.splicing import inline_call
+from pyopt.spec.functions import FunctionLike
+
+_NO_LIMIT = (1 << 32) - 1
+
+
+class Inliner:
+    def __init__(
+        self, root: Operation, simplify: Callable[[Operation], None], threshold: int
+    ) -> None:
+        self.functions = Functions(root)
+        self.simplify = simplify
+        self.threshold = threshold
+        self.references = self._references(root.walk())
+        self.callees = {
+            function: dict.fromkeys(callee for _, callee in self._calls(function.body.walk()))
+            for function in self.functions.defined
+        }
+        self.dead: dict[Operation, None] = {}
+        self.refusals: dict[Operation, str] = {}
+
+    def _references(self, ops: list[Operation]) -> Counter[FunctionLike]:
+        return Counter(function for op in ops for function in self.functions.referenced_by(op))
+
+    def _calls(self, ops: list[Operation]) -> list[tuple[Operation, FunctionLike]]:
+        return [(op, callee) for op in ops if (callee := self.functions.callee(op)) is not None]
+
+    def _has_references(self, function: FunctionLike, count: int) -> bool:
+        """Exactly so many, with none that the pass cannot see."""
+        return self.references[function] == count and not self.functions.has_unseen_users(function)
+
+    def run(self, rounds: int) -> None:
+        for cycle in callees_first(self.callees):
+            for _ in range(rounds):
+                for function in cycle:
+                    if function not in self.dead:
+                        self._simplify(function)
+                if not self._inline_into([f for f in cycle if f not in self.dead]):
+                    break
+        for function in self.dead:
+            function.erase()
+        for call, reason in self.refusals.items():
+            if not call.erased:
+                remark_missed(call, f"not inlined: {reason}")
+
+    def _simplify(self, function: FunctionLike) -> None:
+        self.references.subtract(self._references(function.walk()))
+        self.simplify(function)
+        self.references.update(self._references(function.walk()))
+
+    def _inline_into(self, cycle: list[FunctionLike]) -> bool:
+        # Each call has the functions whose inlining brought it here, so that recursion ends.
+        sites: list[tuple[FunctionLike, Operation, FunctionLike, frozenset[FunctionLike]]] = []
+        for caller in cycle:
+            if self._has_references(caller, 0):
+                self.dead[caller] = None
+            else:
+                calls = self._calls(caller.body.walk())
+                sites += [(caller, call, callee, frozenset()) for call, callee in calls]
+        changed = False
+        for caller, call, callee, history in sites:
+            if caller in self.dead:
+                continue
+            reason = "it is recursive" if callee in history else self._refusal(caller, call, callee)
+            if reason:
+                self.refusals[call] = reason
+            else:
+                inlined = self._calls(self._inline(call, callee))
+                sites += [(caller, op, target, history | {callee}) for op, target in inlined]
+                changed = True
+        return changed
+
+    def _refusal(self, caller: FunctionLike, call: Operation, callee: FunctionLike) -> str:
+        if (
+            callee in self.callees[callee]
+            or caller in self.callees[callee]
+            or callee.contains(call)
+        ):
+            return "it is recursive"
+        if self.threshold < _NO_LIMIT:
+            percentage = len(callee.body.walk()) * 100 // len(caller.body.walk())
+            if self.threshold == 0 or percentage > self.threshold:
+                return f"the callee has {percentage}% of the caller's ops, over the threshold"
+        return obstacle(call, callee)
+
+    def _inline(self, call: Operation, callee: FunctionLike) -> list[Operation]:
+        remark_passed(call, f"inlined @{callee.sym_name}")
+        is_last = self._has_references(callee, 1)
+        self.references.subtract(self._references([call]))
+        ops = inline_call(call, callee.body, move=is_last)
+        if is_last:
+            self.dead[callee] = None
+        else:
+            self.references.update(self._references(ops))
+        return ops

@@ -1,0 +1,68 @@
+"""Putting a function's body in the place of a call."""
+
+from pyopt.dialects import cf
+from pyopt.dialects.scf.inlining import receive_results, replace_with_block
+from pyopt.ir import Block, BlockArgument, Operation, Region, clone_region, traits
+from pyopt.ir.locations import CallSiteLoc
+from pyopt.rewrite.rewriter import Rewriter
+
+
+def inline_call(call: Operation, body: Region, move: bool) -> list[Operation]:
+    """`move` takes the body itself, and not a copy. Returns the ops that it brought in."""
+    if not move:
+        original, body = body, Region()
+        clone_region(original, body, {})
+    ops = body.walk()
+    _locate_at_call(body, ops, call)
+    rw = Rewriter(call)
+    end = body.entry.terminator
+    if len(body.blocks) == 1 and end.has(traits.RETURN_LIKE):
+        replace_with_block(rw, call, body.entry, call.operands)
+    else:
+        _splice_blocks(rw, call, body)
+    return [op for op in ops if not op.erased]
+
+
+def _locate_at_call(body: Region, ops: list[Operation], call: Operation) -> None:
+    site = call.loc
+    for op in ops:
+        op.set_loc(CallSiteLoc.get(op.loc, site))
+    regions = [body, *[region for op in ops for region in op.regions]]
+    for arg in [arg for region in regions for block in region.blocks for arg in block.args]:
+        assert isinstance(arg, BlockArgument)
+        arg.origin = CallSiteLoc.get(arg.loc, site)
+
+
+def _splice_blocks(rw: Rewriter, call: Operation, body: Region) -> None:
+    """A; %r = call @f; B  =>  A; the blocks of @f, with a branch for each return; ^rest(%r): B"""
+    rest = call.block
+    assert rest is not None
+    assert rest.region is not None
+    head = _split_off_head(rest, call)
+    for block in body.blocks:
+        end = block.terminator
+        if end.has(traits.RETURN_LIKE):
+            rw.before(end)
+            rw.locate(end)
+            rw.replace_with(end, cf.Br, end.operands, dest=rest)
+    rw.merge_blocks(body.entry, head, call.operands)
+    rest.region.take_blocks(body, rest)
+    rw.replace(call, receive_results(call, rest))
+
+
+def _split_off_head(block: Block, call: Operation) -> Block:
+    """Give a new block the arguments, the incoming edges and the ops before `call`.
+
+    Calls are inlined first to last, so moving the ops after each would take quadratic time.
+    """
+    assert block.region is not None
+    head = block.region.insert(Block(), block)
+    head.args, block.args = block.args, []
+    for arg in head.args:
+        assert isinstance(arg, BlockArgument)
+        arg.owner = head
+    for branch in dict.fromkeys(block.branches):
+        branch.set_successors([head if target is block else target for target in branch.successors])
+    while block.first_op is not None and block.first_op is not call:
+        head.insert(block.first_op)
+    return head
