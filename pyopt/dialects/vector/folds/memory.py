@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from pyopt.dialects import vector
+from pyopt.dialects.memref import casts as memref_casts
+from pyopt.dialects.tensor import casts as tensor_casts
 from pyopt.dialects.vector.facts import uniform_mask
 from pyopt.dialects.vector.footprints import are_disjoint, is_unmasked, reads_back, same_lanes
 from pyopt.dialects.vector.shapes import dims_of
-from pyopt.ir import DYNAMIC
+from pyopt.ir import DYNAMIC, Operation
 from pyopt.rewrite.rules import IN_PLACE, Folded, folds
 from pyopt.spec.mixed import constant_int
 
@@ -71,3 +73,11 @@ def drop_full_mask(op: vector.Transfer) -> Folded:
         return None
     op.update(mask=None)
     return IN_PLACE
+
+
+@folds(vector.Transfer, vector.PlainAccess, vector.MaskedLoad, vector.MaskedStore)
+def access_through_cast(op: Operation) -> Folded:
+    """load(cast(m)) = load(m)"""
+    is_read = isinstance(op, vector.TransferRead)
+    changed = memref_casts.bypass_casts(op) or (is_read and tensor_casts.bypass_casts(op))
+    return IN_PLACE if changed else None

@@ -1,0 +1,82 @@
+"""One row of a transfer: the part with a given index in the vector's first dimension."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from pyopt.dialects import arith, vector
+from pyopt.dialects.affine.builders import composed_apply
+from pyopt.dialects.scf.builders import Arm, build_if
+from pyopt.dialects.vector import builders
+from pyopt.dialects.vector.shapes import drop_leading, rank_of
+from pyopt.ir import Value, affine_dim
+from pyopt.rewrite.rewriter import Rewriter
+from pyopt.spec.builder import Builder
+from pyopt.transforms.vector.transfers import base_size
+
+
+def row_indices(b: Builder, op: vector.Transfer, row: Value) -> list[Value]:
+    indices, dim = op.indices, op.base_dims[0]
+    if dim is not None:
+        indices[dim] = composed_apply(b, affine_dim(0) + affine_dim(1), [indices[dim], row])
+    return indices
+
+
+def mask_selects_rows(op: vector.Transfer) -> bool:
+    """Whether the mask has a single lane for each row."""
+    return op.mask is not None and rank_of(op.mask.type) == 1 and op.base_dims[0] is not None
+
+
+def if_row_is_active(
+    b: Builder, op: vector.Transfer, row: Value, then: Arm, otherwise: Arm | None = None
+) -> list[Value]:
+    """`then`, under an scf.if if the row may be out of bounds or masked off. Returns the results."""
+    conditions = []
+    dim = op.base_dims[0]
+    if dim is not None and not op.in_bounds[0]:
+        size = base_size(b, op, dim)
+        conditions.append(b.value(arith.CmpI, size, row_indices(b, op, row)[dim], predicate="sgt"))
+    if op.mask is not None and mask_selects_rows(op):
+        conditions.append(builders.extract(b, op.mask, [row]))
+    if not conditions:
+        return list(then(b) or ())
+    condition = b.value(arith.AndI, *conditions) if len(conditions) > 1 else conditions[0]
+    return build_if(b, condition, then, otherwise, with_else=True).results
+
+
+def read_row(b: Builder, op: vector.TransferRead, indices: Sequence[Value]) -> vector.Transfer:
+    """Without a mask."""
+    map = op.permutation_map.with_results(op.permutation_map.results[1:])
+    type = drop_leading(op.vector_type)
+    row = builders.transfer_read(b, type, op.base, indices, op.padding, map, None, op.in_bounds[1:])
+    assert isinstance(row.producer, vector.Transfer)
+    return row.producer
+
+
+def write_row(
+    b: Builder, op: vector.Transfer, row: Value, base: Value, indices: Sequence[Value]
+) -> vector.Transfer:
+    """Without a mask."""
+    map = op.permutation_map.with_results(op.permutation_map.results[1:])
+    return builders.transfer_write(b, row, base, indices, map, None, op.in_bounds[1:])
+
+
+class RowLowering:
+    """Takes the first dimension off each transfer whose rank is above the target."""
+
+    def __init__(self, target_rank: int, lower_tensors: bool) -> None:
+        self.target_rank = target_rank
+        self.lower_tensors = lower_tensors
+
+    def can_split(self, op: vector.Transfer) -> bool:
+        type = op.vector_type
+        if type.rank <= self.target_rank or type.scalable[0]:
+            return False
+        # A mask has its dimensions in the order of the base, so its rows must be the vector's.
+        dims = [dim for dim in op.base_dims if dim is not None]
+        if op.mask is not None and dims != sorted(dims):
+            return False
+        return type.element is op.base_type.element and (self.lower_tensors or not op.on_tensor)
+
+    def lower(self, op: vector.Transfer, rw: Rewriter) -> bool:
+        raise NotImplementedError

@@ -1,0 +1,1 @@
+"""Rewrites of vector ops into simpler ones."""
