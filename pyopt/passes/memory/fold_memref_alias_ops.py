@@ -1,0 +1,164 @@
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from pyopt.dialects import memref, vector
+from pyopt.dialects._shaped import memref_type, shaped_type
+from pyopt.dialects._slices import without_dims
+from pyopt.dialects.affine.builders import delinearize, folded_apply, linearize
+from pyopt.dialects.arith.builders import as_value, constant
+from pyopt.dialects.memref import builders
+from pyopt.dialects.memref.metadata import extracted_metadata
+from pyopt.ir import AffineMap, Operation, Value, VectorType, affine_dim, affine_symbols
+from pyopt.ir.strides import has_unit_last_stride
+from pyopt.passes.registry import define_pass
+from pyopt.rewrite.greedy import apply_greedily
+from pyopt.rewrite.rewriter import Rewriter
+from pyopt.rewrite.rules import Pattern
+from pyopt.spec.builder import Builder
+from pyopt.spec.mixed import Mixed, constant_int
+from pyopt.spec.op_table import OpTable
+
+_PATTERNS: OpTable[Pattern] = OpTable()
+
+VectorAccess = vector.Load | vector.Store | vector.MaskedLoad | vector.MaskedStore
+
+
+@define_pass()
+def fold_memref_alias_ops(op: Operation) -> None:
+    """Make loads and stores go to the memref behind a subview or a reshape.
+
+        %v = memref.subview %m[%i] [4] [2]
+        %x = memref.load %v[%j]
+
+    becomes
+
+        %x = memref.load %m[%i + %j * 2]
+
+    A vector access stays on its view if it would cover other elements of the source.
+    """
+    apply_greedily(op, _PATTERNS)
+
+
+def _spread(view: memref.SubView, items: Sequence[Mixed], filler: int) -> list[Mixed]:
+    """An item for each dimension of the view's source, with `filler` for those that it drops."""
+    spread = list(items)
+    for dim in view.dropped_dims:
+        spread.insert(dim, filler)
+    return spread
+
+
+def _sliced_indices(b: Builder, view: memref.SubView, indices: Sequence[Mixed]) -> Iterator[Mixed]:
+    offset, position, stride = affine_symbols(3)
+    triples = zip(view.mixed_offsets, _spread(view, indices, 0), view.mixed_strides, strict=True)
+    return (folded_apply(b, offset + position * stride, triple) for triple in triples)
+
+
+def _merged_indices(
+    b: Builder, view: memref.ExpandShape, indices: list[Value], in_bounds: bool
+) -> list[Value]:
+    sizes, merged = view.mixed_output_shape, []
+    for group in view.reassociation:
+        run = slice(group[0], group[-1] + 1)
+        digits = indices[run]
+        merged.append(linearize(b, digits, sizes[run], in_bounds) if len(group) > 1 else digits[0])
+    return merged
+
+
+def _split_indices(b: Builder, view: memref.CollapseShape, indices: list[Value]) -> list[Value]:
+    sizes = extracted_metadata(b.op(memref.ExtractStridedMetadata, view.src))[1:]
+    if not indices:
+        return [constant(b, 0) for _ in view.src_type.shape]
+    split = []
+    for group, index in zip(view.reassociation, indices, strict=True):
+        split += delinearize(b, index, [sizes[dim] for dim in group]) if len(group) > 1 else [index]
+    return split
+
+
+def _redirect(
+    rw: Rewriter, op: Operation, field: str, view: Operation, indices: list[Value]
+) -> bool:
+    """Have `op`, whose operand `field` is the result of `view`, access the view's source."""
+    if isinstance(op.parent, vector.Mask):
+        rw.before(op.parent)  # which holds only the access
+    if isinstance(view, memref.SubView):
+        indices = [as_value(rw, index) for index in _sliced_indices(rw, view, indices)]
+    elif isinstance(view, memref.ExpandShape):
+        indices = _merged_indices(rw, view, indices, in_bounds=op.info.dialect == "memref")
+    elif isinstance(view, memref.CollapseShape):
+        indices = _split_indices(rw, view, indices)
+    else:
+        return False
+    rw.update(op, indices=indices, **{field: view.operands[0]})
+    return True
+
+
+@_PATTERNS.on(memref.Load, memref.Store)
+def fold_scalar_access(op: memref.Load | memref.Store, rw: Rewriter) -> bool:
+    view = op.memref.producer
+    return view is not None and _redirect(rw, op, "memref", view, op.indices)
+
+
+def _keeps_last_dims(view: Operation, count: int) -> bool:
+    """Whether steps along the last `count` dimensions of a view are the same in its source."""
+    if count == 0:
+        return True
+    if isinstance(view, memref.SubView):
+        rank = len(view.static_sizes)
+        is_kept = all(dim < rank - count for dim in view.dropped_dims)
+        return is_kept and all(constant_int(step) == 1 for step in view.mixed_strides[-count:])
+    if not isinstance(view, memref.ExpandShape | memref.CollapseShape):
+        return False
+    groups = view.reassociation[::-1]
+    if len(groups) < count or any(len(group) > 1 for group in groups[: count - 1]):
+        return False
+    is_flat = count == 1 and all(
+        has_unit_last_stride(memref_type(v)) for v in (view.src, view.result)
+    )
+    return isinstance(view, memref.ExpandShape) or is_flat or len(groups[count - 1]) == 1
+
+
+@_PATTERNS.on(vector.Load, vector.Store, vector.MaskedLoad, vector.MaskedStore)
+def fold_vector_access(op: VectorAccess, rw: Rewriter) -> bool:
+    view, type = op.base.producer, memref_type(op.base)
+    moved = op.value_to_store if isinstance(op, vector.Store | vector.MaskedStore) else op.result
+    spanned = 0 if isinstance(type.element, VectorType) else min(shaped_type(moved).rank, type.rank)
+    if view is None or not _keeps_last_dims(view, spanned):
+        return False
+    return _redirect(rw, op, "base", view, op.indices)
+
+
+@_PATTERNS.on(vector.TransferRead, vector.TransferWrite)
+def fold_transfer(op: vector.Transfer, rw: Rewriter) -> bool:
+    """Only one that is in bounds: the source has other bounds than the view."""
+    view, map = op.base.producer, op.permutation_map
+    if view is None or not all(op.in_bounds):
+        return False
+    if isinstance(view, memref.SubView) and view.has_unit_strides:
+        rank = len(view.static_sizes)
+        kept = [affine_dim(dim) for dim in without_dims(range(rank), view.dropped_dims)]
+        op.update(permutation_map=map.substitute(kept, (), rank, 0))
+    elif isinstance(view, memref.ExpandShape) and isinstance(op, vector.TransferRead):
+        count = len(map.results)
+        is_minor = count <= map.dim_count and map is AffineMap.minor_identity(map.dim_count, count)
+        if not (is_minor and _keeps_last_dims(view, count)):
+            return False
+        op.update(permutation_map=AffineMap.minor_identity(view.src_type.rank, count))
+    else:
+        return False
+    return _redirect(rw, op, "base", view, op.indices)
+
+
+@_PATTERNS.on(memref.SubView)
+def chain_subviews(op: memref.SubView, rw: Rewriter) -> bool:
+    """m[a] [n] [1] [b] [k] [1] = m[a + b] [k] [1]"""
+    first = op.source.producer
+    if not (isinstance(first, memref.SubView) and first.has_unit_strides and op.has_unit_strides):
+        return False
+    offsets = list(_sliced_indices(rw, first, op.mixed_offsets))
+    sizes, strides = _spread(first, op.mixed_sizes, 1), [1] * len(offsets)
+    kept = without_dims(range(len(offsets)), first.dropped_dims)
+    dropped = first.dropped_dims + [kept[dim] for dim in op.dropped_dims]
+    view = builders.subview(rw, first.source, offsets, sizes, strides, None, dropped)
+    rw.replace(op, builders.cast_if_needed(rw, view, op.result.type))
+    return True

@@ -1,0 +1,49 @@
+from __future__ import annotations
+
+from pyopt.dialects import arith, memref
+from pyopt.dialects._shaped import memref_type
+from pyopt.dialects.arith.builders import as_value, constant
+from pyopt.dialects.memref.builders import reinterpret_cast
+from pyopt.ir import DYNAMIC, Operation, Value, index
+from pyopt.passes.registry import define_pass
+from pyopt.rewrite.rewriter import Rewriter
+from pyopt.spec.builder import Builder
+from pyopt.spec.mixed import Mixed
+
+
+@define_pass(title="ExpandOpsPass")
+def memref_expand(op: Operation) -> None:
+    """Turn each `memref.reshape` with a ranked result into loads and a `reinterpret_cast`.
+
+        %v = memref.reshape %m(%shape) : (memref<*xf32>, memref<2xindex>) -> memref<?x8xf32>
+
+    becomes
+
+        %rows = memref.load %shape[%c0]
+        %v = memref.reinterpret_cast %m to offset: [0], sizes: [%rows, 8], strides: [8, 1]
+    """
+    for reshape in op.find_all(memref.Reshape):
+        if memref_type(reshape.result).ranked:
+            _expand_reshape(reshape)
+
+
+def _load_size(b: Builder, shape: Value, dim: int) -> Value:
+    size = b.value(memref.Load, shape, [constant(b, dim)])
+    return size if size.type is index else b.value(arith.IndexCast, size, out=index)
+
+
+def _expand_reshape(op: memref.Reshape) -> None:
+    rw = Rewriter(op)
+    type = memref_type(op.result)
+    sizes: list[Mixed] = list(type.shape)
+    strides: list[Mixed] = [1] * type.rank
+    for dim in reversed(range(type.rank)):
+        static, stride = type.shape[dim], strides[dim]
+        if static == DYNAMIC:
+            sizes[dim] = _load_size(rw, op.shape, dim)
+        size = as_value(rw, sizes[dim])
+        if dim and static != DYNAMIC and isinstance(stride, int):
+            strides[dim - 1] = stride * static
+        elif dim:
+            strides[dim - 1] = rw.value(arith.MulI, as_value(rw, stride), size)
+    rw.replace(op, reinterpret_cast(rw, op.source, 0, sizes, strides, type))
