@@ -93,12 +93,16 @@ class ArrayType(DialectType, name="llvm.array"):
 
 
 class StructType(DialectType, name="llvm.struct"):
-    """`!llvm.struct<(i32, f32)>`. It may have a name, be packed, or, if named, be opaque."""
+    """`!llvm.struct<(i32, f32)>`. It may have a name, be packed, or, if named, be opaque.
+
+    Inside a named struct, its bare name is a `reference` to the struct itself.
+    """
 
     fields: tuple[Type, ...]
     packed: bool = False
     identifier: str | None = None
     opaque: bool = False
+    reference: bool = False
 
     @classmethod
     def parse(cls, p: Parser) -> Self:
@@ -106,8 +110,10 @@ class StructType(DialectType, name="llvm.struct"):
         start = p.position
         identifier = p.string() if p.peek('"') else None
         if identifier is not None:
-            if p.peek(">"):
-                raise p.error("struct without a body only allowed in a recursive struct", start)
+            if p.accept(">"):
+                if not _is_inside(p, identifier, start):
+                    raise p.error("struct without a body only allowed in a recursive struct", start)
+                return cls((), identifier=identifier, reference=True)
             p.expect(",")
         if p.accept("opaque"):
             if identifier is None:
@@ -123,9 +129,17 @@ class StructType(DialectType, name="llvm.struct"):
         return cls(tuple(fields), packed, identifier)
 
     def format_body(self, f: Formatter) -> str:
+        if self.reference:
+            return f"<{quote(self.identifier or '')}>"
         named = "" if self.identifier is None else quote(self.identifier) + ", "
-        fields = ", ".join([_format_nested(f, field) for field in self.fields])
-        body = "opaque" if self.opaque else f"{'packed ' * self.packed}({fields})"
+        itself = self.replace(fields=(), packed=False, reference=True)
+        fields = [
+            f.text(field)
+            if field is itself and not is_compatible(self)
+            else _format_nested(f, field)
+            for field in self.fields
+        ]
+        body = "opaque" if self.opaque else f"{'packed ' * self.packed}({', '.join(fields)})"
         return f"<{named}{body}>"
 
 
@@ -198,6 +212,12 @@ ptr = PointerType(0)
 void = VoidType()
 
 
+def _is_inside(p: Parser, identifier: str, position: int) -> bool:
+    """Whether `position` is in the body of the struct of that name."""
+    start = p.text.rfind(quote(identifier) + ",", 0, position)
+    return start >= 0 and p.text.count("(", start, position) > p.text.count(")", start, position)
+
+
 def _parse_nested(p: Parser) -> Type:
     """Inside one of the dialect's types, the others need no `!llvm.`"""
     cls = SYMBOLS.get("!llvm." + p.peek_keyword())
@@ -212,7 +232,7 @@ def _parse_nested(p: Parser) -> Type:
 
 def _format_nested(f: Formatter, type: Type) -> str:
     if isinstance(type, DialectType) and type.dialect_name == "llvm":
-        if not isinstance(type, PpcFp128Type):
+        if is_compatible(type) and not isinstance(type, PpcFp128Type):
             return type.mnemonic + type.format_body(f)
     return f.text(type)
 

@@ -26,12 +26,17 @@ class _Rule:
 
 
 class Target:
-    """`Target(legal=["llvm"], illegal=[cf.Br])`. A rule for a class beats one for its dialect."""
+    """`Target(legal=["llvm"], illegal=[cf.Br])`. A rule for a class beats one for its dialect.
 
-    def __init__(self, legal: Iterable[Ops] = (), illegal: Iterable[Ops] = ()) -> None:
+    With `others_legal`, ops without a rule are left alone, and not even folded.
+    """
+
+    def __init__(
+        self, legal: Iterable[Ops] = (), illegal: Iterable[Ops] = (), others_legal: bool = False
+    ) -> None:
         self._rules: dict[object, _Rule] = {}
         self._by_op: dict[OpInfo, _Rule] = {}
-        self._otherwise = _Rule(UNKNOWN)
+        self._otherwise = _Rule(LEGAL if others_legal else UNKNOWN)
         self._add(legal, _Rule(LEGAL))
         self._add(illegal, _Rule(ILLEGAL))
 

@@ -15,6 +15,7 @@ from pyopt.ir import MemRefType, Operation, SymbolTables, Type, Value
 from pyopt.ir.symbols import nearest_symbol_table
 from pyopt.rewrite.conversion import Conversion, ConversionPattern, Target, convert
 from pyopt.spec.op_table import OpTable
+from pyopt.spec.registry import dialect_modules
 from pyopt.transforms.to_llvm.descriptors import Descriptor
 from pyopt.transforms.to_llvm.type_converter import LLVMTypes
 
@@ -27,7 +28,7 @@ _tables: dict[str, tuple[OpTable[ConversionPattern], OpTable[ConversionPattern]]
 def _tables_of(dialect: str) -> tuple[OpTable[ConversionPattern], OpTable[ConversionPattern]]:
     if dialect not in _tables:
         name = f"{__package__}.{dialect}"
-        module = import_module(name) if dialect.isidentifier() and find_spec(name) else None
+        module = import_module(name) if dialect in dialect_modules() and find_spec(name) else None
         patterns = getattr(module, "PATTERNS", _NO_PATTERNS)
         _tables[dialect] = (patterns, getattr(module, "REWRITES", _NO_PATTERNS))
     return _tables[dialect]

@@ -78,9 +78,19 @@ class LLVMTypes(TypeConverter):
         if isinstance(type, llvm.FuncType):
             return llvm.FuncType(members[0], tuple(members[1:]), type.variadic)
         if isinstance(type, llvm.StructType):
-            name = None if type.identifier is None else "_Converted." + type.identifier
-            return llvm.StructType(tuple(members), type.packed, name)
+            return self._struct(type, members)
         return None
+
+    def _struct(self, type: llvm.StructType, members: list[Type]) -> Type | None:
+        """A named struct gets a new name, unless a different struct is known to have that."""
+        if type.identifier is None:
+            return type.replace(fields=tuple(members))
+        name = "_Converted." + type.identifier
+        old, new = [llvm.StructType((), False, n, reference=True) for n in (type.identifier, name)]
+        fields = tuple([new if member is old else member for member in members])
+        struct = type.replace(fields=fields, identifier=name)
+        rivals = [t for t in self.known if isinstance(t, llvm.StructType) and t.identifier == name]
+        return struct if all(rival in (struct, new) for rival in rivals) else None
 
     def _vector(self, type: VectorType) -> Type | None:
         """vector<2x3x4xf32> => !llvm.array<2 x array<3 x vector<4xf32>>>"""

@@ -1,0 +1,28 @@
+from collections.abc import Sequence
+from typing import Annotated
+
+from pyopt.ir import Operation
+from pyopt.passes.options import UsageError
+from pyopt.passes.registry import define_pass
+from pyopt.rewrite.conversion import Target, convert
+from pyopt.transforms.to_llvm.lowering import Lowering, has_lowering, llvm_types
+
+
+@define_pass(title="ConvertToLLVMPass")
+def convert_to_llvm(
+    op: Operation,
+    *,
+    allow_pattern_rollback: Annotated[bool, "No effect on the output, as in mlir-opt"] = True,
+    dynamic: Annotated[bool, "Take the width of an index from the module's data layout"] = False,
+    filter_dialects: Annotated[Sequence[str], "Lower only these dialects"] = (),
+) -> None:
+    """Lower every dialect that maps directly to the llvm dialect, in one step.
+
+    Those are arith, cf, complex, func, index, math, memref, ub and vector. Loops, affine ops and
+    the like stay: --lower-to-llvm lowers a whole program.
+    """
+    for dialect in filter_dialects:
+        if not has_lowering(dialect):
+            raise UsageError(f"convert-to-llvm: the dialect '{dialect}' has no patterns to LLVM")
+    types = llvm_types(op, 0 if dynamic else 64)
+    convert(op, Target(legal=["llvm"]), Lowering(types, filter_dialects or None))
