@@ -8,7 +8,8 @@ from __future__ import annotations
 from math import gcd
 from typing import Final
 
-from pyopt.ir.affine_expr import AffineExpr
+from pyopt.ir.affine_expr import AffineExpr, affine_constant
+from pyopt.ir.affine_map import IntegerSet
 from pyopt.ir.affine_simplify import Flattener, Linear
 
 _MAX_NEW_ROWS: Final = 400
@@ -22,19 +23,43 @@ def are_contradictory(
     key = (non_negative, zero)
     answer = _ANSWERS.get(key)
     if answer is None:
-        answer = _ANSWERS[key] = _System(non_negative, zero).is_infeasible()
+        answer = _ANSWERS[key] = _System(non_negative, zero, Flattener()).is_infeasible()
     return answer
 
 
+def simplified_set(tested: IntegerSet) -> IntegerSet:
+    """`1 == 0` if it is plainly empty; else in lowest terms, without plainly redundant constraints."""
+    pairs = list(zip(tested.map.results, tested.equalities, strict=True))
+    if not all(expr.is_pure for expr, _ in pairs):
+        return tested
+    non_negative = tuple([expr for expr, is_equality in pairs if not is_equality])
+    zero = tuple([expr for expr, is_equality in pairs if is_equality])
+    if are_contradictory(non_negative, zero):
+        return IntegerSet.get(tested.map.with_results([affine_constant(1)]), [True])
+    flattener = Flattener()
+    if any(flattener.flatten(expr) is None for expr, _ in pairs):
+        return tested
+    system = _System(non_negative, zero, flattener)
+    equations = [row.divided(row.common_factor() or 1) for row in system.equations]
+    rows = _strongest([_tightened(row) for row in system.rows if row.terms])
+    results = [flattener.expression(row) for row in equations + rows] or [affine_constant(0)]
+    equalities = [position < len(results) - len(rows) for position in range(len(results))]
+    return IntegerSet.get(tested.map.with_results(results), equalities)
+
+
 class _System:
-    def __init__(self, non_negative: tuple[AffineExpr, ...], zero: tuple[AffineExpr, ...]) -> None:
-        flattener = Flattener()
+    def __init__(
+        self,
+        non_negative: tuple[AffineExpr, ...],
+        zero: tuple[AffineExpr, ...],
+        flattener: Flattener,
+    ) -> None:
         self.rows = _flattened(flattener, non_negative)
         self.equations = _flattened(flattener, zero)
         for quotient, local in flattener.locals.items():
             if local.divisor:
                 remainder = local.dividend.plus(Linear({quotient: 1}, 0), -local.divisor)
-                self.rows += [remainder, Linear({}, local.divisor - 1).plus(remainder, -1)]
+                self.rows += [Linear({}, local.divisor - 1).plus(remainder, -1), remainder]
 
     def is_infeasible(self) -> bool:
         while self.equations:
@@ -99,5 +124,6 @@ def _strongest(rows: list[Linear]) -> list[Linear]:
     for row in rows:
         key = frozenset(row.terms.items())
         if key not in kept or row.constant < kept[key].constant:
+            kept.pop(key, None)
             kept[key] = row
     return list(kept.values())

@@ -222,10 +222,12 @@ def combined(expr: AffineExpr, parts: list[Applied]) -> Applied:
 
 
 def difference(left: Applied, right: Applied) -> Applied:
-    """Each result of `left`, less the one result of `right`."""
+    """Each result of `left`, less the matching result of `right`, or less its only one."""
     both = concatenated([fully_composed(left), fully_composed(right)])
-    results = both.map.results
-    return simplified(canonical(both.with_results([r - results[-1] for r in results[:-1]])))
+    count = len(left.map.results)
+    lefts, rights = both.map.results[:count], both.map.results[count:]
+    results = [lefts[n] - rights[n % len(rights)] for n in range(count)]
+    return simplified(canonical(both.with_results(results)))
 
 
 def has_applied_operand(applied: Applied) -> bool:

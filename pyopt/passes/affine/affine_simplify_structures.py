@@ -1,0 +1,38 @@
+from pyopt.analysis.elimination import simplified_set
+from pyopt.dialects import affine
+from pyopt.dialects.affine.canonicalize.maps import (
+    compose_operands,
+    drop_empty_else,
+    inline_decided_branch,
+)
+from pyopt.ir import AffineMap, IntegerSet, Operation
+from pyopt.ir.affine_simplify import simplify_map
+from pyopt.ir.reports import remark_passed
+from pyopt.passes.registry import define_pass
+from pyopt.rewrite.greedy import apply_to_ops
+from pyopt.rewrite.rules import Pattern
+from pyopt.spec.op_table import OpTable
+
+_PATTERNS: OpTable[Pattern] = OpTable()
+_PATTERNS.add(compose_operands, affine.Apply)
+_PATTERNS.add(drop_empty_else, affine.If)
+_PATTERNS.add(inline_decided_branch, affine.If)
+
+
+@define_pass(on="func.func", title="SimplifyAffineStructures")
+def affine_simplify_structures(function: Operation) -> None:
+    """Simplify affine maps and integer sets, and the affine ops that hold them.
+
+    `(d0) -> (d0 * 3 - (d0 + 1))` becomes `(d0) -> (d0 * 2 - 1)`. An `affine.if` whose condition
+    can never hold is replaced by its else region.
+    """
+    ops = function.walk_post()
+    for op in ops:
+        for name, attr in op.attrs.items():
+            if isinstance(attr, AffineMap | IntegerSet):
+                simple = simplify_map(attr) if isinstance(attr, AffineMap) else simplified_set(attr)
+                if simple is not attr:
+                    remark_passed(op, f"simplified {name}")
+                    op.set_attr(name, simple)
+    folded = affine.Access | affine.For | affine.If | affine.Apply
+    apply_to_ops([op for op in ops if isinstance(op, folded)], _PATTERNS)
