@@ -41,7 +41,8 @@ def drop_identity(op: Operation) -> Folded:
     return lhs if is_int(rhs, _RIGHT_IDENTITY[type(op)]) else None
 
 
-@folds(arith.SubI, arith.XOrI)
+@folds(arith.SubI, benefit=2)
+@folds(arith.XOrI)
 def cancel_itself(op: Operation) -> Folded:
     """x - x = 0;  x ^ x = 0"""
     return 0 if op.operands[0] is op.operands[1] else None
