@@ -8,7 +8,11 @@ import pytest
 from pyopt.ir import float_arithmetic
 from pyopt.ir.floats import FORMATS
 
-TYPES = {"f16": (np.float16, np.uint16), "f32": (np.float32, np.uint32), "f64": (np.float64, np.uint64)}
+TYPES = {
+    "f16": (np.float16, np.uint16),
+    "f32": (np.float32, np.uint32),
+    "f64": (np.float64, np.uint64),
+}
 OPERATIONS = {
     "add": np.add,
     "subtract": np.subtract,
