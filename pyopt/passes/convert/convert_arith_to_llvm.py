@@ -1,0 +1,23 @@
+from typing import Annotated
+
+from pyopt.ir import Operation
+from pyopt.passes.options import AtLeast
+from pyopt.passes.registry import define_pass
+from pyopt.transforms.to_llvm.lowering import lower_to_llvm
+
+
+@define_pass(title="ArithToLLVMConversionPass")
+def convert_arith_to_llvm(
+    op: Operation,
+    *,
+    index_bitwidth: Annotated[
+        int, "Bits in an index; 0 takes them from the data layout", AtLeast(0)
+    ] = 0,
+) -> None:
+    """Lower arith to the llvm dialect.
+
+    Ops on tensors, and arithmetic on floats that LLVM lacks, stay as they are.
+
+        %s = arith.addi %x, %y : index   =>   %s = llvm.add %x, %y : i64
+    """
+    lower_to_llvm(op, "arith", index_bitwidth=index_bitwidth)

@@ -1,0 +1,21 @@
+from typing import Annotated
+
+from pyopt.ir import Operation
+from pyopt.passes.options import AtLeast
+from pyopt.passes.registry import define_pass
+from pyopt.transforms.to_llvm.lowering import lower_to_llvm
+
+
+@define_pass(title="ConvertIndexToLLVMPass")
+def convert_index_to_llvm(
+    op: Operation,
+    *,
+    index_bitwidth: Annotated[
+        int, "Bits in an index; 0 takes them from the data layout", AtLeast(0)
+    ] = 0,
+) -> None:
+    """Lower index to the llvm dialect.
+
+    %m = index.maxs %x, %y   =>   %m = llvm.intr.smax(%x, %y) : (i64, i64) -> i64
+    """
+    lower_to_llvm(op, "index", index_bitwidth=index_bitwidth)

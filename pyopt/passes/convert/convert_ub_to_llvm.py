@@ -1,0 +1,21 @@
+from typing import Annotated
+
+from pyopt.ir import Operation
+from pyopt.passes.options import AtLeast
+from pyopt.passes.registry import define_pass
+from pyopt.transforms.to_llvm.lowering import lower_to_llvm
+
+
+@define_pass(title="UBToLLVMConversionPass")
+def convert_ub_to_llvm(
+    op: Operation,
+    *,
+    index_bitwidth: Annotated[
+        int, "Bits in an index; 0 takes them from the data layout", AtLeast(0)
+    ] = 0,
+) -> None:
+    """Lower ub to the llvm dialect.
+
+    %p = ub.poison : index   =>   %p = llvm.mlir.poison : i64
+    """
+    lower_to_llvm(op, "ub", index_bitwidth=index_bitwidth)
