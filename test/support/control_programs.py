@@ -176,7 +176,10 @@ class _Writer:
 
     def blocks(self, scope, depth, exit):
         """Branches go only forwards, so the entry block's values are in scope everywhere."""
-        later = [(self.fresh("^b"), self.random.randint(0, 2)) for _ in range(self.random.choice([0, 0, 2, 4]))]
+        later = [
+            (self.fresh("^b"), self.random.randint(0, 2))
+            for _ in range(self.random.choice([0, 0, 2, 4]))
+        ]
         current = self.block(scope, depth, 6)
 
         def target():

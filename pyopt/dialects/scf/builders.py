@@ -37,12 +37,19 @@ def build_for(
     types = types_of(inits)
     loop = b.op(For, lower, upper, step, list(inits), outputs=types, unsigned_cmp=unsigned)
     with b.saved():
-        variable, *carried = b.new_block(loop.regions[0], [lower.type, *types]).args
+        variable, *carried = _enter_body(b, loop).args
         if body is not None:
             _end_with_yield(b, loop.body, body(b, variable, carried))
         elif not inits:
             b.op(Yield)
     return loop
+
+
+def _enter_body(b: Builder, loop: For) -> Block:
+    block = b.new_block(loop.regions[0], [loop.step.type])
+    for init in loop.init_args:
+        block.add_arg(init.type, init.loc)
+    return block
 
 
 def _end_with_yield(b: Builder, block: Block, values: Yielded) -> None:
@@ -64,7 +71,7 @@ def build_loop_nest(
     with b.saved():
         for lower, upper, step in zip(lowers, uppers, steps, strict=True):
             loop = b.op(For, lower, upper, step, carried, outputs=types_of(carried))
-            carried = b.new_block(loop.regions[0], [lower.type, *types_of(carried)]).args[1:]
+            carried = _enter_body(b, loop).args[1:]
             loops.append(loop)
         variables = [loop.induction_var for loop in loops]
         results = list((carried if body is None else body(b, variables, carried)) or ())

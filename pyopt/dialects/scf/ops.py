@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, cast
 
 from pyopt.dialects.scf import hooks
+from pyopt.dialects.scf.trip_counts import constant_trip_count
 from pyopt.ir import (
     Block,
     IntegerAttr,
@@ -11,9 +12,7 @@ from pyopt.ir import (
     Region,
     Use,
     Value,
-    bit_width,
     index,
-    to_unsigned,
     traits,
 )
 from pyopt.spec.constraints import I1, INDEX, SIGNLESS_INTEGER_OR_INDEX, same_type
@@ -99,31 +98,7 @@ class For(
 
     @property
     def trip_count(self) -> int | None:
-        distance, step = self._distance(), self._constant(self.step)
-        if distance is not None and distance <= 0:
-            return 0
-        return None if distance is None or step is None or step <= 0 else -(-distance // step)
-
-    def _constant(self, value: Value) -> int | None:
-        number = constant_int(value)
-        if number is not None and self.unsigned_cmp:
-            return to_unsigned(number, bit_width(value.type))
-        return number
-
-    def _distance(self) -> int | None:
-        """The upper bound less the lower: of constants, or `c` where upper = lower + c cannot wrap."""
-        lower, upper = self.operands[:2]
-        if lower is upper:
-            return 0
-        low, high = self._constant(lower), self._constant(upper)
-        if low is not None and high is not None:
-            return high - low
-        total = upper.producer
-        if total is None or total.name != "arith.addi" or total.operands[0] is not lower:
-            return None
-        flags = getattr(total.attrs.get("overflowFlags"), "flags", ())
-        cannot_wrap = ("nuw" if self.unsigned_cmp else "nsw") in flags
-        return self._constant(total.operands[1]) if cannot_wrap else None
+        return constant_trip_count(self.lower_bound, self.upper_bound, self.step, self.unsigned_cmp)
 
     def edges(self, source: Region | None) -> list[Edge]:
         return [Edge(self.regions[0], self.iter_args), Edge(None, self.results)]

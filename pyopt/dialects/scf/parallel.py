@@ -7,6 +7,7 @@ from math import prod
 from typing import TYPE_CHECKING, cast
 
 from pyopt.dialects.scf import hooks
+from pyopt.dialects.scf.trip_counts import constant_trip_count
 from pyopt.ir import DYNAMIC, Block, Operation, Region, Use, Value, index, traits
 from pyopt.spec.builder import Builder
 from pyopt.spec.constraints import ANY_RANKED_TENSOR, INDEX
@@ -49,18 +50,6 @@ class DeviceMapping(DialectAttr):
 
 class DeviceMask(DeviceMapping):
     """The base of attributes that say which of the processors take part."""
-
-
-def constant_trip_count(lower: Mixed, upper: Mixed, step: Mixed) -> int | None:
-    """Of one dimension."""
-    if lower is upper:
-        return 0
-    low, high, stride = constant_int(lower), constant_int(upper), constant_int(step)
-    if low is None or high is None:
-        return None
-    if high <= low:
-        return 0
-    return None if stride is None or stride <= 0 else -((low - high) // stride)
 
 
 class ParallelLoop(Loop, RegionBranch):

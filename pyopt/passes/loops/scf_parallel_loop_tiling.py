@@ -4,7 +4,7 @@ from typing import Annotated
 from pyopt.dialects import affine, arith, scf
 from pyopt.dialects.arith.builders import constant
 from pyopt.dialects.scf.builders import build_if, build_parallel
-from pyopt.dialects.scf.parallel import constant_trip_count
+from pyopt.dialects.scf.trip_counts import constant_trip_count
 from pyopt.ir import AffineMap, Operation, Value, affine_dims, i1
 from pyopt.ir.reports import remark_missed, remark_passed
 from pyopt.passes.options import AtLeast

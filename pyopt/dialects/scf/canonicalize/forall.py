@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from pyopt.dialects import tensor
 from pyopt.dialects.arith.builders import as_value
 from pyopt.dialects.scf.builders import build_forall, forall_bounds
-from pyopt.dialects.scf.parallel import Forall, constant_trip_count
+from pyopt.dialects.scf.parallel import Forall
+from pyopt.dialects.scf.trip_counts import constant_trip_count
 from pyopt.dialects.tensor.casts import more_static_source
 from pyopt.ir import DYNAMIC, Value
 from pyopt.rewrite.rewriter import Rewriter

@@ -2,7 +2,8 @@
 
 from pyopt.dialects.scf.builders import build_parallel
 from pyopt.dialects.scf.inlining import inline_reductions
-from pyopt.dialects.scf.parallel import Parallel, constant_trip_count
+from pyopt.dialects.scf.parallel import Parallel
+from pyopt.dialects.scf.trip_counts import constant_trip_count
 from pyopt.ir import Value
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.rewrite.rules import canonicalizes

@@ -6,7 +6,7 @@ from pyopt.dialects import arith
 from pyopt.dialects.arith import integers
 from pyopt.dialects.arith.builders import constant
 from pyopt.dialects.scf.ops import If, While
-from pyopt.ir import Type, i1, types_of
+from pyopt.ir import Location, Type, i1, types_of
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.rewrite.rules import canonicalizes
 
@@ -45,11 +45,15 @@ def repeated_comparison_holds(op: While, rw: Rewriter) -> bool:
     return changed
 
 
-def _with_results(rw: Rewriter, op: While, types: Sequence[Type]) -> While:
+def _with_results(
+    rw: Rewriter, op: While, types: Sequence[Type], places: Sequence[Location]
+) -> While:
     """A loop that takes over the first region of `op`, and has an empty block in its second."""
     new = rw.op(While, op.inits, outputs=list(types))
     rw.inline_region(op.before, new.before)
-    rw.new_block(new.after, types)
+    block = rw.new_block(new.after)
+    for type, place in zip(types, places, strict=True):
+        block.add_arg(type, place)
     return new
 
 
@@ -61,7 +65,7 @@ def forward_arguments_in_order(op: While, rw: Rewriter) -> bool:
     if forwarded == args or len(forwarded) != len(args) or set(forwarded) != set(args):
         return False
     rw.update(condition, args=args)
-    new = _with_results(rw, op, types_of(args))
+    new = _with_results(rw, op, types_of(args), [op.loc] * len(args))
     rw.merge_blocks(op.after.entry, new.after.entry, [new.after.args[v.index] for v in forwarded])
     rw.replace(op, [new.results[value.index] for value in forwarded])
     return True
@@ -79,7 +83,9 @@ def move_if_into_body(op: While, rw: Rewriter) -> bool:
     then, end = guard.then_block, guard.then_block.terminator
     needed = [value for value in guard.then_region.captured_values() if value.block is guard.block]
     forwarded = condition.args
-    new = _with_results(rw, op, op.result_types + types_of(needed))
+    new = _with_results(
+        rw, op, op.result_types + types_of(needed), [v.loc for v in op.after.args + needed]
+    )
     args = new.after.args
     for value, arg in zip(needed, args[len(forwarded) :], strict=True):
         rw.replace_uses(value, arg, lambda use: guard.then_region.encloses(use.op.region))

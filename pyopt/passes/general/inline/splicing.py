@@ -2,7 +2,7 @@
 
 from pyopt.dialects import cf
 from pyopt.dialects.scf.inlining import receive_results, replace_with_block
-from pyopt.ir import Block, BlockArgument, Operation, Region, clone_region, traits
+from pyopt.ir import Block, BlockArgument, Location, Operation, Region, clone_region, traits
 from pyopt.ir.locations import CallSiteLoc
 from pyopt.rewrite.rewriter import Rewriter
 
@@ -23,14 +23,25 @@ def inline_call(call: Operation, body: Region, move: bool) -> list[Operation]:
     return [op for op in ops if not op.erased]
 
 
+def _called_from(location: Location, site: Location) -> Location:
+    """(a at b) called from c is (a at (b at c))."""
+    frames = []
+    while isinstance(location, CallSiteLoc):
+        frames.append(location.callee)
+        location = location.caller
+    for frame in [location, *reversed(frames)]:
+        site = CallSiteLoc.get(frame, site)
+    return site
+
+
 def _locate_at_call(body: Region, ops: list[Operation], call: Operation) -> None:
     site = call.loc
     for op in ops:
-        op.set_loc(CallSiteLoc.get(op.loc, site))
+        op.set_loc(_called_from(op.loc, site))
     regions = [body, *[region for op in ops for region in op.regions]]
     for arg in [arg for region in regions for block in region.blocks for arg in block.args]:
         assert isinstance(arg, BlockArgument)
-        arg.origin = CallSiteLoc.get(arg.loc, site)
+        arg.origin = _called_from(arg.loc, site)
 
 
 def _splice_blocks(rw: Rewriter, call: Operation, body: Region) -> None:
