@@ -403,6 +403,8 @@ class Parser(AttributeParser):
         self.op_position = self.position
         state = parse_generic(self) if self.char == 34 else self._custom_operation()
         self.op_position = outer_position
+        if state.regions:
+            self._reopen_references(state.operands)
         op = create_op(
             state.declared.info,
             state.operands,
@@ -423,6 +425,13 @@ class Parser(AttributeParser):
         elif name:
             self._define_results(op, groups or [(name, 1)], start)
         return op
+
+    def _reopen_references(self, operands: list[Value]) -> None:
+        """A definition inside an op's own regions does not meet the op's forward references."""
+        for position, value in enumerate(operands):
+            if isinstance(value, Placeholder) and value not in self.placeholders:
+                again = self._lookup(value.name, value.position)
+                operands[position] = self.resolve(again, value.type)
 
     def _result_groups(self, name: str) -> list[tuple[str, int]]:
         """The rest of `%a:2, %b`, up to the `=`."""
