@@ -1,0 +1,75 @@
+"""What the memref patterns share."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from pyopt.dialects import llvm
+from pyopt.dialects._shaped import memref_type
+from pyopt.dialects.llvm.builders import gep
+from pyopt.ir import Operation, Type, Value
+from pyopt.ir.traits import SINGLE_BLOCK
+from pyopt.rewrite.conversion import ConversionPattern
+from pyopt.spec.declaration import declaration_of
+from pyopt.spec.fields import BlockBodies, BlockBody, OptionalBlockBody
+from pyopt.spec.mixed import Mixed
+from pyopt.spec.op_table import OpTable
+from pyopt.transforms.to_llvm.descriptors import UnrankedDescriptor
+from pyopt.transforms.to_llvm.lowering import Lowering
+
+PATTERNS: OpTable[ConversionPattern] = OpTable()
+
+
+def converted_mixed(rw: Lowering, items: Sequence[Mixed]) -> list[Mixed]:
+    return [item if isinstance(item, int) else rw.converted(item) for item in items]
+
+
+def byte_count(rw: Lowering, element: Type, count: Mixed = 1) -> Value:
+    """The size of `count` elements: the address of the one after them, in an array at 0."""
+    end = gep(rw, rw.value(llvm.Zero, res=llvm.ptr), rw.type(element), [count])
+    return rw.value(llvm.PtrToInt, end, res=rw.index)
+
+
+def in_space(rw: Lowering, pointer: Value, type: Type) -> Value:
+    return pointer if pointer.type is type else rw.value(llvm.AddrSpaceCast, pointer, res=type)
+
+
+def pointer_type(rw: Lowering, memref: Value) -> Type:
+    return rw.types.pointer(memref_type(memref)) or llvm.ptr
+
+
+def on_stack(rw: Lowering, value: Value, one: Value | None = None) -> Value:
+    """A pointer to a copy of `value`."""
+    slot = rw.value(llvm.Alloca, one or rw.index_constant(1), elem_type=value.type, res=llvm.ptr)
+    rw.op(llvm.Store, value, slot)
+    return slot
+
+
+def header_slot(rw: Lowering, descriptor: Value, pointer: Type, field: int) -> Value:
+    """The address of either pointer, or of the offset, in a ranked descriptor of any rank."""
+    return gep(rw, descriptor, pointer, [field]) if field else descriptor
+
+
+def header_fields(rw: Lowering, memref: Value, fields: Sequence[int]) -> list[Value]:
+    """Of a memref operand, ranked or not: any of ALLOCATED, ALIGNED and OFFSET."""
+    if memref_type(memref).ranked:
+        return [rw.descriptor(memref).get(field) for field in fields]
+    descriptor = UnrankedDescriptor(rw, rw.converted(memref)).pointer()
+    pointer = pointer_type(rw, memref)
+    types = (pointer, pointer, rw.index)
+    return [
+        rw.value(llvm.Load, header_slot(rw, descriptor, pointer, field), res=types[field])
+        for field in fields
+    ]
+
+
+def can_branch_around(op: Operation) -> bool:
+    """Whether its region may have more blocks: that of an scf.for, for one, may not."""
+    parent = op.parent
+    if parent is None or parent.has(SINGLE_BLOCK):
+        return False
+    declared = declaration_of(parent.info)
+    is_limited = any(
+        isinstance(f, BlockBody | OptionalBlockBody | BlockBodies) for f in declared.regions
+    )
+    return not (is_limited or declared.implicit_terminator)
