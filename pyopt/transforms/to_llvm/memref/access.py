@@ -107,8 +107,8 @@ def lower_distinct_objects(op: memref.DistinctObjects, rw: Lowering) -> bool:
 
 @PATTERNS.on(memref.Rank)
 def lower_rank(op: memref.Rank, rw: Lowering) -> bool:
-    """That of a ranked memref has been folded."""
-    rw.replace(op, UnrankedDescriptor(rw, rw.converted(op.memref)).rank())
+    type, descriptor = memref_type(op.memref), UnrankedDescriptor(rw, rw.converted(op.memref))
+    rw.replace(op, rw.index_constant(type.rank) if type.ranked else descriptor.rank())
     return True
 
 
@@ -116,7 +116,10 @@ def lower_rank(op: memref.Rank, rw: Lowering) -> bool:
 def lower_dim(op: memref.Dim, rw: Lowering) -> bool:
     dim, position = op.constant_index, rw.converted(op.index)
     if dim is not None:
-        size = rw.descriptor(op.source).size(dim)
+        static = memref_type(op.source).shape[dim]
+        size = (
+            rw.descriptor(op.source).size(dim) if static == DYNAMIC else rw.index_constant(static)
+        )
     elif memref_type(op.source).ranked:
         size = rw.descriptor(op.source).dynamic_size(position)
     else:  # the sizes follow the offset

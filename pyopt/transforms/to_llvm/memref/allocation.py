@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from pyopt.dialects import llvm, memref
 from pyopt.dialects._shaped import memref_type
-from pyopt.dialects.llvm.builders import call, gep
+from pyopt.dialects.llvm.builders import call, gep, index_constant
 from pyopt.ir import (
     DYNAMIC,
     UNIT_ATTR,
@@ -20,13 +20,14 @@ from pyopt.ir import (
     Type,
     Value,
     emit,
+    i64,
     index,
     is_signless_integer,
 )
 from pyopt.ir.strides import has_identity_layout, size_product
 from pyopt.ir.symbols import symbol_visibility
 from pyopt.spec.mixed import Mixed
-from pyopt.transforms.to_llvm.descriptors import ALLOCATED, SIZES, STRIDES, Descriptor
+from pyopt.transforms.to_llvm.descriptors import ALLOCATED, SIZES, STRIDES, Descriptor, field_types
 from pyopt.transforms.to_llvm.layout import byte_size
 from pyopt.transforms.to_llvm.lowering import Lowering
 from pyopt.transforms.to_llvm.memref.common import (
@@ -151,7 +152,9 @@ def _allocate_aligned(
     rw: Lowering, op: memref.Alloc, aligned_alloc: llvm.Func, size: Value
 ) -> tuple[Value, Value]:
     """aligned_alloc needs a size that is a multiple of the alignment."""
-    element_bytes = byte_size(rw.type(op.type.element))
+    element = rw.type(op.type.element)
+    parts = field_types(element) if isinstance(op.type.element, MemRefType) else [element]
+    element_bytes = sum(map(byte_size, parts))
     boundary = op.alignment or max(_MALLOC_ALIGNMENT, 1 << (element_bytes - 1).bit_length())
     alignment = rw.index_constant(boundary)
     if element_bytes * prod([n for n in op.type.shape if n != DYNAMIC]) % boundary:
@@ -226,5 +229,5 @@ def lower_get_global(op: memref.GetGlobal, rw: Lowering) -> bool:
     byte_count(rw, type.element, extent.elements)  # unused, but in mlir-opt's output
     address = rw.value(llvm.AddressOf, global_name=op.symbol, res=pointer)
     first = gep(rw, address, _nested_arrays(rw, type), [0] * (type.rank + 1))
-    allocated = rw.value(llvm.IntToPtr, rw.index_constant(_NOT_FREEABLE), res=pointer)
+    allocated = rw.value(llvm.IntToPtr, index_constant(rw, _NOT_FREEABLE, i64), res=pointer)
     return _describe(rw, op, allocated, first, extent)

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from pyopt.dialects import llvm
 from pyopt.dialects._shaped import memref_type
-from pyopt.dialects.llvm.builders import gep
-from pyopt.ir import Operation, Type, Value
+from pyopt.dialects.llvm.builders import gep, index_constant
+from pyopt.ir import Operation, Type, Value, i64
 from pyopt.ir.traits import SINGLE_BLOCK
 from pyopt.rewrite.conversion import ConversionPattern
 from pyopt.spec.declaration import declaration_of
@@ -40,7 +40,8 @@ def pointer_type(rw: Lowering, memref: Value) -> Type:
 
 def on_stack(rw: Lowering, value: Value, one: Value | None = None) -> Value:
     """A pointer to a copy of `value`."""
-    slot = rw.value(llvm.Alloca, one or rw.index_constant(1), elem_type=value.type, res=llvm.ptr)
+    count = one or index_constant(rw, 1, i64)
+    slot = rw.value(llvm.Alloca, count, elem_type=value.type, res=llvm.ptr)
     rw.op(llvm.Store, value, slot)
     return slot
 
