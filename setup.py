@@ -55,7 +55,7 @@ def extensions():
     options = ["--config-file=", "--follow-imports=silent", "--ignore-missing-imports"]
     return mypycify(
         options + compiled_modules(),
-        opt_level=os.environ.get("PYOPT_OPT_LEVEL", "2"),
+        opt_level=os.environ.get("PYOPT_OPT_LEVEL", "3"),
         debug_level="0",
         strip_asserts=False,
         group_name="pyopt._core",

@@ -23,6 +23,7 @@ from pyopt.ir.traits import TERMINATOR, UNREGISTERED
 OpT = TypeVar("OpT", bound="Operation")
 
 NO_ATTRS: Final[dict[str, Attribute]] = {}
+NO_VALUES: Final[list[Value]] = []
 _UNORDERED: Final = -1
 _ORDER_GAP: Final = 1 << 24
 
@@ -150,7 +151,7 @@ class OpInfo:
 
 @mypyc_attr(allow_interpreted_subclasses=True)
 class Operation:
-    """Read the fields freely, and change them only through methods: `attrs` is shared between ops."""
+    """Read the fields freely, and change them only through methods: ops share `attrs` and empty lists."""
 
     info: OpInfo
     operands: list[Value]
@@ -361,6 +362,8 @@ def create_op(
     op.mark = 0
     if len(result_types) == 1:
         op.results = [Value(result_types[0], op, 0)]
+    elif not result_types:
+        op.results = NO_VALUES
     else:
         op.results = [Value(type, op, index) for index, type in enumerate(result_types)]
     link_operands(op, operands)
@@ -372,7 +375,7 @@ def create_op(
 
 
 def link_operands(op: Operation, operands: list[Value]) -> None:
-    op.operands = operands
+    op.operands = operands or NO_VALUES
     op.first_operand = None
     last: Use | None = None
     for index in range(len(operands)):

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, Final, TypeVar
 
+from mypy_extensions import i64
+
 from pyopt.ir.attribute import Attribute, Type
 from pyopt.ir.attributes import DictAttr, DistinctAttr
 from pyopt.ir.core import NO_ATTRS
@@ -88,16 +90,16 @@ class AttributeParser(Scanner):
             self._types[key] = type
         return type
 
-    def _guess_type_end(self) -> int:
+    def _guess_type_end(self) -> i64:
         """A name and its angle brackets. A wrong guess only means that the type is not remembered."""
         position = self.skip_class(self.position + 1, SUFFIX if self.char == 33 else WORD)
         if self.code_at(position) != 60:
             return position
         text = self.text
         limit = min(self.size, position + _LONGEST_REMEMBERED)
-        depth = 0
+        depth: i64 = 0
         while position < limit:
-            code = ord(text[position])
+            code: i64 = ord(text[position])
             position += 1
             if code == 60:
                 depth += 1

@@ -6,6 +6,8 @@ import re
 from collections.abc import Sequence
 from typing import Final
 
+from mypy_extensions import mypyc_attr
+
 from pyopt.ir.affine_map import AffineMap
 from pyopt.ir.attribute import Attribute, Type
 from pyopt.ir.core import (
@@ -26,6 +28,7 @@ from pyopt.parser.actions.affine import AffineScope
 from pyopt.parser.attribute_parser import AttributeParser
 from pyopt.parser.custom import parse_custom
 from pyopt.parser.generic import parse_generic
+from pyopt.parser.line_shapes import LineShapes
 from pyopt.parser.scanner import DIGIT, is_class
 from pyopt.spec.builder import ensure_terminator
 from pyopt.spec.declaration import Declaration, Invalid, declaration_of, with_segments
@@ -63,6 +66,7 @@ class ForwardLocation:
         self.position = position
 
 
+@mypyc_attr(free_list_len=1)
 class OpState:
     """The parts of the op that is being read."""
 
@@ -117,6 +121,7 @@ class Parser(AttributeParser):
         self.default_dialect = "builtin"
         self.op_position = 0
         self.property_name = ""  # of the property being read, for messages
+        self.line_shapes = LineShapes()
         self._declarations: dict[str, Declaration] = {}
         self._subscripts: dict[str, Subscripts] = {}
 
@@ -399,13 +404,28 @@ class Parser(AttributeParser):
             if self.char != 61:
                 groups = self._result_groups(name)
             self.advance(self.position + 1)
+        op = self.line_shapes.read_op(self)
+        if self.char == 108:
+            location = self.trailing_location()
+            if isinstance(location, ForwardLocation):
+                self.forward_locations.append((op, location))
+            elif location is not None:
+                op.origin = location
+        if name and groups is None and len(op.results) == 1:
+            self.define(name, op.results[0], start)
+        elif name:
+            self._define_results(op, groups or [(name, 1)], start)
+        return op
+
+    def unnamed_operation(self) -> Operation:
+        """An op from its name up to its location."""
         outer_position = self.op_position
         self.op_position = self.position
         state = parse_generic(self) if self.char == 34 else self._custom_operation()
         self.op_position = outer_position
         if state.regions:
             self._reopen_references(state.operands)
-        op = create_op(
+        return create_op(
             state.declared.info,
             state.operands,
             state.result_types,
@@ -415,16 +435,6 @@ class Parser(AttributeParser):
             self.source,
             state.position,
         )
-        location = self.trailing_location()
-        if isinstance(location, ForwardLocation):
-            self.forward_locations.append((op, location))
-        elif location is not None:
-            op.origin = location
-        if name and groups is None and len(op.results) == 1:
-            self.define(name, op.results[0], start)
-        elif name:
-            self._define_results(op, groups or [(name, 1)], start)
-        return op
 
     def _reopen_references(self, operands: list[Value]) -> None:
         """A definition inside an op's own regions does not meet the op's forward references."""
@@ -493,14 +503,14 @@ class Parser(AttributeParser):
     def _find_declaration(self, word: str, start: int) -> Declaration:
         if not word:
             raise self.expected("expected operation name in quotes")
-        if word.rstrip("0123456789") in ("i", "si", "ui") and word[-1].isdigit():
-            raise self.error("expected operation name in quotes", start)
         name = word if "." in word else f"{self.default_dialect}.{word}"
         declared = self._declarations.get(name)
         if declared is not None:
             return declared
         info = find_op(name)
         if info is None:
+            if re.fullmatch("[su]?i[0-9]+", word):
+                raise self.error("expected operation name in quotes", start)
             raise self._unknown_op(word, name, start)
         declared = declaration_of(info)
         if not declared.has_custom_form:

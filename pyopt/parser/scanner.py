@@ -6,6 +6,8 @@ import re
 from collections.abc import Callable
 from typing import Final, TypeVar
 
+from mypy_extensions import i64
+
 from pyopt.ir.attribute import from_bytes, to_bytes
 from pyopt.ir.diagnostics import IRError, error_at
 from pyopt.ir.limits import MAX_NESTING
@@ -13,21 +15,10 @@ from pyopt.ir.locations import Source
 
 T = TypeVar("T")
 
-_LETTERS: Final = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
-_DIGITS: Final = "0123456789"
 WORD_START: Final = 1
 WORD: Final = 2
 SUFFIX: Final = 4  # what may follow `%`, `^`, `#` or `!`
 DIGIT: Final = 8
-_CLASSES: Final = bytes(
-    [
-        WORD_START * (char in _LETTERS)
-        | (WORD | SUFFIX) * (char in _LETTERS + _DIGITS + "$.")
-        | SUFFIX * (char == "-")
-        | DIGIT * (char in _DIGITS)
-        for char in [chr(code) for code in range(128)]
-    ]
-)
 _CLOSERS: Final = {"<": ">", "(": ")", "[": "]", "{": "}"}
 _ESCAPES: Final = {b"n": b"\n", b"t": b"\t", b'"': b'"', b"\\": b"\\"}
 _SIGIL_ERRORS: Final = {
@@ -38,8 +29,14 @@ _SIGIL_ERRORS: Final = {
 }
 
 
-def is_class(code: int, wanted: int) -> bool:
-    return code < 128 and _CLASSES[code] & wanted != 0
+def is_class(code: i64, wanted: i64) -> bool:
+    if 97 <= code <= 122 or 65 <= code <= 90 or code == 95:  # a letter or `_`
+        return wanted != DIGIT
+    if 48 <= code <= 57:
+        return wanted != WORD_START
+    if code == 46 or code == 36:  # `.` or `$`
+        return wanted in (WORD, SUFFIX)
+    return code == 45 and wanted == SUFFIX
 
 
 def unquote(literal: str) -> str:
@@ -70,21 +67,21 @@ class Scanner:
     def __init__(self, source: Source) -> None:
         self.source = source
         self.text = source.text
-        self.size = len(source.text)
-        self.position = 0
-        self.char = 0
-        self.token_end = 0  # of the token before `position`
+        self.size: i64 = len(source.text)
+        self.position: i64 = 0
+        self.char: i64 = 0
+        self.token_end: i64 = 0  # of the token before `position`
         self.depth = 0
         self.deepest = 0
         self.op_name = ""  # of the custom op being read
         self.advance(0)
 
-    def advance(self, position: int) -> None:
+    def advance(self, position: i64) -> None:
         """End the current token at `position`, and skip white space and comments."""
         self.token_end = position
         text, size = self.text, self.size
         while position < size:
-            code = ord(text[position])
+            code: i64 = ord(text[position])
             if code == 32 or code == 10 or code == 9 or code == 13 or code == 0:
                 position += 1
             elif code == 47 and self.code_at(position + 1) == 47:
@@ -97,16 +94,16 @@ class Scanner:
         self.position = size
         self.char = 0
 
-    def code_at(self, position: int) -> int:
+    def code_at(self, position: i64) -> i64:
         return ord(self.text[position]) if position < self.size else 0
 
-    def skip_class(self, position: int, wanted: int) -> int:
+    def skip_class(self, position: i64, wanted: i64) -> i64:
         text, size = self.text, self.size
         while position < size and is_class(ord(text[position]), wanted):
             position += 1
         return position
 
-    def suffix_end(self) -> int:
+    def suffix_end(self) -> i64:
         """Where the name that starts here with a sigil ends."""
         start = self.position + 1
         end = self.skip_class(start, DIGIT if is_class(self.code_at(start), DIGIT) else SUFFIX)
@@ -116,10 +113,11 @@ class Scanner:
 
     def peek(self, token: str) -> bool:
         """Whether the next token is this punctuation or keyword."""
-        first = ord(token[0])
+        first: i64 = ord(token[0])
         if self.char != first:
             return False
-        position, length = self.position, len(token)
+        position = self.position
+        length: i64 = len(token)
         for index in range(1, length):
             if self.code_at(position + index) != ord(token[index]):
                 return False

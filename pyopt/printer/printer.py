@@ -14,6 +14,7 @@ from pyopt.ir.types import format_results
 from pyopt.printer import comments
 from pyopt.printer.custom import print_custom
 from pyopt.printer.options import PrintOptions
+from pyopt.printer.templates import write_by_template
 from pyopt.spec.declaration import RAW_PROPERTIES, Declaration, declaration_of
 
 _LINE_STARTS: Final = ["\n"]
@@ -30,6 +31,7 @@ class Printer(Formatter):
         self.op_ids = op_ids
         self.pieces: list[str] = []
         self.raw_properties: dict[int, Attribute] = {}  # by the piece that waits for them
+        self.identity = object()  # marks its templates without keeping its text alive
         self.indent = 0
         self.default_dialect = "builtin"
 
@@ -163,7 +165,10 @@ class Printer(Formatter):
                 self.name(op.results[0]) if len(op.results) == 1 else _result_groups(op.results)
             )
             self.write(" = ")
-        self.unnamed_operation(op)
+        if op.regions or op.successors:
+            self.unnamed_operation(op)
+        else:
+            write_by_template(self, op)
         if suffix:
             self.write(suffix)
         if self.options.value_users:

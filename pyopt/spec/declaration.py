@@ -6,9 +6,9 @@ from collections.abc import Callable
 from typing import Any, Final
 
 from pyopt.ir.attribute import Attribute, Type
-from pyopt.ir.attributes import DenseArrayAttr
+from pyopt.ir.attributes import DenseArrayAttr, StringAttr
 from pyopt.ir.core import Operation, OpInfo, Value, with_attr
-from pyopt.ir.traits import EQUAL_VARIADICS, SAME_OPERAND_TYPE, SAME_TYPE
+from pyopt.ir.traits import EQUAL_VARIADICS, SAME_OPERAND_TYPE, SAME_TYPE, SYMBOL
 from pyopt.ir.types import i32
 from pyopt.spec.constraints import TypeRule
 from pyopt.spec.fields import (
@@ -37,6 +37,7 @@ class Signature:
         self.verified = False
         self.verified_last = False
         self.has_dialect_attributes = False
+        self.template: Any = None  # printer.templates.Template
         self.last_key: object = None
         self.last: Signature = self
         self.others: dict[object, Signature] | None = None
@@ -249,3 +250,26 @@ def declaration_of(info: OpInfo) -> Declaration:
         info.declaration = Declaration(info)
     declaration: Declaration = info.declaration
     return declaration
+
+
+def signature_of(op: Operation, declared: Declaration, with_name: bool) -> Signature:
+    """Shared by the ops of one name that have the same types, attributes and counts.
+
+    Each symbol has a name of its own, which makes every signature a new one if it counts.
+    """
+    signature = declared.signatures
+    for value in op.operands:
+        signature = signature.then(value.type)
+    signature = signature.then(declared)
+    for value in op.results:
+        signature = signature.then(value.type)
+    if op.attrs is not declared.defaults:
+        signature = signature.then(declared)
+        skips_name = not with_name and op.info.traits & SYMBOL != 0
+        for name, attr in op.attrs.items():
+            if not (skips_name and name == "sym_name" and isinstance(attr, StringAttr)):
+                signature = signature.then(attr)
+            signature = signature.then(name)
+    if op.regions or op.successors:
+        signature = signature.then(len(op.regions)).then(len(op.successors))
+    return signature

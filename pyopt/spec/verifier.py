@@ -5,13 +5,12 @@ from __future__ import annotations
 from typing import Final
 
 from pyopt.ir import traits
-from pyopt.ir.attributes import StringAttr
 from pyopt.ir.core import Block, BlockArgument, Operation, Region, Value
 from pyopt.ir.diagnostics import IRError, error_at
 from pyopt.ir.dominance import Dominance
 from pyopt.ir.symbols import SymbolTables
 from pyopt.spec import invariants
-from pyopt.spec.declaration import Declaration, Signature, declaration_of
+from pyopt.spec.declaration import Declaration, Signature, declaration_of, signature_of
 
 
 class _Stamps:
@@ -153,21 +152,7 @@ def _is_stamped(value: Value, stamp: int) -> bool:
 
 def _check_declared(op: Operation, declared: Declaration) -> Signature:
     has = op.info.traits
-    signature = declared.signatures
-    for value in op.operands:
-        signature = signature.then(value.type)
-    signature = signature.then(declared)
-    for value in op.results:
-        signature = signature.then(value.type)
-    if op.attrs is not declared.defaults:
-        signature = signature.then(declared)
-        for name, attr in op.attrs.items():
-            # Each symbol has a name of its own, which would make every signature a new one.
-            if not (has & traits.SYMBOL and isinstance(attr, StringAttr) and name == "sym_name"):
-                signature = signature.then(attr)
-            signature = signature.then(name)
-    if op.regions or op.successors:
-        signature = signature.then(len(op.regions)).then(len(op.successors))
+    signature = signature_of(op, declared, False)
     if declared.parents:
         invariants.check_parent(op, declared.parents)
     if not signature.verified:

@@ -1,0 +1,158 @@
+"""Reads an op as an earlier line of the same shape was read.
+
+A line's shape is its text with the names of values cut out. Real IR has few shapes, so most ops are
+made here from a recipe, without running their syntax. Anything unusual about a line (a repeated or
+undefined name, another type, text that might continue it) sends it to the parser proper.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final
+
+from mypy_extensions import i64
+
+from pyopt.ir.core import Operation, Value, create_op, types_of
+from pyopt.parser.scanner import DIGIT, SUFFIX, WORD, is_class
+
+if TYPE_CHECKING:
+    from pyopt.parser.parser import Parser
+
+_LONGEST_PIECE: Final = 600
+
+# What may come after an op. One that stopped before such a token stops before any of its kind.
+_VALUE: Final = 1
+_CLOSER: Final = 2
+_OP_NAME: Final = 4
+_LOCATION: Final = 8
+_STRING: Final = 16
+
+
+class Recipe:
+    def __init__(self, op: Operation, sources: list[int]) -> None:
+        self.info = op.info
+        self.attrs = op.attrs
+        self.sources = sources  # for each operand, which of the line's names it is
+        self.operand_types = types_of(op.operands)
+        self.result_types = types_of(op.results)
+        self.followers: i64 = 0
+
+
+class Shape:
+    """A node in the trie of the pieces of text between names."""
+
+    def __init__(self) -> None:
+        self.children: dict[str, Shape] = {}
+        self.recipe: Recipe | None = None
+        self.opens_regions = False  # so lines that start this way are not worth following
+
+    def child(self, piece: str) -> Shape:
+        found = self.children.get(piece)
+        if found is None:
+            found = self.children[piece] = Shape()
+        return found
+
+
+class LineShapes:
+    def __init__(self) -> None:
+        self.root = Shape()
+
+    def read_op(self, p: Parser) -> Operation:
+        start = position = p.position
+        end = _piece_end(p, position)
+        if end < 0:
+            return p.unnamed_operation()
+        shape = first = self.root.child(p.text[position:end])
+        if first.opens_regions:
+            return p.unnamed_operation()
+        if not _is_full_name(p, position):
+            shape = shape.child(p.default_dialect)
+        named: list[Value] = []
+        while p.code_at(end) == 37:
+            position = _name_end(p, end + 1)
+            value = p.values.get(p.text[end:position])
+            end = _piece_end(p, position)
+            if value is None or end < 0 or _is_among(value, named):
+                return self._read_anew(p, first, None, named, end)
+            named.append(value)
+            shape = shape.child(p.text[position:end])
+        recipe = shape.recipe
+        if recipe is not None:
+            before = p.token_end
+            p.advance(end)
+            operands = [named[source] for source in recipe.sources]
+            if recipe.followers & _follower(p) and _have_types(operands, recipe):
+                types, attrs = recipe.result_types, recipe.attrs
+                return create_op(recipe.info, operands, types, attrs, (), (), p.source, start)
+            p.advance(start)
+            p.token_end = before
+        return self._read_anew(p, first, shape, named, end)
+
+    def _read_anew(
+        self, p: Parser, first: Shape, shape: Shape | None, named: list[Value], end: i64
+    ) -> Operation:
+        op = p.unnamed_operation()
+        if op.regions or op.successors:
+            first.opens_regions = True
+        elif shape is not None and p.token_end <= end <= p.position:
+            if shape.recipe is None and set(op.operands) == set(named):
+                shape.recipe = Recipe(op, [named.index(value) for value in op.operands])
+            if shape.recipe is not None:
+                shape.recipe.followers |= _follower(p)
+        return op
+
+
+def _piece_end(p: Parser, position: i64) -> i64:
+    """The next name, location or end of line; -1 if that is too far."""
+    text = p.text
+    limit: i64 = min(p.size, position + _LONGEST_PIECE)
+    while position < limit:
+        code: i64 = ord(text[position])
+        if code == 37 or code == 10:
+            return position
+        if code == 40 and position > 3 and ord(text[position - 2]) == 111:
+            if text[position - 4 : position] == " loc":
+                return position - 4
+        position += 1
+    return -1
+
+
+def _name_end(p: Parser, position: i64) -> i64:
+    position = p.skip_class(position, DIGIT if is_class(p.code_at(position), DIGIT) else SUFFIX)
+    return p.skip_class(position + 1, DIGIT) if p.code_at(position) == 35 else position
+
+
+def _is_full_name(p: Parser, position: i64) -> bool:
+    """Whether a name with a dialect's prefix starts here."""
+    code = p.code_at(position)
+    if code == 34:
+        return True
+    while code != 46 and is_class(code, WORD):
+        position += 1
+        code = p.code_at(position)
+    return code == 46
+
+
+def _is_among(value: Value, values: list[Value]) -> bool:
+    for other in values:
+        if other is value:
+            return True
+    return len(values) > 64
+
+
+def _have_types(operands: list[Value], recipe: Recipe) -> bool:
+    for position, value in enumerate(operands):
+        if value.type is not recipe.operand_types[position]:
+            return False
+    return True
+
+
+def _follower(p: Parser) -> i64:
+    if p.char == 37:
+        return _VALUE
+    if p.char == 125:
+        return _CLOSER
+    if p.peek("loc"):
+        return _LOCATION
+    if p.char == 34:
+        return _STRING
+    return _OP_NAME if p.peek("return") or _is_full_name(p, p.position) else 0
