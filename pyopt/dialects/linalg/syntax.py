@@ -148,7 +148,7 @@ def _header_of(attrs: dict[str, Attribute]) -> DictAttr:
         key = key.then(attrs.get(name))
     header = _HEADERS.get(key)
     if header is None:
-        entries = {name: attrs[name] for name in _HEADER if name in attrs}
+        entries: dict[str, Attribute] = {name: attrs[name] for name in _HEADER if name in attrs}
         iterators: Any = entries["iterator_types"]
         names: list[Attribute] = [StringAttr.get(item.value) for item in iterators.items]
         entries["iterator_types"] = ArrayAttr.get(names)
