@@ -81,7 +81,7 @@ def drop_identity(op: ops.Binary) -> Folded:
     """x + 0 = x;  x * 1 = x;  x * 0 = 0"""
     rhs = constant_int(op.rhs)
     if isinstance(op, ops.Mul):
-        return op.lhs if rhs == 1 else op.rhs if rhs == 0 else None
+        return op.lhs if rhs == 1 else 0 if rhs == 0 else None
     return op.lhs if rhs == 0 else None
 
 
