@@ -64,14 +64,7 @@ class DenseAttr(ElementsAttr):
     def from_scalars(type: Type, scalars: Sequence[int]) -> DenseAttr:
         """From integers or float bit patterns: two for a complex element, and one for a splat."""
         assert isinstance(type, ShapedType)
-        scalar = scalar_type(type.element)
-        width = bit_width(scalar)
-        words = [to_unsigned(value, width) for value in scalars]
-        if width in _STRUCT_CODES:
-            data = struct.pack(f"<{len(words)}{_STRUCT_CODES[width]}", *words)
-        else:
-            data = b"".join([word.to_bytes(element_size(scalar), "little") for word in words])
-        return DenseAttr.from_bytes(type, data)
+        return DenseAttr.from_bytes(type, pack_scalars(scalars, scalar_type(type.element)))
 
     @staticmethod
     def get(type: Type, elements: Sequence[Attribute]) -> DenseAttr:
@@ -89,7 +82,7 @@ class DenseAttr(ElementsAttr):
 
     def scalars(self) -> list[int]:
         """What is stored, as `from_scalars` takes it."""
-        return _unpack(self.data, scalar_type(self.shaped.element))
+        return unpack_scalars(self.data, scalar_type(self.shaped.element))
 
     def integers(self) -> list[int]:
         """Every scalar, with a splat repeated."""
@@ -101,7 +94,9 @@ class DenseAttr(ElementsAttr):
         size = element_size(element)
         start = 0 if self.is_splat else position * size
         scalar = scalar_type(element)
-        parts = [_scalar_attr(n, scalar) for n in _unpack(self.data[start : start + size], scalar)]
+        parts = [
+            _scalar_attr(n, scalar) for n in unpack_scalars(self.data[start : start + size], scalar)
+        ]
         return ArrayAttr.get(parts) if isinstance(element, ComplexType) else parts[0]
 
     def elements(self) -> list[Attribute]:
@@ -130,7 +125,15 @@ def _scalar_attr(value: int, type: Type) -> Attribute:
     return IntegerAttr.get(value, type)
 
 
-def _unpack(data: bytes, scalar: Type) -> list[int]:
+def pack_scalars(scalars: Sequence[int], scalar: Type) -> bytes:
+    width = bit_width(scalar)
+    words = [to_unsigned(value, width) for value in scalars]
+    if width in _STRUCT_CODES:
+        return struct.pack(f"<{len(words)}{_STRUCT_CODES[width]}", *words)
+    return b"".join([word.to_bytes(element_size(scalar), "little") for word in words])
+
+
+def unpack_scalars(data: bytes, scalar: Type) -> list[int]:
     width = bit_width(scalar)
     size = element_size(scalar)
     is_float = isinstance(scalar, FloatType)
