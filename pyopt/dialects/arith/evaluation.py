@@ -6,16 +6,19 @@ A scalar is an int: the unsigned bits of an integer, or the bit pattern of a flo
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from typing import Final
 
 from pyopt.dialects.ub import POISON
 from pyopt.ir.attribute import Attribute, Type
 from pyopt.ir.attributes import FloatAttr, IntegerAttr
 from pyopt.ir.core import Operation, Value
-from pyopt.ir.elements import DenseAttr
+from pyopt.ir.elements import DenseAttr, element_size, pack_scalars, unpack_scalars
 from pyopt.ir.floats import FloatFormat
 from pyopt.ir.shaped import ShapedType, element_type
 from pyopt.ir.types import FloatType, bit_width
 from pyopt.spec.mixed import constant_of, scalar_or_splat
+
+_RUN_LENGTH: Final = 1024
 
 Compute = Callable[..., int | None]
 """From a scalar of each operand, that of the result. None stops the fold."""
@@ -54,22 +57,42 @@ def made_by(value: Value, cls: type[Operation]) -> list[Value]:
     return op.operands if op is not None and isinstance(op, cls) else []
 
 
-def _stored_scalars(attr: Attribute) -> list[int]:
+def _scalars(attr: Attribute, start: int, count: int) -> list[int]:
+    """`count` of the constant's elements."""
     if isinstance(attr, IntegerAttr):
         return [attr.unsigned]
     if isinstance(attr, FloatAttr):
         return [attr.bits]
     assert isinstance(attr, DenseAttr)
-    mask = (1 << bit_width(attr.shaped.element)) - 1
-    return [scalar & mask for scalar in attr.scalars()]
+    element = attr.shaped.element
+    size, mask = element_size(element), (1 << bit_width(element)) - 1
+    data = attr.data * count if attr.is_splat else attr.data[start * size : (start + count) * size]
+    return [scalar & mask for scalar in unpack_scalars(data, element)]
 
 
-def _constant(scalars: list[int], type: Type) -> Attribute:
-    if isinstance(type, ShapedType):
-        return DenseAttr.from_scalars(type, scalars)
-    if isinstance(type, FloatType):
-        return FloatAttr.from_bits(scalars[0], type)
-    return IntegerAttr.get(scalars[0], type)
+def _compute_run(
+    attrs: list[Attribute], start: int, count: int, compute: Compute
+) -> list[int] | None:
+    results: list[int] = []
+    for row in zip(*[_scalars(attr, start, count) for attr in attrs], strict=True):
+        scalar = compute(*row)
+        if scalar is None:
+            return None
+        results.append(scalar)
+    return results
+
+
+def _compute_dense(attrs: list[Attribute], type: ShapedType, compute: Compute) -> DenseAttr | None:
+    """A run at a time, so that a fold of large weights that gives up has unpacked few of them."""
+    all_splats = all(isinstance(attr, DenseAttr) and attr.is_splat for attr in attrs)
+    total = 1 if all_splats else type.element_count
+    pieces: list[bytes] = []
+    for start in range(0, total, _RUN_LENGTH):
+        run = _compute_run(attrs, start, min(_RUN_LENGTH, total - start), compute)
+        if run is None:
+            return None
+        pieces.append(pack_scalars(run, type.element))
+    return DenseAttr.from_bytes(type, b"".join(pieces))
 
 
 def evaluate(operands: Sequence[Value], type: Type, compute: Compute) -> Attribute | None:
@@ -81,18 +104,16 @@ def evaluate(operands: Sequence[Value], type: Type, compute: Compute) -> Attribu
             return attr
         if isinstance(attr, (IntegerAttr, FloatAttr, DenseAttr)) and attr.type is operand.type:
             attrs.append(attr)
-    if len(attrs) < len(operands) or (isinstance(type, ShapedType) and not type.is_static):
+    if len(attrs) < len(operands):
         return None
-    columns = [_stored_scalars(attr) for attr in attrs]
-    count = 0 if [] in columns else max([len(column) for column in columns])
-    columns = [column * count if len(column) == 1 else column for column in columns]
-    scalars: list[int] = []
-    for row in zip(*columns, strict=True):
-        scalar = compute(*row)
-        if scalar is None:
-            return None
-        scalars.append(scalar)
-    return _constant(scalars, type)
+    if isinstance(type, ShapedType):
+        return _compute_dense(attrs, type, compute) if type.is_static else None
+    run = _compute_run(attrs, 0, 1, compute)
+    if run is None:
+        return None
+    if isinstance(type, FloatType):
+        return FloatAttr.from_bits(run[0], type)
+    return IntegerAttr.get(int(run[0]), type)
 
 
 def unless_poison(attr: Attribute | None) -> Attribute | None:
