@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from pyopt.analysis.elimination import are_contradictory
 from pyopt.analysis.nest_variables import NestVariables
 from pyopt.dialects import affine
@@ -16,14 +18,20 @@ from pyopt.dialects.affine.composition import difference
 from pyopt.ir.affine_expr import CONSTANT, AffineExpr
 from pyopt.ir.core import Operation, Value, parent_op
 from pyopt.ir.limits import MAX_ANALYSED_DEPTH
+from pyopt.ir.shaped import DYNAMIC
 from pyopt.ir.traits import ISOLATED
 
 
-def is_at_least(applied: Applied, minimum: int, op: Operation) -> bool:
-    """Whether every result is provably `minimum` or more whenever `op` runs."""
+def is_at_least(
+    applied: Applied, minimum: int, op: Operation, ignoring: Operation | None = None
+) -> bool:
+    """Whether every result is provably `minimum` or more whenever `op` runs.
+
+    With `ignoring`, also if `op` were moved out of that loop.
+    """
     if all(result.kind == CONSTANT for result in applied.map.results):
         return all(result.value >= minimum for result in applied.map.results)
-    facts = _Facts(op)
+    facts = _Facts(op, ignoring)
     results = facts.variables.results(applied)
     facts.add_definitions()
     for result in results:
@@ -39,17 +47,40 @@ def always_iterates(loop: Operation) -> bool:
     return all(is_at_least(difference(upper, start), 1, loop) for start in starts)
 
 
+def never_runs(op: Operation) -> bool:
+    """Whether the loops and conditions around `op` provably rule it out."""
+    return are_contradictory(tuple(_Facts(op).known))
+
+
+def is_in_bounds(
+    subscripts: Applied,
+    sizes: Sequence[int],
+    extents: Sequence[int],
+    op: Operation,
+    ignoring: Operation | None = None,
+) -> bool:
+    """Whether the block of `extents` elements that starts at `subscripts` is within `sizes`."""
+    starts = subscripts.map.results
+    if DYNAMIC in sizes:
+        return False
+    room = [-start + sizes[k] - extents[k] for k, start in enumerate(starts)]
+    return is_at_least(subscripts.with_results([*starts, *room]), 0, op, ignoring)
+
+
 class _Facts:
     """Expressions that are not negative."""
 
-    def __init__(self, op: Operation) -> None:
+    def __init__(self, op: Operation, ignoring: Operation | None = None) -> None:
         self.variables = NestVariables()
         self.known: list[AffineExpr] = []
         for _ in range(MAX_ANALYSED_DEPTH):
             parent = parent_op(op)
             if parent is None or parent.info.traits & ISOLATED:
                 break
-            self._add_context(parent, op.block is not None and op.block.region is parent.regions[0])
+            if parent is not ignoring:
+                self._add_context(
+                    parent, op.block is not None and op.block.region is parent.regions[0]
+                )
             op = parent
 
     def _add_context(self, op: Operation, in_first_region: bool) -> None:

@@ -187,8 +187,8 @@ _GROUPS = _Groups("32-bit signless integer elements attribute")
 
 def can_reduce(kind: str, type: Type) -> bool:
     """Whether an affine.parallel may combine values of `type` in this way."""
-    if kind == "assign":
-        return True
+    if kind in ("assign", "maxnumf", "minnumf", "xori"):
+        return kind == "assign"
     if kind.endswith("f"):
         return isinstance(type, FloatType)
     if not isinstance(type, IntegerType):

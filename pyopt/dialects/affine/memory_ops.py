@@ -66,6 +66,19 @@ class Access(Subscripted):
     def memref_type(self) -> MemRefType:
         return cast(MemRefType, self.memref.type)
 
+    @property
+    def value_type(self) -> Type:
+        """Of what it reads or writes."""
+        return (self.results or self.operands)[0].type
+
+    @property
+    def extents(self) -> list[int]:
+        """How many elements it spans in each dimension of the memref."""
+        type, rank = self.value_type, self.memref_type.rank
+        is_block = isinstance(type, VectorType) and type is not self.memref_type.element
+        shape = cast(VectorType, type).shape if is_block else ()
+        return [*[1] * rank, *shape][len(shape) :]
+
     def _check_subscript_counts(self) -> None:
         if len(self.map.results) != self.memref_type.rank:
             raise self.error("affine map num results must equal memref rank")
