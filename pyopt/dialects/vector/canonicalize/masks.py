@@ -72,17 +72,24 @@ def extract_from_create_mask(op: vector.Extract, rw: Rewriter) -> bool:
 
 
 @canonicalizes(vector.ExtractStridedSlice)
-def slice_of_mask(op: vector.ExtractStridedSlice, rw: Rewriter) -> bool:
-    """extract_strided_slice(mask(n), offset) = mask(n - offset)"""
-    bounds = list(_bounds_of(op.source.producer) or ())
-    if not bounds:
+def slice_of_create_mask(op: vector.ExtractStridedSlice, rw: Rewriter) -> bool:
+    """extract_strided_slice(create_mask(n), offset) = create_mask(n - offset)"""
+    if not isinstance(op.source.producer, vector.CreateMask):
         return False
+    bounds = op.source.producer.bounds
+    for dim, offset in enumerate(op.offsets):
+        bounds[dim] = rw.value(arith.SubI, bounds[dim], constant(rw, offset))
+    return _replace_with_mask(op, rw, bounds)
+
+
+@canonicalizes(vector.ExtractStridedSlice)
+def slice_of_constant_mask(op: vector.ExtractStridedSlice, rw: Rewriter) -> bool:
+    """extract_strided_slice(constant_mask [3], offset 1) = constant_mask [2]"""
+    if not isinstance(op.source.producer, vector.ConstantMask):
+        return False
+    bounds = list(op.source.producer.mask_dim_sizes)
     for dim, (offset, size) in enumerate(zip(op.offsets, op.sizes, strict=True)):
-        bound = bounds[dim]
-        if isinstance(bound, int):
-            bounds[dim] = min(max(bound - offset, 0), size)
-        else:
-            bounds[dim] = rw.value(arith.SubI, bound, constant(rw, offset))
+        bounds[dim] = min(max(bounds[dim] - offset, 0), size)
     return _replace_with_mask(op, rw, bounds)
 
 

@@ -6,7 +6,7 @@ from pyopt.dialects import arith, memref, vector
 from pyopt.dialects.arith.builders import as_value, constant
 from pyopt.dialects.scf.builders import build_for
 from pyopt.dialects.vector import builders
-from pyopt.dialects.vector.shapes import Dim, dims_of, drop_leading
+from pyopt.dialects.vector.shapes import drop_leading
 from pyopt.dialects.vector.transfer_ops import is_minor_identity
 from pyopt.ir import MemRefType, Value, i1
 from pyopt.ir.strides import has_unit_last_stride
@@ -16,10 +16,8 @@ from pyopt.spec.builder import Builder
 from pyopt.spec.mixed import Mixed
 
 
-def dim_length(b: Builder, dim: Dim) -> Value:
-    size, scalable = dim
-    length = constant(b, size)
-    return b.value(arith.MulI, length, b.value(vector.VScale)) if scalable else length
+def scaled(b: Builder, size: Value, scalable: bool) -> Value:
+    return b.value(arith.MulI, size, b.value(vector.VScale)) if scalable else size
 
 
 def transfer_by_element(op: vector.Transfer, rw: Rewriter) -> bool:
@@ -47,7 +45,8 @@ def transfer_by_element(op: vector.Transfer, rw: Rewriter) -> bool:
 
         return if_row_is_active(b, op, lane, transfer, lambda _: carried)
 
-    lower, upper, step = constant(rw, 0), dim_length(rw, dims_of(type)[0]), constant(rw, 1)
+    lower, size = constant(rw, 0), constant(rw, type.shape[0])
+    upper, step = scaled(rw, size, type.is_scalable), constant(rw, 1)
     inits = (
         [builders.broadcast(rw, op.padding, type)] if isinstance(op, vector.TransferRead) else []
     )
@@ -55,7 +54,7 @@ def transfer_by_element(op: vector.Transfer, rw: Rewriter) -> bool:
     return True
 
 
-def _scaled(b: Builder, size: int) -> Value:
+def _vscale_times(b: Builder, size: int) -> Value:
     vscale = b.value(vector.VScale)
     return b.value(arith.MulI, vscale, constant(b, size))
 
@@ -63,8 +62,8 @@ def _scaled(b: Builder, size: int) -> Value:
 def _active_rows(b: Builder, op: vector.Transfer) -> Value:
     mask = None if op.mask is None else op.mask.producer
     if isinstance(mask, vector.ConstantMask):
-        return _scaled(b, mask.mask_dim_sizes[0])
-    rows = _scaled(b, op.vector_type.shape[0])
+        return _vscale_times(b, mask.mask_dim_sizes[0])
+    rows = _vscale_times(b, op.vector_type.shape[0])
     return (
         b.value(arith.MinSI, mask.bounds[0], rows) if isinstance(mask, vector.CreateMask) else rows
     )

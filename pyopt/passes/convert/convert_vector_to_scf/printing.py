@@ -8,7 +8,7 @@ from pyopt.dialects.scf.builders import build_for, build_if
 from pyopt.dialects.vector import builders
 from pyopt.dialects.vector.shapes import UNIT_DIM, Dim, dims_of, vector_type
 from pyopt.ir import IntegerType, Value, VectorType
-from pyopt.passes.convert.convert_vector_to_scf.elementwise import dim_length
+from pyopt.passes.convert.convert_vector_to_scf.elementwise import scaled
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.spec.builder import Builder
 
@@ -32,7 +32,8 @@ def _print_comma(b: Builder) -> None:
 
 def _open_dimension(b: Builder, dim: Dim) -> Value:
     """Make a loop between brackets, and move the builder into it. Returns its index."""
-    lower, upper, step = constant(b, 0), dim_length(b, dim), constant(b, 1)
+    lower, size, step = constant(b, 0), constant(b, dim[0]), constant(b, 1)
+    upper = scaled(b, size, dim[1])
     last = b.value(arith.SubI, upper, step)
     b.op(vector.Print, punctuation="open")
     loop = build_for(b, lower, upper, step)

@@ -1,0 +1,137 @@
+"""Loads and stores of 1-D vectors."""
+
+from __future__ import annotations
+
+from pyopt.dialects import llvm, vector
+from pyopt.dialects._shaped import memref_type
+from pyopt.dialects.llvm.builders import gep
+from pyopt.dialects.vector.shapes import vector_type
+from pyopt.ir import DictAttr, IntegerAttr, MemRefType, Value, VectorType
+from pyopt.ir.strides import has_unit_last_stride, known_layout
+from pyopt.transforms.to_llvm.descriptors import Descriptor
+from pyopt.transforms.to_llvm.layout import preferred_alignment
+from pyopt.transforms.to_llvm.lowering import Lowering
+from pyopt.transforms.to_llvm.vector.table import PATTERNS, VectorOptions
+
+
+def _is_flat_access(base: Value, lanes: Value) -> bool:
+    """Whether neighbouring lanes are neighbouring elements of a memref."""
+    type = vector_type(lanes)
+    if type.rank > 1 or not isinstance(base.type, MemRefType):
+        return False
+    return has_unit_last_stride(base.type) or (type.element_count == 1 and not type.is_scalable)
+
+
+def _alignment(rw: Lowering, op: vector.Access, base: Value, lanes: Value) -> int:
+    unit = lanes.type if rw.options(VectorOptions).align_to_vectors else memref_type(base).element
+    return op.alignment or preferred_alignment(rw.type(unit))
+
+
+@PATTERNS.on(vector.Load, vector.MaskedLoad)
+def lower_load(op: vector.Load | vector.MaskedLoad, rw: Lowering) -> bool:
+    if not _is_flat_access(op.base, op.result):
+        return False
+    pointer = rw.element_pointer(op.base, op.indices)
+    fields = {"alignment": _alignment(rw, op, op.base, op.result), "res": rw.type(op.result.type)}
+    if isinstance(op, vector.Load):
+        rw.replace_with(op, llvm.Load, pointer, nontemporal=op.nontemporal, **fields)
+    else:
+        lanes = rw.converted_all([op.mask, op.pass_thru])
+        rw.replace_with(op, llvm.MaskedLoad, pointer, *lanes, **fields)
+    return True
+
+
+@PATTERNS.on(vector.Store, vector.MaskedStore)
+def lower_store(op: vector.Store | vector.MaskedStore, rw: Lowering) -> bool:
+    if not _is_flat_access(op.base, op.value_to_store):
+        return False
+    value, pointer = rw.converted(op.value_to_store), rw.element_pointer(op.base, op.indices)
+    align = _alignment(rw, op, op.base, op.value_to_store)
+    if isinstance(op, vector.Store):
+        rw.replace_with(op, llvm.Store, value, pointer, alignment=align, nontemporal=op.nontemporal)
+    else:
+        rw.replace_with(
+            op, llvm.MaskedStore, value, pointer, rw.converted(op.mask), alignment=align
+        )
+    return True
+
+
+def _lane_pointers(rw: Lowering, op: vector.IndexedAccess) -> Value | None:
+    base, lanes = op.base.type, vector_type(op.indices)
+    if not (isinstance(base, MemRefType) and has_unit_last_stride(base)) or lanes.rank > 1:
+        return None
+    origin = rw.element_pointer(op.base, op.offsets)
+    type = VectorType.get(lanes.shape, origin.type, lanes.scalable)
+    return gep(rw, origin, rw.type(base.element), [rw.converted(op.indices)], type=type)
+
+
+@PATTERNS.on(vector.Gather)
+def lower_gather(op: vector.Gather, rw: Lowering) -> bool:
+    pointers = None if op.masking_op else _lane_pointers(rw, op)
+    if pointers is None:
+        return False
+    mask, others = rw.converted_all([op.mask, op.pass_thru])
+    align = _alignment(rw, op, op.base, op.result)
+    rw.replace_with(
+        op, llvm.MaskedGather, pointers, mask, [others], alignment=align, res=others.type
+    )
+    return True
+
+
+@PATTERNS.on(vector.Scatter)
+def lower_scatter(op: vector.Scatter, rw: Lowering) -> bool:
+    pointers = _lane_pointers(rw, op)
+    if pointers is None:
+        return False
+    value, mask = rw.converted_all([op.value_to_store, op.mask])
+    align = _alignment(rw, op, op.base, op.value_to_store)
+    rw.replace_with(op, llvm.MaskedScatter, value, pointers, mask, alignment=align)
+    return True
+
+
+def _pointer_attrs(op: vector.Access, pointer_at: int) -> list[DictAttr] | None:
+    """The attributes of an intrinsic's three arguments, if the access has an alignment."""
+    if op.alignment in (None, 1):
+        return None
+    align = {"llvm.align": IntegerAttr.get(op.alignment or 1)}
+    return [DictAttr.get(align if position == pointer_at else {}) for position in range(3)]
+
+
+@PATTERNS.on(vector.ExpandLoad)
+def lower_expand_load(op: vector.ExpandLoad, rw: Lowering) -> bool:
+    if not _is_flat_access(op.base, op.result):
+        return False
+    operands = [rw.element_pointer(op.base, op.indices), *rw.converted_all([op.mask, op.pass_thru])]
+    fields = {"arg_attrs": _pointer_attrs(op, 0), "res": operands[-1].type}
+    rw.replace_with(op, llvm.MaskedExpandLoad, *operands, **fields)
+    return True
+
+
+@PATTERNS.on(vector.CompressStore)
+def lower_compress_store(op: vector.CompressStore, rw: Lowering) -> bool:
+    if not _is_flat_access(op.base, op.value_to_store):
+        return False
+    value, mask = rw.converted_all([op.value_to_store, op.mask])
+    pointer = rw.element_pointer(op.base, op.indices)
+    rw.replace_with(
+        op, llvm.MaskedCompressStore, value, pointer, mask, arg_attrs=_pointer_attrs(op, 1)
+    )
+    return True
+
+
+@PATTERNS.on(vector.TypeCast)
+def lower_type_cast(op: vector.TypeCast, rw: Lowering) -> bool:
+    """A new descriptor with the same pointers."""
+    type = memref_type(op.result)
+    struct = rw.types.convert(type)
+    if struct is None or not type.is_static:
+        return False
+    source, result = rw.descriptor(op.memref), Descriptor.poison(rw, struct)
+    result.set_allocated(source.allocated())
+    result.set_aligned(source.aligned())
+    result.set_offset(0)
+    for dim, (size, stride) in enumerate(zip(type.shape, known_layout(type).strides, strict=True)):
+        result.set_size(dim, size)
+        result.set_stride(dim, stride)
+    rw.replace(op, result.value)
+    return True
