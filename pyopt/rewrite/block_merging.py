@@ -64,9 +64,10 @@ def _merge(rw: Rewriter, blocks: list[Block]) -> bool:
             extra = [column[number] for column in columns]
             for branch, position in incoming:
                 branch.set_successor_operands(position, branch.successor_operands(position) + extra)
+    merged = set(blocks)
+    for op in dict.fromkeys([op for block in blocks[1:] for op in block.branches[::-1]]):
+        op.set_successors([leader if target in merged else target for target in op.successors])
     for block in blocks[1:]:
-        for op in block.branches[::-1]:
-            op.set_successors([leader if target is block else target for target in op.successors])
         rw.erase_block(block)
     return True
 

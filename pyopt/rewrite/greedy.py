@@ -7,15 +7,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from pyopt.ir.core import Operation, Region, Value, collect_ops, parent_op
+from pyopt.ir.core import Operation, Region, Value, collect_ops, is_used, parent_op
 from pyopt.ir.dominance import is_graph_region
-from pyopt.ir.traits import CONSTANT_LIKE, ISOLATED
+from pyopt.ir.traits import CONSTANT_LIKE, ISOLATED, RECURSIVE_EFFECTS
 from pyopt.rewrite.block_merging import drop_redundant_arguments, merge_identical_blocks
 from pyopt.rewrite.folding import ConstantPool, fold, materialize_folded
 from pyopt.rewrite.regions import branching_regions, erase_dead_code, erase_unreachable_blocks
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.rewrite.rules import CANONICAL, Pattern, load_rules
-from pyopt.spec.effects import is_dead
+from pyopt.spec.effects import is_removable, observable_op
 from pyopt.spec.op_table import OpTable
 
 
@@ -40,6 +40,7 @@ class _Driver(Rewriter):
         self.waiting: set[Operation] = set()
         self.allowed: set[Operation] | None = None  # None allows every op in the scope
         self.allow_new = True
+        self.keepers: dict[Operation, Operation] = {}
         self.touched: set[Operation] = set()  # the outermost ops with a change in them
 
     def push(self, op: Operation) -> None:
@@ -99,7 +100,7 @@ class _Driver(Rewriter):
             self.waiting.discard(op)
             if op.erased or op.block is None:
                 continue
-            if is_dead(op):
+            if not is_used(op) and self.can_erase(op):
                 self.erase(op)
                 changed = True
                 continue
@@ -113,6 +114,17 @@ class _Driver(Rewriter):
                 changed = True
                 rewrites += 1
         return changed
+
+    def can_erase(self, op: Operation) -> bool:
+        """A loop is revisited after each change inside it, so what keeps it is remembered."""
+        if op.regions and op.info.traits & RECURSIVE_EFFECTS:
+            keeper = self.keepers.get(op)
+            if keeper is None or keeper.erased or not op.contains(keeper):
+                keeper = observable_op(op)
+            if keeper is not None:
+                self.keepers[op] = keeper
+                return False
+        return is_removable(op)
 
     def try_fold(self, op: Operation) -> bool:
         folded = fold(op)

@@ -43,6 +43,23 @@ def incoming_edges(block: Block) -> list[tuple[Any, int]]:
     return edges
 
 
+def is_used_in(value: Value, blocks: list[Block]) -> bool:
+    """At any depth. It looks through the uses and the ops in step, as either may be very many."""
+    use = value.first_use
+    pending = [block.first_op for block in blocks]
+    while use is not None and pending:
+        if any(block.ancestor_of(use.op) is not None for block in blocks):
+            return True
+        use = use.next_use
+        op = pending.pop()
+        if op is not None:
+            if value in op.operands:
+                return True
+            pending.append(op.next_op)
+            pending += [block.first_op for region in op.regions for block in region.blocks]
+    return False
+
+
 class _Liveness:
     """Assumes that everything is dead until it is shown live, so dead cycles go too."""
 

@@ -88,20 +88,30 @@ def is_pure(op: Operation) -> bool:
 
 def is_removable(op: Operation) -> bool:
     """Whether it could be erased if nothing used its results."""
-    return not op.info.traits & (TERMINATOR | SYMBOL | UNREGISTERED) and _is_unobservable(op)
+    return not op.info.traits & (TERMINATOR | SYMBOL | UNREGISTERED) and observable_op(op) is None
 
 
-def _is_unobservable(op: Operation) -> bool:
+def observable_op(op: Operation) -> Operation | None:
+    """`op`, or the first op inside it, whose effects matter even if its results are unused."""
+    if op.info.traits & NO_EFFECTS and not op.regions:
+        return None
     effects = own_effects(op)
     if effects is None:
-        return False
+        return op
     if effects:
         allocated = [e.value for e in effects if e.kind == ALLOCATE and e.value in op.results]
         if any(effect.kind != READ and effect.value not in allocated for effect in effects):
-            return False
-    return not op.regions or all(
-        _is_unobservable(child) for child in _children(op, RECURSIVE_EFFECTS)
-    )
+            return op
+    if op.info.traits & RECURSIVE_EFFECTS:
+        for region in op.regions:
+            for block in region.blocks:
+                child = block.first_op
+                while child is not None:
+                    found = observable_op(child)
+                    if found is not None:
+                        return found
+                    child = child.next_op
+    return None
 
 
 def is_dead(op: Operation) -> bool:

@@ -4,6 +4,7 @@ from pyopt.dialects import arith, ub
 from pyopt.dialects.arith.builders import constant
 from pyopt.dialects.cf.ops import Assert, Br, CondBr, Switch, Target, switch_fields
 from pyopt.ir import Block, IntegerAttr, Operation, i1
+from pyopt.rewrite.regions import is_used_in
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.rewrite.rules import canonicalizes
 from pyopt.spec.mixed import constant_int, constant_of
@@ -28,20 +29,23 @@ def _is_trampoline(block: Block) -> bool:
     return block.first_op is block.last_op and isinstance(block.first_op, Br)
 
 
-def _skip_trampoline(target: Target) -> Target:
-    """Where a block that holds only a cf.br leads, unless such blocks go round in a circle."""
-    block = target.block
+def _skip_trampolines(start: Target) -> Target:
+    """Where blocks that hold only a cf.br lead, unless they go round in a circle."""
+    block = start.block
     seen: set[Block] = set()
     while _is_trampoline(block):
         if block in seen:
-            return target
+            return start
         seen.add(block)
         block = block.successors[0]
-    jump = target.block.terminator
-    if not seen or any(user is not jump for arg in target.block.args for user in arg.users):
-        return target
-    passed = dict(zip(target.block.args, target.operands, strict=True))
-    return Target(jump.successors[0], [passed.get(value, value) for value in jump.operands])
+    target = start
+    while target.block in seen:
+        args, jump = target.block.args, target.block.terminator
+        if any(user is not jump for arg in args for user in arg.users):
+            break
+        passed = dict(zip(args, target.operands, strict=True))
+        target = Target(jump.successors[0], [passed.get(value, value) for value in jump.operands])
+    return target
 
 
 @canonicalizes(Assert)
@@ -69,7 +73,7 @@ def absorb_only_successor(op: Br, rw: Rewriter) -> bool:
 def br_past_trampoline(op: Br, rw: Rewriter) -> bool:
     """br ^a; ^a: br ^b  =>  br ^b"""
     target = Target(op.dest, op.operands)
-    skipped = _skip_trampoline(target)
+    skipped = _skip_trampolines(target)
     return op.dest is not op.block and skipped is not target and _jump(rw, op, skipped)
 
 
@@ -84,7 +88,7 @@ def take_constant_branch(op: CondBr, rw: Rewriter) -> bool:
 def cond_br_past_trampolines(op: CondBr, rw: Rewriter) -> bool:
     """cond_br c, ^a, ^b; ^a: br ^x  =>  cond_br c, ^x, ^b"""
     arms = _arms(op)
-    true, false = map(_skip_trampoline, arms)
+    true, false = map(_skip_trampolines, arms)
     if true is arms[0] and false is arms[1]:
         return False
     rw.replace_with(
@@ -127,7 +131,7 @@ def propagate_branch_condition(op: CondBr, rw: Rewriter) -> bool:
     """cond_br c, ^a, ...; ^a: use(c)  =>  ...; ^a: use(true)"""
     changed = False
     for truth, block in (1, op.true_dest), (0, op.false_dest):
-        if len(block.branches) == 1:
+        if len(block.branches) == 1 and is_used_in(op.condition, [block]):
             uses = [use for use in op.condition.uses if use.op.block is block]
             if uses:
                 known = constant(rw, truth, i1)
@@ -180,8 +184,8 @@ def take_constant_case(op: Switch, rw: Rewriter) -> bool:
 @canonicalizes(Switch)
 def switch_past_trampolines(op: Switch, rw: Rewriter) -> bool:
     """switch x [1: ^a]; ^a: br ^b  =>  switch x [1: ^b]"""
-    cases = [(value, _skip_trampoline(target)) for value, target in op.cases]
-    return _reswitch(rw, op, _skip_trampoline(op.targets[0]), cases)
+    cases = [(value, _skip_trampolines(target)) for value, target in op.cases]
+    return _reswitch(rw, op, _skip_trampolines(op.targets[0]), cases)
 
 
 @canonicalizes(Switch)

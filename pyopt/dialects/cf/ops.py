@@ -74,8 +74,8 @@ class Switch(MultiwayJump, name="cf.switch"):
     def verify_types(self) -> None:
         values = self.case_values
         count = len(self.case_destinations)
-        if values is not None and values.type.element is not self.flag.type:
-            match = f"should match case value type ('{values.type.element}')"
+        if values is not None and element_type(values.type) is not self.flag.type:
+            match = f"should match case value type ('{element_type(values.type)}')"
             raise self.error(f"'flag' type ('{self.flag.type}') {match}")
         given = 0 if values is None else len(values.elements())
         if given != count:

@@ -10,6 +10,7 @@ from pyopt.ir import (
     Operation,
     StringAttr,
     Type,
+    element_type,
     i64,
     index,
 )
@@ -64,7 +65,7 @@ def _type_problem(entry: Entry) -> str:
         integer = isinstance(value, IntegerAttr)
         return "" if integer else "expected integer attribute in the data layout entry for 'index'"
     if isinstance(key, (IntegerType, FloatType)):
-        if not isinstance(value, DenseAttr) or value.type.element is not i64:
+        if not isinstance(value, DenseAttr) or element_type(value.type) is not i64:
             return f"expected a dense i64 elements attribute in the data layout entry {entry}"
         alignments = value.integers()
         if len(alignments) not in (1, 2):

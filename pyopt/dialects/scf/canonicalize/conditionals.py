@@ -5,6 +5,7 @@ from pyopt.dialects.arith.builders import constant
 from pyopt.dialects.scf.inlining import inline_yielding, receive_results, replace_with_block
 from pyopt.dialects.scf.ops import ExecuteRegion, If, IndexSwitch, Yield
 from pyopt.ir import Block, Region, Use, Value, i1, types_of
+from pyopt.rewrite.regions import is_used_in
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.rewrite.rules import canonicalizes
 from pyopt.spec.functions import FunctionLike
@@ -109,7 +110,8 @@ def combine_nested_ifs(op: If, rw: Rewriter) -> bool:
 @canonicalizes(If)
 def propagate_condition(op: If, rw: Rewriter) -> bool:
     """if c { use(c) } else { use(c) }  =>  if c { use(true) } else { use(false) }"""
-    if op.condition.has_one_use or constant_of(op.condition) is not None:
+    arms = op.then_region.blocks + op.else_region.blocks
+    if constant_of(op.condition) is not None or not is_used_in(op.condition, arms):
         return False
     known: dict[int, Value] = {}
     for use in op.condition.uses:
