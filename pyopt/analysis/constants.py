@@ -50,7 +50,7 @@ class ConstantAnalysis:
     def _escaping_functions(self, root: Operation) -> set[Operation]:
         """Those that may be called in ways that the analysis does not follow."""
         functions = self.functions
-        escaping: set[Operation] = set(filter(functions.has_unseen_users, functions.defined))
+        escaping: set[Operation] = {f for f in functions.defined if functions.has_unseen_users(f)}
         if len(escaping) < len(functions.defined):
             for op in root.walk():
                 referenced, callee = functions.referenced_by(op), functions.callee(op)

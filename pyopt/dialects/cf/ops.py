@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from pyopt.ir import IntegerAttr, IntegerType
+from pyopt.ir import IntegerAttr, IntegerType, element_type
 from pyopt.spec.branches import ConditionalJump, Jump, MultiwayJump, format_target, parse_target
 from pyopt.spec.branches import Target as Target
 from pyopt.spec.branches import switch_fields as switch_fields

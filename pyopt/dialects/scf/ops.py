@@ -281,7 +281,7 @@ class IndexSwitch(RegionBranch, name="scf.index_switch", traits=traits.RECURSIVE
         cases: list[int] = []
         while p.accept("case"):
             cases.append(p.integer())
-            state.add_region(p.terminated_region(state))
+            state.add_region(p.region())
         state.set_prop("cases", cases)
         p.expect("default")
         state.regions = (p.terminated_region(state), *state.regions)

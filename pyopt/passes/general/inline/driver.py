@@ -25,7 +25,7 @@ class Inliner:
             function: dict.fromkeys(callee for _, callee in self._calls(function.body.walk()))
             for function in self.functions.defined
         }
-        self.dead: dict[Operation, None] = {}
+        self.dead: dict[FunctionLike, None] = {}
         self.refusals: dict[Operation, str] = {}
 
     def _references(self, ops: list[Operation]) -> Counter[FunctionLike]:
