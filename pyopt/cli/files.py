@@ -30,6 +30,17 @@ def read_source(path: str) -> Source:
     return Source(name, data.decode("utf-8-sig", "surrogateescape"))
 
 
+def split_source(source: Source, marker: str | None) -> list[Source]:
+    if not marker:
+        return [source]
+    chunks = []
+    line = 1
+    for text in source.text.split(marker):
+        chunks.append(Source(source.name, text, line))
+        line += text.count("\n")
+    return chunks
+
+
 def write_output(path: str, pieces: list[str]) -> None:
     try:
         if path == "-":

@@ -9,7 +9,7 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING, NoReturn
 
 from pyopt.cli.arguments import Settings, read_settings
-from pyopt.cli.files import read_source, write_output
+from pyopt.cli.files import read_source, split_source, write_output
 from pyopt.cli.process import run_and_exit
 from pyopt.ir.core import Operation
 from pyopt.ir.diagnostics import Diagnostic, IRError, emit, handling
@@ -48,7 +48,9 @@ def run(argv: Sequence[str]) -> int:
         print("(processing input from stdin now, hit ctrl-c/ctrl-d to interrupt)", file=sys.stderr)
     succeeded = True
     pieces: list[str] = []
-    for number, chunk in enumerate(_chunks(read_source(settings.input), settings.split_input_file)):
+    for number, chunk in enumerate(
+        split_source(read_source(settings.input), settings.split_input_file)
+    ):
         if number:
             pieces.append(settings.output_split_marker + "\n")
         succeeded &= job.process(chunk, pieces)
@@ -57,17 +59,6 @@ def run(argv: Sequence[str]) -> int:
             write_output(settings.o, pieces)
     job.finish()
     return 0 if succeeded else 1
-
-
-def _chunks(source: Source, marker: str | None) -> list[Source]:
-    if not marker:
-        return [source]
-    chunks = []
-    line = 1
-    for text in source.text.split(marker):
-        chunks.append(Source(source.name, text, line))
-        line += text.count("\n")
-    return chunks
 
 
 def _pipeline(settings: Settings) -> Pipeline:

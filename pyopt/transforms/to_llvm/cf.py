@@ -27,7 +27,9 @@ def lower_branch(op: Branch, rw: Lowering) -> bool:
         if block.args and not rw.convert_block(block):
             return False
     operands = rw.converted_all(op.operands)
-    rw.generic(_BRANCHES[op.info], operands, [], op.attrs, (), op.successors)
+    dropped = op.discardable_attrs if isinstance(op, cf.Switch) else ()
+    attrs = {name: attr for name, attr in op.attrs.items() if name not in dropped}
+    rw.generic(_BRANCHES[op.info], operands, [], attrs, (), op.successors)
     rw.erase(op)
     return True
 

@@ -28,6 +28,7 @@ def add_c_interface(op: FunctionLike, rw: Lowering, lowered: llvm.Func, attrs: A
     with rw.saved():
         if lowered.is_declaration:
             lowered.update(linkage="private")
+            interface.update(sym_visibility=lowered.sym_visibility)
             _call_c(op, rw, lowered, interface)
         else:
             _call_from_c(op, rw, lowered, interface)

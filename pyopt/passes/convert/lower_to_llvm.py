@@ -1,0 +1,86 @@
+from typing import NamedTuple
+
+from pyopt.ir import MemRefType, Operation
+from pyopt.ir.strides import strided_layout
+from pyopt.passes.manager import run_passes
+from pyopt.passes.registry import define_pass
+from pyopt.rewrite.conversion.casts import CAST
+from pyopt.rewrite.regions import erase_unreachable_blocks
+from pyopt.rewrite.rewriter import Rewriter
+
+
+class Stage(NamedTuple):
+    """Passes that run if the module has any of the ops or dialects in `wanted`."""
+
+    wanted: str
+    passes: str
+
+
+_VIEWS = "subview expand_shape collapse_shape extract_strided_metadata"
+STAGES = (
+    Stage("bufferization", "convert-bufferization-to-memref"),
+    Stage("linalg", "convert-linalg-to-loops"),
+    Stage("affine.vector_load affine.vector_store", "lower-affine"),
+    Stage("vector.multi_reduction", "lower-vector-multi-reduction"),
+    Stage("vector.mask", "lower-vector-mask"),
+    Stage("vector", "convert-vector-to-scf"),
+    Stage("memref.realloc", "expand-realloc"),
+    Stage("memref.reshape", "memref-expand"),
+    Stage(" ".join(["memref." + name for name in _VIEWS.split()]), "expand-strided-metadata"),
+    Stage("affine", "lower-affine"),
+    Stage("complex", "convert-complex-to-standard"),
+    Stage("math.ipowi", "convert-math-to-funcs"),
+    Stage("vector", "convert-vector-to-llvm"),
+    Stage("scf", "convert-scf-to-cf"),
+    Stage("math", "convert-math-to-llvm{approximate-log1p=false}"),
+    Stage("math", "convert-math-to-libm"),
+    Stage("arith cf complex func index math memref ub vector", "convert-to-llvm{dynamic}"),
+    Stage(CAST, "reconcile-unrealized-casts"),
+)
+
+
+@define_pass(on="builtin.module")
+def lower_to_llvm(module: Operation) -> None:
+    """Lower a whole program to the llvm dialect, whichever dialects it uses.
+
+    It picks the passes that the program needs, and runs them in an order that works. An op that
+    cannot be lowered is an error. The result can go to pyopt-translate, pyopt-run or mlir-runner.
+    """
+    erase_unreachable_blocks(Rewriter(), module.regions[0])
+    if any(map(_has_tiled_layout, module.walk())):
+        run_passes(module, "normalize-memrefs", verify_each=False)
+    present = _op_names(module)
+    seen: list[set[str]] = []
+    while present not in seen:  # a late stage may leave ops for an early one
+        seen.append(present)
+        for stage in STAGES:
+            if not present.isdisjoint(stage.wanted.split()):
+                run_passes(module, stage.passes, verify_each=False)
+                present = _op_names(module)
+    _refuse_leftovers(module, present)
+
+
+def _op_names(module: Operation) -> set[str]:
+    """Of the ops inside it, with their dialects."""
+    infos = {op.info for op in module.walk()[1:]}
+    return {info.name for info in infos} | {info.dialect for info in infos}
+
+
+def _has_tiled_layout(op: Operation) -> bool:
+    for value in op.results + (op.regions[0].args if op.regions else []):
+        type = value.type
+        if isinstance(type, MemRefType) and type.ranked and strided_layout(type) is None:
+            return True
+    return False
+
+
+def _refuse_leftovers(module: Operation, present: set[str]) -> None:
+    """Blames the first op that is a cause, rather than a function or cast that is left because of it."""
+    if all(name.partition(".")[0] == "llvm" for name in present):
+        return
+    left = [op for op in module.walk()[1:] if op.info.dialect != "llvm"]
+    culprit = min(left, key=lambda op: (op.name == CAST, op.info.dialect == "func"))
+    if culprit.name == CAST:
+        types = " and ".join([f"'{v.type}'" for v in culprit.operands[:1] + culprit.results[:1]])
+        raise culprit.plain_error(f"cannot lower to LLVM: a cast between {types} remains")
+    raise culprit.plain_error(f"cannot lower '{culprit.name}' to LLVM")

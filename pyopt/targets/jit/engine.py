@@ -1,0 +1,178 @@
+"""Optimising, generating code and linking, through llvmlite."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import Any
+
+from pyopt.dialects import llvm
+from pyopt.ir import Operation, StringAttr, VectorType
+from pyopt.ir.diagnostics import suggestion
+from pyopt.ir.symbols import symbol_uses
+from pyopt.targets.jit import native, runtime
+from pyopt.targets.llvm_ir import translate
+
+
+class Unavailable(ImportError):
+    """A package or library that running a program needs cannot be loaded."""
+
+
+@cache
+def binding() -> Any:
+    try:
+        import llvmlite.binding as llvm_binding
+    except ImportError:
+        advice = "install it with: pip install 'pyopt[llvm]'"
+        raise Unavailable(f"running a program needs llvmlite; {advice}") from None
+    llvm_binding.initialize_native_target()
+    llvm_binding.initialize_native_asmprinter()
+    llvm_binding.initialize_native_asmparser()
+    # Generated code calls the maths library, and the compiler's helpers for wide integers.
+    for name in "libm.so.6", "libgcc_s.so.1":
+        if llvm_binding.get_process_triple().endswith("gnu"):
+            ctypes.CDLL(name, ctypes.RTLD_GLOBAL)
+    return llvm_binding
+
+
+def host_machine(level: int) -> Any:
+    api = binding()
+    return api.Target.from_triple(api.get_process_triple()).create_target_machine(
+        cpu=api.get_host_cpu_name(),
+        features=api.get_host_cpu_features().flatten(),
+        opt=level,
+        reloc="pic",
+        codemodel="small",
+    )
+
+
+def compile_ir(text: str, level: int) -> bytes:
+    """An object file for this machine. Raises RuntimeError if LLVM rejects the text."""
+    api, machine = binding(), host_machine(level)
+    module = api.parse_assembly(text, api.create_context())
+    module.triple = machine.triple
+    module.data_layout = str(machine.target_data)
+    module.verify()
+    tuning = api.create_pipeline_tuning_options(level)
+    tuning.slp_vectorization = tuning.loop_vectorization = level >= 2
+    builder = api.create_pass_builder(machine, tuning)
+    builder.getModulePassManager().run(module, builder)
+    code: bytes = machine.emit_object(module)
+    return code
+
+
+class Executable:
+    """Machine code for a module. The addresses of `exports` are valid while this object lives.
+
+    An external symbol is looked for in `libraries`, then the built-in runtime, then the process.
+    """
+
+    def __init__(
+        self, module: Operation, exports: Iterable[str], level: int, libraries: Sequence[str] = ()
+    ) -> None:
+        api = binding()
+        _check_target(module)
+        self._libraries = [_load_library(path) for path in libraries]
+        linker = api.JITLibraryBuilder().add_current_process()
+        text = translate(module, arrays_as_bytes=True)
+        for name, address in self._imports(module, "bfloat" in text).items():
+            linker.import_symbol(name, address)
+        for name in exports:
+            linker.export_symbol(name)
+        self._jit = api.create_lljit_compiler(suppress_errors=True)
+        try:
+            self._library = linker.add_object_img(compile_ir(text, level)).link(
+                self._jit, "program"
+            )
+        except RuntimeError as error:
+            raise module.plain_error(f"LLVM cannot compile the program: {error}".strip()) from None
+
+    def address(self, name: str) -> int:
+        address: int = self._library[name]
+        return address
+
+    def _imports(self, module: Operation, uses_bfloat: bool) -> dict[str, int]:
+        """Raises at the first use of a symbol that is defined nowhere."""
+        external = {op.sym_name: op for op in _symbols(module) if _is_external(op)}
+        names = [*external, *(native.BFLOAT_HELPERS if uses_bfloat else ())]
+        found = {name: address for name in names if (address := self._find(name))}
+        missing = {name for name in external if name not in found and not name.startswith("llvm.")}
+        for user, reference in symbol_uses(module) if missing else ():
+            if reference.root in missing and external[reference.root].linkage != "extern_weak":
+                if _is_reachable(module, user):
+                    error = user.plain_error(f"undefined symbol '{reference.root}'")
+                    advice = "define it, or name a shared library that does"
+                    raise error.hint(suggestion(reference.root, runtime.names()) or advice)
+        return {name: 1 for name in missing if external[name].linkage != "extern_weak"} | found
+
+    def _find(self, name: str) -> int | None:
+        for library in self._libraries:
+            if address := _symbol_address(library, name):
+                return address
+        if name in native.NAMES:
+            return _native_library().address(name)
+        return runtime.address_of(name) or _symbol_address(runtime.PROCESS, name)
+
+
+def _symbols(module: Operation) -> list[llvm.GlobalValue]:
+    return [op for op in module.regions[0].entry.ops if isinstance(op, llvm.GlobalValue)]
+
+
+def _is_external(op: llvm.GlobalValue) -> bool:
+    linkable = op.linkage in ("external", "extern_weak")
+    return linkable and not op.regions[0].blocks and "value" not in op.attrs
+
+
+def _is_reachable(module: Operation, user: Operation) -> bool:
+    """False in a private function that nothing refers to, such as an unused C interface's caller."""
+    function = user.enclosing(llvm.Func)
+    if function is None or function.linkage != "private":
+        return True
+    return any(reference.root == function.sym_name for _, reference in symbol_uses(module))
+
+
+def _symbol_address(library: ctypes.CDLL, name: str) -> int | None:
+    try:
+        return ctypes.cast(library[name], ctypes.c_void_p).value
+    except (AttributeError, UnicodeError):
+        return None
+
+
+def _load_library(path: str) -> ctypes.CDLL:
+    try:
+        return ctypes.CDLL(os.path.abspath(path) if os.path.exists(path) else path)
+    except OSError as error:
+        raise Unavailable(f"cannot load the shared library '{path}': {error}") from None
+
+
+def _check_target(module: Operation) -> None:
+    """LLVM would abort the process on code for another kind of processor."""
+    host = binding().get_process_triple().partition("-")[0]
+    triple = module.attrs.get("llvm.target_triple")
+    if isinstance(triple, StringAttr) and triple.value.partition("-")[0] not in ("", host):
+        raise module.plain_error(f"the module is for {triple}, and this machine is {host}")
+    if binding().get_host_cpu_features().get("sve"):
+        return
+    for op in module.walk():
+        for result in op.results:
+            if isinstance(result.type, VectorType) and result.type.is_scalable:
+                raise op.error("uses scalable vectors, which this processor does not have")
+
+
+class _NativeLibrary:
+    def __init__(self) -> None:
+        api = binding()
+        linker = api.JITLibraryBuilder().add_current_process()
+        for name in native.NAMES:
+            linker.export_symbol(name)
+        self.jit = api.create_lljit_compiler()
+        self.library = linker.add_object_img(compile_ir(native.SOURCE, 1)).link(self.jit, "runtime")
+
+    def address(self, name: str) -> int:
+        address: int = self.library[name]
+        return address
+
+
+_native_library = cache(_NativeLibrary)

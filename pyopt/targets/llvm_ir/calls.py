@@ -1,0 +1,161 @@
+"""Calls of functions, intrinsics and assembly."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from pyopt.dialects import llvm
+from pyopt.ir import IntegerAttr, Operation, Type, Value
+from pyopt.targets.llvm_ir.annotations import (
+    calling_convention,
+    function_attributes,
+    parameter_attributes,
+)
+from pyopt.targets.llvm_ir.constants import scalar
+from pyopt.targets.llvm_ir.function import FunctionWriter
+from pyopt.targets.llvm_ir.instructions import flags, translates
+from pyopt.targets.llvm_ir.spelling import identifier, mangled, string
+
+Argument = tuple[Type, str]
+"""A type, and the text that follows it."""
+
+_RENAMED = {"vastart": "va_start", "vaend": "va_end", "vacopy": "va_copy"}
+_METADATA = llvm.MetadataType()
+
+
+def _result_type(op: Operation) -> Type:
+    return op.results[0].type if op.results else llvm.void
+
+
+def _fast_math(op: Operation) -> str:
+    """LLVM takes these flags only on a call that returns floats."""
+    return flags(op) * llvm.is_float(llvm.flattened(_result_type(op))[1])
+
+
+def _arguments(op: Operation, w: FunctionWriter, values: Sequence[Value]) -> list[Argument]:
+    return [
+        (value.type, parameter_attributes(op, "arg_attrs", position, w.types) + w.names[value])
+        for position, value in enumerate(values)
+    ]
+
+
+def _listed(w: FunctionWriter, arguments: Sequence[Argument]) -> str:
+    return f"({', '.join([f'{w.types(type)} {text}' for type, text in arguments])})"
+
+
+def _bundles(op: llvm.Bundled, w: FunctionWriter) -> str:
+    bundles = [f"{string(tag)}({w.all_typed(values)})" for tag, values in op.bundles]
+    return f" [ {', '.join(bundles)} ]" if bundles else ""
+
+
+def _function_call(op: llvm.FunctionCall, w: FunctionWriter) -> str:
+    callee = w.names[op.operands[0]] if op.callee is None else identifier("@", op.callee)
+    returned = parameter_attributes(op, "res_attrs", 0, w.types)
+    type = w.types(op.var_callee_type or _result_type(op))
+    arguments = _listed(w, _arguments(op, w, op.call_operands))
+    trailing = "".join([" " + word for word in function_attributes(op)]) + _bundles(op, w)
+    return f"{calling_convention(op.cconv)}{returned}{type} {callee}{arguments}{trailing}"
+
+
+def _tail(kind: str) -> str:
+    return "" if kind == "none" else kind + " "
+
+
+@translates(llvm.Call)
+def call(op: llvm.Call, w: FunctionWriter) -> str:
+    return f"{_tail(op.tail_call_kind)}call{_fast_math(op)} {_function_call(op, w)}"
+
+
+@translates(llvm.Invoke)
+def invoke(op: llvm.Invoke, w: FunctionWriter) -> str:
+    return f"invoke {_function_call(op, w)} to {w.target(op, 0)} unwind {w.target(op, 1)}"
+
+
+@translates(llvm.InlineAsm)
+def assembly(op: llvm.InlineAsm, w: FunctionWriter) -> str:
+    words = " sideeffect" * op.has_side_effects + " alignstack" * op.is_align_stack
+    words += " inteldialect" * (op.asm_dialect == "intel")
+    arguments = _arguments(op, w, op.operands)
+    for position, attrs in enumerate((op.operand_attrs or [])[: len(arguments)]):
+        pointee = getattr(attrs, "entries", {}).get("elementtype")
+        if isinstance(pointee, Type):
+            type, text = arguments[position]
+            arguments[position] = (type, f"elementtype({w.types(pointee)}) {text}")
+    code = f"asm{words} {string(op.asm_string)}, {string(op.constraints)}"
+    result = w.types(_result_type(op))
+    return f"{_tail(op.tail_call_kind)}call {result} {code}{_listed(w, arguments)}"
+
+
+def call_intrinsic(
+    op: Operation, w: FunctionWriter, name: str, arguments: Sequence[Argument], declare: bool = True
+) -> str:
+    """A call of the intrinsic whose full name is `name`, with the result of `op`."""
+    callee, result = identifier("@", name), w.types(_result_type(op))
+    if declare:
+        params = ", ".join([w.types(type) for type, _ in arguments])
+        w.module.declarations.setdefault(name, f"declare {result} {callee}({params})\n")
+    return f"call{_fast_math(op)} {result} {callee}{_listed(w, arguments)}"
+
+
+def _overloaded(op: llvm.Intrinsic, w: FunctionWriter, arguments: Sequence[Argument]) -> str:
+    stem = op.name.removeprefix("llvm.intr.")
+    types = [_result_type(op) if n == llvm.RESULT else arguments[n][0] for n in op.overloads]
+    if isinstance(op, llvm.FrExp):
+        types = list(llvm.nested_types(op.res.type))
+    name = ".".join(["llvm", _RENAMED.get(stem, stem), *map(mangled, types)])
+    return call_intrinsic(op, w, name, arguments)
+
+
+def _immediate(op: Operation, key: str) -> Argument:
+    attr = op.attrs[key]
+    assert isinstance(attr, IntegerAttr)
+    return attr.type, scalar(attr.value, attr.type)
+
+
+@translates(llvm.Intrinsic, benefit=0)
+def intrinsic(op: llvm.Intrinsic, w: FunctionWriter) -> str:
+    immediates = [_immediate(op, key) for key in op.immediates]
+    return _overloaded(op, w, _arguments(op, w, op.operands) + immediates)
+
+
+@translates(llvm.MaskedAccess)
+def masked_access(op: llvm.MaskedAccess, w: FunctionWriter) -> str:
+    """The alignment goes on the pointer, and a load always has a vector for the other lanes."""
+    arguments = _arguments(op, w, op.operands)
+    position = 0 if op.results else 1
+    type, text = arguments[position]
+    arguments[position] = (type, f"align {op.alignment} {text}" if op.alignment else text)
+    if op.results and len(arguments) == 2:
+        arguments.append((op.results[0].type, "poison"))
+    return _overloaded(op, w, arguments)
+
+
+@translates(llvm.InvariantStart, llvm.InvariantEnd)
+def invariant(op: llvm.InvariantStart, w: FunctionWriter) -> str:
+    *start, pointer = _arguments(op, w, op.operands)
+    name = f"llvm.{op.name.removeprefix('llvm.intr.')}.{mangled(op.ptr.type)}"
+    return call_intrinsic(op, w, name, [*start, _immediate(op, "size"), pointer])
+
+
+@translates(llvm.Constrained)
+def constrained(op: llvm.Constrained, w: FunctionWriter) -> str:
+    modes = [f"round.{op.roundingmode}"] if isinstance(op, llvm.Rounded) else []
+    modes.append(f"fpexcept.{op.fp_exception_behavior}")
+    nodes: list[Argument] = [(_METADATA, "!" + string(mode)) for mode in modes]
+    return _overloaded(op, w, _arguments(op, w, op.operands) + nodes)
+
+
+@translates(llvm.SsaCopy)
+def copy(op: llvm.SsaCopy, w: FunctionWriter) -> str:
+    return f"select i1 true, {w.typed(op.operand)}, {w.typed(op.operand)}"
+
+
+@translates(llvm.Assume)
+def assume(op: llvm.Assume, w: FunctionWriter) -> str:
+    return call_intrinsic(op, w, "llvm.assume", _arguments(op, w, [op.cond])) + _bundles(op, w)
+
+
+@translates(llvm.CallIntrinsic)
+def named_intrinsic(op: llvm.CallIntrinsic, w: FunctionWriter) -> str:
+    """LLVM works out the overloaded name of an intrinsic that is not declared."""
+    return call_intrinsic(op, w, op.intrin, _arguments(op, w, op.args), False) + _bundles(op, w)
