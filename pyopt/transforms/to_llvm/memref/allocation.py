@@ -65,13 +65,12 @@ def _extent(rw: Lowering, type: MemRefType, given: Sequence[Mixed]) -> _Extent:
     strides = []
     for dim in reversed(range(type.rank)):
         strides.append(running)
-        elements = size_product(type.shape[dim:])
         if size_product(type.shape[dim + 1 :]) == 1:
             running = sizes[dim]
-        elif elements == DYNAMIC:
+        elif DYNAMIC in type.shape[dim:]:
             running = rw.value(llvm.Mul, running, sizes[dim])
         else:
-            running = rw.index_constant(elements)
+            running = rw.index_constant(prod(type.shape[dim:]))
     return _Extent(sizes, strides[::-1], running)
 
 
