@@ -107,7 +107,8 @@ def _normalize_group(functions: list[func.Func]) -> None:
     for value in values:
         obstacles = [use.op for use in value.uses if not _can_change_use(use)]
         obstacles += [] if _can_change_origin(value) else [_origin(value)]
-        if obstacles and normal.pop(value.type, None):
+        if obstacles and value.type in normal:
+            del normal[value.type]
             remark_missed(obstacles[0], f"'{obstacles[0].name}' depends on the shape {value.type}")
     for value in values:
         if value.type in normal:

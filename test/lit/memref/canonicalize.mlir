@@ -1,0 +1,79 @@
+// RUN: pyopt %s --canonicalize=test-convergence | filecheck %s
+
+// CHECK-LABEL: @constant_sizes
+// CHECK: %[[M:.*]] = memref.alloc() : memref<5x2xi8>
+// CHECK-NEXT: memref.load %[[M]]
+func.func @constant_sizes(%i: index) -> i8 {
+  %five = arith.constant 5 : index
+  %m = memref.alloc(%five) : memref<?x2xi8>
+  %x = memref.load %m[%i, %i] : memref<?x2xi8>
+  return %x : i8
+}
+
+// CHECK-LABEL: @never_read
+// CHECK-NEXT: return
+func.func @never_read(%x: i8) {
+  %m = memref.alloc() : memref<i8>
+  memref.store %x, %m[] : memref<i8>
+  memref.dealloc %m : memref<i8>
+  return
+}
+
+// The last dimension is the one dropped, although the first has size 1 too.
+// CHECK-LABEL: @size_of_reduced_view
+// CHECK-NEXT: return %arg1
+func.func @size_of_reduced_view(%m: memref<?x?x?xi8, strided<[?, ?, ?]>>, %n: index) -> index {
+  %one = arith.constant 1 : index
+  %v = memref.subview %m[0, 0, 0] [1, %n, 1] [1, 1, 1]
+    : memref<?x?x?xi8, strided<[?, ?, ?]>> to memref<1x?xi8, strided<[?, ?]>>
+  %size = memref.dim %v, %one : memref<1x?xi8, strided<[?, ?]>>
+  return %size : index
+}
+
+// One type does not mean one stride.
+// CHECK-LABEL: @new_stride
+// CHECK-NEXT: memref.reinterpret_cast
+func.func @new_stride(%m: memref<4xi8, strided<[?]>>, %s: index) -> memref<4xi8, strided<[?]>> {
+  %v = memref.reinterpret_cast %m to offset: [0], sizes: [4], strides: [%s]
+    : memref<4xi8, strided<[?]>> to memref<4xi8, strided<[?]>>
+  return %v : memref<4xi8, strided<[?]>>
+}
+
+// CHECK-LABEL: @own_metadata
+// CHECK-NEXT: return %arg0
+func.func @own_metadata(%m: memref<?xi8>) -> memref<?xi8> {
+  %p:4 = memref.extract_strided_metadata %m : memref<?xi8> -> memref<i8>, index, index, index
+  %v = memref.reinterpret_cast %p#0 to offset: [0], sizes: [%p#2], strides: [1] : memref<i8> to memref<?xi8>
+  return %v : memref<?xi8>
+}
+
+func.func private @use(memref<i8>)
+
+// CHECK-LABEL: @scopes
+// CHECK-NEXT: memref.alloca_scope
+// CHECK: }
+// CHECK-NEXT: memref.alloca()
+func.func @scopes() {
+  memref.alloca_scope {
+    %early = memref.alloca() : memref<i8>
+    func.call @use(%early) : (memref<i8>) -> ()
+  }
+  memref.alloca_scope {
+    %last = memref.alloca() : memref<i8>
+    func.call @use(%last) : (memref<i8>) -> ()
+  }
+  return
+}
+
+// CHECK-LABEL: @hoisted
+// CHECK-NEXT: memref.alloca()
+// CHECK-NEXT: scf.if
+func.func @hoisted(%c: i1) {
+  scf.if %c {
+    memref.alloca_scope {
+      %m = memref.alloca() : memref<i8>
+      func.call @use(%m) : (memref<i8>) -> ()
+    }
+  }
+  return
+}

@@ -1,0 +1,16 @@
+// RUN: pyopt %s --memref-expand | filecheck %s
+
+// CHECK-LABEL: @ranked
+// CHECK: %[[SIZE:.*]] = arith.index_cast
+// CHECK: memref.reinterpret_cast %arg0 to offset: [0], sizes: [5, %[[SIZE]]]
+func.func @ranked(%m: memref<?xi8>, %shape: memref<2xi16>) -> memref<5x?xi8> {
+  %v = memref.reshape %m(%shape) : (memref<?xi8>, memref<2xi16>) -> memref<5x?xi8>
+  return %v : memref<5x?xi8>
+}
+
+// CHECK-LABEL: @unranked_stays
+// CHECK-NEXT: memref.reshape
+func.func @unranked_stays(%m: memref<?xi8>, %shape: memref<2xi16>) -> memref<*xi8> {
+  %v = memref.reshape %m(%shape) : (memref<?xi8>, memref<2xi16>) -> memref<*xi8>
+  return %v : memref<*xi8>
+}
