@@ -1,0 +1,101 @@
+"""Making linalg ops, and the values that describe their loops."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+from pyopt.dialects import linalg
+from pyopt.dialects.linalg.payload import operand_shape, scalar_type
+from pyopt.dialects.linalg.syntax import implied_body
+from pyopt.dialects.memref import builders as memref_builders
+from pyopt.dialects.tensor import builders as tensor_builders
+from pyopt.ir import AffineMap, MemRefType, Operation, TensorType, Type, Value
+from pyopt.ir.affine_expr import DIM
+from pyopt.spec.builder import Builder
+from pyopt.spec.mixed import Mixed
+
+S = TypeVar("S", bound=linalg.Structured)
+
+
+def result_types(outs: Sequence[Value]) -> list[Type]:
+    return [value.type for value in outs if isinstance(value.type, TensorType)]
+
+
+def generic(
+    b: Builder,
+    ins: Sequence[Value],
+    outs: Sequence[Value],
+    maps: Sequence[AffineMap],
+    iterators: Sequence[str],
+    body: Callable[[Builder, list[Value]], Sequence[Value]] | None = None,
+    **fields: Any,
+) -> linalg.Generic:
+    """`body(b, arguments)` returns what to yield. Without it, the region is left empty."""
+    fields.update(indexing_maps=maps, iterator_types=iterators, result_tensors=result_types(outs))
+    op = b.op(linalg.Generic, list(ins), list(outs), **fields)
+    if body is not None:
+        with b.saved():
+            block = b.new_block(op.body, [scalar_type(value.type) for value in op.operands])
+            yielded = body(b, list(block.args))
+            b.at_end(block)
+            b.op(linalg.Yield, list(yielded))
+    return op
+
+
+def _with_implied_body(op: S) -> S:
+    op.regions[0].take_blocks(implied_body(op.info, op.operands, op.attrs))
+    return op
+
+
+def named(b: Builder, cls: type[S], ins: Sequence[Value], out: Value, **fields: Any) -> S:
+    """A named op such as linalg.Matmul."""
+    if issubclass(cls, linalg.Remappable):
+        fields.setdefault("indexing_maps", cls.default_maps())
+    return _with_implied_body(b.op(cls, list(ins), [out], result_tensors=result_types([out]), **fields))
+
+
+def fill(b: Builder, value: Value, out: Value) -> linalg.Fill:
+    return named(b, linalg.Fill, [value], out)
+
+
+def copy(b: Builder, source: Value, out: Value) -> linalg.Copy:
+    return named(b, linalg.Copy, [source], out)
+
+
+def transpose(b: Builder, source: Value, out: Value, order: Sequence[int]) -> linalg.Transpose:
+    op = b.op(linalg.Transpose, source, out, permutation=order, result=result_types([out]))
+    return _with_implied_body(op)
+
+
+def broadcast(b: Builder, source: Value, out: Value, added: Sequence[int]) -> linalg.Broadcast:
+    op = b.op(linalg.Broadcast, source, out, dimensions=added, result=result_types([out]))
+    return _with_implied_body(op)
+
+
+def with_operands(b: Builder, op: S, operands: Sequence[Value]) -> S:
+    """A copy of `op` on other operands, with the results that they imply."""
+    new = b.clone(op)
+    new.set_operands(operands)
+    for result, type in zip(new.results, result_types(new.outs), strict=True):
+        result.type = type
+    return new
+
+
+def mixed_size(b: Builder, value: Value, dim: int) -> Mixed:
+    """Of a tensor or a memref."""
+    builders = memref_builders if isinstance(value.type, MemRefType) else tensor_builders
+    size: Mixed = builders.mixed_size(b, value, dim)
+    return size
+
+
+def loop_ranges(b: Builder, op: linalg.Structured) -> list[Mixed]:
+    """Each loop's trip count."""
+    sources = op.loop_sources()
+    in_operand_order = sorted(set(sources), key=lambda s: (op.operands.index(s[0]), s[1]))
+    sizes = {source: mixed_size(b, *source) for source in in_operand_order}
+    return [sizes[source] for source in sources]
+
+
+def filled_with(value: Value) -> Value | None:
+    """The scalar that a tensor was filled with."""
+    producer = value.producer
+    return producer.operands[0] if isinstance(producer, linalg.Fill) else None
