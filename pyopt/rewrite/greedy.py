@@ -29,6 +29,12 @@ def try_patterns(patterns: OpTable[Pattern], op: Operation, rw: Rewriter) -> boo
     return False
 
 
+def try_canonical_patterns(op: Operation, rw: Rewriter) -> bool:
+    """A pattern, for a pass that canonicalizes only some ops."""
+    load_rules(op.info.dialect, "canonicalize")
+    return try_patterns(CANONICAL, op, rw)
+
+
 class _Driver(Rewriter):
     def __init__(self, patterns: OpTable[Pattern], scope: Region | None, folding: bool) -> None:
         super().__init__()

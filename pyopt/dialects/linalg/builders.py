@@ -4,12 +4,11 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 from pyopt.dialects import linalg
-from pyopt.dialects.linalg.payload import operand_shape, scalar_type
+from pyopt.dialects.linalg.payload import scalar_type
 from pyopt.dialects.linalg.syntax import implied_body
 from pyopt.dialects.memref import builders as memref_builders
 from pyopt.dialects.tensor import builders as tensor_builders
-from pyopt.ir import AffineMap, MemRefType, Operation, TensorType, Type, Value
-from pyopt.ir.affine_expr import DIM
+from pyopt.ir import AffineMap, MemRefType, TensorType, Type, Value
 from pyopt.spec.builder import Builder
 from pyopt.spec.mixed import Mixed
 
@@ -50,7 +49,9 @@ def named(b: Builder, cls: type[S], ins: Sequence[Value], out: Value, **fields: 
     """A named op such as linalg.Matmul."""
     if issubclass(cls, linalg.Remappable):
         fields.setdefault("indexing_maps", cls.default_maps())
-    return _with_implied_body(b.op(cls, list(ins), [out], result_tensors=result_types([out]), **fields))
+    return _with_implied_body(
+        b.op(cls, list(ins), [out], result_tensors=result_types([out]), **fields)
+    )
 
 
 def fill(b: Builder, value: Value, out: Value) -> linalg.Fill:

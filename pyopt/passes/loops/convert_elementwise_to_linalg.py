@@ -11,7 +11,7 @@ from pyopt.transforms.linalg.generalize import generalize_elementwise
 def convert_elementwise_to_linalg(op: Operation) -> None:
     """Rewrite elementwise ops on ranked tensors as linalg.generic.
 
-        arith.addf %a, %b : tensor<4xf32>  =>  linalg.generic ins(%a, %b) outs(%a) { arith.addf }
+    arith.addf %a, %b : tensor<4xf32>  =>  linalg.generic ins(%a, %b) outs(%a) { arith.addf }
     """
     patterns: OpTable[Pattern] = OpTable()
     patterns.add(generalize_elementwise, Op)

@@ -1,11 +1,11 @@
 """Lowers a structured op on buffers to loops around loads, its payload, and stores.
 
-    linalg.add ins(%a, %b) outs(%c)  =>  scf.for %i = %c0 to %n step %c1 {
-                                           %x = memref.load %a[%i]
-                                           %y = memref.load %b[%i]
-                                           %z = arith.addf %x, %y
-                                           memref.store %z, %c[%i]
-                                         }
+linalg.add ins(%a, %b) outs(%c)  =>  scf.for %i = %c0 to %n step %c1 {
+                                       %x = memref.load %a[%i]
+                                       %y = memref.load %b[%i]
+                                       %z = arith.addf %x, %y
+                                       memref.store %z, %c[%i]
+                                     }
 """
 
 from collections.abc import Sequence

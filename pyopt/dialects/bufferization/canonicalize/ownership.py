@@ -1,0 +1,136 @@
+"""clone and dealloc."""
+
+from pyopt.dialects import arith, bufferization, memref
+from pyopt.dialects.arith.builders import constant
+from pyopt.dialects.memref.builders import cast_if_needed
+from pyopt.ir import FALSE, Operation, Value, i1
+from pyopt.rewrite.rewriter import Rewriter
+from pyopt.rewrite.rules import canonicalizes
+from pyopt.spec.effects import ALLOCATE, FREE, all_effects, own_effects
+from pyopt.spec.interfaces import View
+from pyopt.spec.mixed import constant_of
+
+
+def _deallocations(buffer: Value) -> list[Operation]:
+    return [
+        user
+        for user in buffer.users
+        if any(effect.kind == FREE and effect.value is buffer for effect in own_effects(user) or [])
+    ]
+
+
+def _frees_nothing_until(first: Operation, last: Operation) -> bool:
+    op = first.next_op
+    while op is not None and op is not last:
+        if any(effect.kind == FREE for effect in all_effects(op) or []):
+            return False
+        op = op.next_op
+    return op is last
+
+
+@canonicalizes(bufferization.Clone)
+def share_instead_of_clone(op: bufferization.Clone, rw: Rewriter) -> bool:
+    """%b = clone %a; ...; dealloc %b (or %a)  =>  use %a, and free it once."""
+    if not op.is_used:
+        rw.erase(op)
+        return True
+    source, type = op.input, op.output.type
+    if source.type is not type and not memref.Cast.can_cast(source.type, type):
+        return False
+    while isinstance(source.producer, View) and source.index == 0:
+        source = source.producer.view_source
+    of_clone, of_source = _deallocations(op.output), _deallocations(source)
+    if len(of_clone) > 1 or len(of_source) > 1:
+        return False
+    nearby = [dealloc for dealloc in of_clone + of_source if dealloc.block is op.block]
+    if len(nearby) != 1 or not _frees_nothing_until(op, nearby[0]):
+        return False
+    rw.replace(op, cast_if_needed(rw, op.input, type))
+    rw.erase(nearby[0])
+    return True
+
+
+def _keep(rw: Rewriter, op: bufferization.Dealloc, pairs: list[tuple[Value, Value]]) -> bool:
+    """Have `op` free just these buffers, each under its condition. Returns whether that is a change."""
+    memrefs, conditions = [pair[0] for pair in pairs], [pair[1] for pair in pairs]
+    if (memrefs, conditions) == (op.memrefs, op.conditions):
+        return False
+    rw.update(op, memrefs=memrefs, conditions=conditions)
+    return True
+
+
+def _pairs(op: bufferization.Dealloc) -> list[tuple[Value, Value]]:
+    return list(zip(op.memrefs, op.conditions, strict=True))
+
+
+@canonicalizes(bufferization.Dealloc)
+def merge_repeated_buffers(op: bufferization.Dealloc, rw: Rewriter) -> bool:
+    """dealloc (a, a) if (p, q) = dealloc (a) if (p | q)"""
+    merged: dict[Value, Value] = {}
+    for buffer, condition in _pairs(op):
+        earlier = merged.get(buffer, condition)
+        merged[buffer] = (
+            condition if earlier is condition else rw.value(arith.OrI, earlier, condition)
+        )
+    return _keep(rw, op, list(merged.items()))
+
+
+@canonicalizes(bufferization.Dealloc)
+def merge_repeated_retained(op: bufferization.Dealloc, rw: Rewriter) -> bool:
+    """retain (a, a) = retain (a)"""
+    retained = list(dict.fromkeys(op.retained))
+    if retained == op.retained:
+        return False
+    new = rw.op(bufferization.Dealloc, op.memrefs, op.conditions, retained)
+    results = dict(zip(retained, new.results, strict=True))
+    rw.replace(op, [results[buffer] for buffer in op.retained])
+    return True
+
+
+@canonicalizes(bufferization.Dealloc)
+def erase_empty_dealloc(op: bufferization.Dealloc, rw: Rewriter) -> bool:
+    """dealloc () retain (a) = false"""
+    if op.memrefs:
+        return False
+    rw.replace(op, [constant(rw, 0, i1)] * len(op.results))
+    return True
+
+
+@canonicalizes(bufferization.Dealloc)
+def drop_false_conditions(op: bufferization.Dealloc, rw: Rewriter) -> bool:
+    """dealloc (a, b) if (false, q) = dealloc (b) if (q)"""
+    return _keep(rw, op, [pair for pair in _pairs(op) if constant_of(pair[1]) is not FALSE])
+
+
+def _is_fresh(buffer: Value) -> bool:
+    """Whether the op that gives it does nothing but allocate it."""
+    effects = buffer.producer and own_effects(buffer.producer)
+    return bool(effects) and all(e.kind == ALLOCATE and e.value is buffer for e in effects or [])
+
+
+def _allocation_of_base(buffer: Value) -> Value:
+    metadata = buffer.producer
+    if isinstance(metadata, memref.ExtractStridedMetadata) and metadata.source.producer:
+        effects = own_effects(metadata.source.producer) or []
+        if any(effect.kind == ALLOCATE and effect.value is metadata.source for effect in effects):
+            return metadata.source
+    return buffer
+
+
+@canonicalizes(bufferization.Dealloc)
+def free_allocation_itself(op: bufferization.Dealloc, rw: Rewriter) -> bool:
+    """dealloc (base buffer of alloc) = dealloc (alloc)"""
+    return _keep(
+        rw, op, [(_allocation_of_base(buffer), condition) for buffer, condition in _pairs(op)]
+    )
+
+
+@canonicalizes(bufferization.Dealloc)
+def drop_unused_allocations(op: bufferization.Dealloc, rw: Rewriter) -> bool:
+    """A buffer that is only allocated and freed need not exist."""
+    unused = [buffer for buffer in op.memrefs if buffer.has_one_use and _is_fresh(buffer)]
+    changed = _keep(rw, op, [pair for pair in _pairs(op) if pair[0] not in unused])
+    for buffer in unused:
+        assert buffer.producer is not None
+        rw.erase(buffer.producer)
+    return changed

@@ -1,0 +1,103 @@
+"""alloc_tensor, to_tensor and to_buffer."""
+
+from pyopt.dialects import bufferization, memref, tensor
+from pyopt.dialects._shaped import memref_type, tensor_type
+from pyopt.dialects.bufferization.builders import cast_or_copy
+from pyopt.dialects.tensor import builders as tensor_builders
+from pyopt.ir import DYNAMIC
+from pyopt.rewrite.rewriter import Rewriter
+from pyopt.rewrite.rules import canonicalizes
+from pyopt.spec.mixed import constant_int, merge_mixed, split_mixed
+
+
+@canonicalizes(tensor.Dim)
+def size_of_allocation(op: tensor.Dim, rw: Rewriter) -> bool:
+    """dim(alloc_tensor(%n), 0) = %n"""
+    alloc, dim = op.source.producer, op.constant_index
+    if not isinstance(alloc, bufferization.AllocTensor) or dim is None:
+        return False
+    shape = tensor_type(op.source).shape
+    if shape[dim] != DYNAMIC:
+        return False
+    if alloc.copy is None:
+        rw.replace(op, alloc.dynamic_sizes[shape[:dim].count(DYNAMIC)])
+    else:
+        rw.replace(op, tensor_builders.dim(rw, alloc.copy, dim))
+    return True
+
+
+@canonicalizes(bufferization.AllocTensor)
+def allocate_static(op: bufferization.AllocTensor, rw: Rewriter) -> bool:
+    """alloc_tensor(%c4) : ?xf32 = cast(alloc_tensor() : 4xf32)"""
+    if op.copy is not None:
+        return False
+    type = tensor_type(op.result)
+    sizes = merge_mixed(type.shape, op.dynamic_sizes)
+    known = [(size, constant_int(size)) for size in sizes]
+    dynamic, shape = split_mixed(size if n is None or n < 0 else n for size, n in known)
+    if len(dynamic) == type.dynamic_count:
+        return False
+    new = rw.op(
+        bufferization.AllocTensor,
+        dynamic,
+        memory_space=op.memory_space,
+        result=type.with_shape(shape),
+    )
+    rw.replace_with(op, tensor.Cast, new.result, dest=type)
+    return True
+
+
+@canonicalizes(tensor.Dim)
+def size_of_buffer(op: tensor.Dim, rw: Rewriter) -> bool:
+    """tensor.dim(to_tensor(m), i) = memref.dim(m, i)"""
+    view = op.source.producer
+    if not isinstance(view, bufferization.ToTensor):
+        return False
+    rw.replace_with(op, memref.Dim, view.buffer, op.index)
+    return True
+
+
+@canonicalizes(memref.Dim)
+def size_of_tensor(op: memref.Dim, rw: Rewriter) -> bool:
+    """memref.dim(to_buffer(t), i) = tensor.dim(t, i)"""
+    view = op.source.producer
+    if not isinstance(view, bufferization.ToBuffer):
+        return False
+    rw.replace_with(op, tensor.Dim, view.tensor, op.index)
+    return True
+
+
+@canonicalizes(memref.Load)
+def load_from_tensor(op: memref.Load, rw: Rewriter) -> bool:
+    """load(to_buffer(t), i) = t[i], if the buffer is read-only."""
+    view = op.memref.producer
+    if not (isinstance(view, bufferization.ToBuffer) and view.read_only):
+        return False
+    rw.replace_with(op, tensor.Extract, view.tensor, op.indices)
+    return True
+
+
+@canonicalizes(bufferization.ToBuffer)
+def buffer_before_cast(op: bufferization.ToBuffer, rw: Rewriter) -> bool:
+    """to_buffer(tensor.cast(t)) = memref.cast(to_buffer(t))"""
+    cast, type = op.tensor.producer, memref_type(op.buffer)
+    if not (isinstance(cast, tensor.Cast) and tensor_type(cast.source).ranked and type.ranked):
+        return False
+    source_type = type.with_shape(tensor_type(cast.source).shape)
+    buffer = rw.value(
+        bufferization.ToBuffer, cast.source, read_only=op.read_only, buffer=source_type
+    )
+    rw.replace_with(op, memref.Cast, buffer, dest=type)
+    return True
+
+
+@canonicalizes(bufferization.ToBuffer)
+def convert_buffer(op: bufferization.ToBuffer, rw: Rewriter) -> bool:
+    """to_buffer(to_tensor(m)) = m, cast or copied to the type that is wanted."""
+    view = op.tensor.producer
+    if not isinstance(view, bufferization.ToTensor):
+        return False
+    buffer = cast_or_copy(rw, view.buffer, memref_type(op.buffer))
+    if buffer is not None:
+        rw.replace(op, buffer)
+    return buffer is not None

@@ -1,0 +1,142 @@
+"""What becomes simpler when a tensor is known to hold one value throughout."""
+
+from pyopt.dialects import linalg, tensor
+from pyopt.dialects._reshapes import Reshaping
+from pyopt.dialects._result_shapes import result_shapes
+from pyopt.dialects._shaped import tensor_type
+from pyopt.dialects.affine.builders import folded_apply
+from pyopt.dialects.linalg import builders
+from pyopt.dialects.linalg.builders import filled_with
+from pyopt.dialects.tensor import builders as tensor_builders
+from pyopt.ir import DYNAMIC, Operation, Value, affine_symbols, element_type
+from pyopt.rewrite.rewriter import Rewriter
+from pyopt.rewrite.rules import canonicalizes
+from pyopt.spec.mixed import Mixed, constant_of
+
+
+def _fill_destinations(op: Operation, rw: Rewriter, fills: list[Value]) -> None:
+    """op(fill(v, a), fill(v, b)) = fill(v, op(a, b))"""
+    producers = [value.producer for value in fills if value.producer is not None]
+    mapping = {fill.results[0]: fill.operands[1] for fill in producers}
+    out = rw.clone(op, mapping).results[0]
+    rw.replace(op, builders.fill(rw, producers[0].operands[0], out))
+
+
+@canonicalizes(tensor.Concat)
+def concat_fills(op: tensor.Concat, rw: Rewriter) -> bool:
+    values = {v and (constant_of(v) or v) for v in map(filled_with, op.inputs)}
+    if len(values) != 1 or None in values:
+        return False
+    _fill_destinations(op, rw, op.inputs)
+    return True
+
+
+@canonicalizes(tensor.CollapseShape, tensor.ExpandShape)
+def reshape_fill(op: Reshaping, rw: Rewriter) -> bool:
+    if filled_with(op.operands[0]) is None:
+        return False
+    _fill_destinations(op, rw, op.operands[:1])
+    return True
+
+
+@canonicalizes(linalg.Copy, linalg.Transpose)
+def move_fill(op: linalg.Structured, rw: Rewriter) -> bool:
+    """copy(fill(v, a), outs b) = fill(v, b)"""
+    source, out = op.operands
+    value = filled_with(source)
+    if value is None or value.type is not element_type(out.type):
+        return False
+    rw.replace(op, builders.fill(rw, value, out))
+    return True
+
+
+@canonicalizes(linalg.Copy)
+def overwrite_fill(op: linalg.Copy, rw: Rewriter) -> bool:
+    """copy(x, outs fill(v, a)) = copy(x, outs a)"""
+    source, out = op.operands
+    if not isinstance(out.producer, linalg.Fill):
+        return False
+    rw.replace(op, builders.with_operands(rw, op, [source, out.producer.operands[1]]))
+    return True
+
+
+@canonicalizes(tensor.Extract)
+def element_of_fill(op: tensor.Extract, rw: Rewriter) -> bool:
+    """fill(v, a)[i] = v"""
+    value = filled_with(op.tensor)
+    if value is not None:
+        rw.replace(op, value)
+    return value is not None
+
+
+@canonicalizes(linalg.Pack)
+def pack_fill(op: linalg.Pack, rw: Rewriter) -> bool:
+    """pack(fill(v, a), padding v, into b) = fill(v, b)"""
+    value = filled_with(op.source)
+    if value is None or not op.dest.has_one_use or value.type is not element_type(op.dest.type):
+        return False
+    padding = op.padding_value or value
+    if (constant_of(padding) or padding) is not (constant_of(value) or value):
+        return False
+    rw.replace(op, builders.fill(rw, value, op.dest))
+    return True
+
+
+@canonicalizes(tensor.Pad)
+def pad_fill(op: tensor.Pad, rw: Rewriter) -> bool:
+    """pad(fill(v, a), v) = fill(v, empty)"""
+    value = filled_with(op.source)
+    shapes = None if value is None or value is not op.constant_padding else result_shapes(rw, op)
+    if value is None or shapes is None:
+        return False
+    type = tensor_type(op.result)
+    fill = builders.fill(rw, value, tensor_builders.empty(rw, shapes[0], type.element))
+    rw.replace(op, tensor_builders.cast_if_needed(rw, fill.results[0], type))
+    return True
+
+
+def _are_disjoint(first: tensor.InsertSlice, second: tensor.InsertSlice) -> bool:
+    """Whether, in some dimension, static numbers show one slice to end before the other starts."""
+
+    def spans(op: tensor.InsertSlice) -> list[tuple[int, int] | None]:
+        dims = zip(op.static_offsets, op.static_sizes, op.static_strides, strict=True)
+        return [
+            None
+            if DYNAMIC in (offset, size) or stride <= 0
+            else (offset, offset + (size - 1) * stride)
+            for offset, size, stride in dims
+        ]
+
+    pairs = zip(spans(first), spans(second), strict=True)
+    return any(a and b and (a[1] < b[0] or b[1] < a[0]) for a, b in pairs)
+
+
+def _keeps_rank(op: tensor.InsertSlice) -> bool:
+    return tensor_type(op.source).rank == tensor_type(op.dest).rank
+
+
+@canonicalizes(tensor.InsertSlice)
+def insert_pad_into_fill(op: tensor.InsertSlice, rw: Rewriter) -> bool:
+    """insert_slice(pad(x, v), fill(v, a)) = insert_slice(x, fill(v, a)), past the low padding."""
+    pad = op.source.producer
+    if not (isinstance(pad, tensor.Pad) and _keeps_rank(op)):
+        return False
+    dest = op.dest
+    while isinstance(earlier := dest.producer, tensor.InsertSlice):
+        if not (_keeps_rank(earlier) and _are_disjoint(earlier, op)):
+            return False
+        dest = earlier.dest
+    value = filled_with(dest)
+    if value is None or value is not pad.constant_padding:
+        return False
+    low, offset, stride = affine_symbols(3)
+    starts = zip(pad.mixed_low, op.mixed_offsets, op.mixed_strides, strict=True)
+    offsets = [folded_apply(rw, low * stride + offset, start) for start in starts]
+    sizes: list[Mixed] = [
+        tensor_builders.dim(rw, pad.source, dim) if size == DYNAMIC else size
+        for dim, size in enumerate(tensor_type(pad.source).shape)
+    ]
+    rw.replace(
+        op, tensor_builders.insert_slice(rw, pad.source, op.dest, offsets, sizes, op.mixed_strides)
+    )
+    return True

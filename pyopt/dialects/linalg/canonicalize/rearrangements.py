@@ -1,0 +1,52 @@
+"""Chains of transposes and broadcasts."""
+
+from pyopt.dialects import linalg
+from pyopt.dialects._shaped import tensor_type
+from pyopt.dialects.linalg import builders
+from pyopt.dialects.tensor import builders as tensor_builders
+from pyopt.ir import DYNAMIC
+from pyopt.rewrite.rewriter import Rewriter
+from pyopt.rewrite.rules import canonicalizes
+from pyopt.spec.mixed import Mixed
+
+
+@canonicalizes(linalg.Transpose)
+def chain_transposes(op: linalg.Transpose, rw: Rewriter) -> bool:
+    """transpose(transpose(x, p), q) = transpose(x, p[q])"""
+    first = op.input.producer
+    if not isinstance(first, linalg.Transpose):
+        return False
+    order = [first.permutation[dim] for dim in op.permutation]
+    rw.replace(op, builders.transpose(rw, first.input, op.init, order))
+    return True
+
+
+@canonicalizes(linalg.Transpose)
+def transpose_before_broadcast(op: linalg.Transpose, rw: Rewriter) -> bool:
+    """transpose(broadcast(x)) = broadcast(transpose(x)), which moves less data."""
+    first = op.input.producer
+    if not (isinstance(first, linalg.Broadcast) and op.input.has_one_use):
+        return False
+    source, kept = first.input, first.kept_dims
+    type = tensor_type(source)
+    order = [kept.index(dim) for dim in op.permutation if dim in kept]
+    sizes: list[Mixed] = [
+        tensor_builders.dim(rw, source, dim) if size == DYNAMIC else size
+        for dim, size in enumerate(type.shape)
+    ]
+    out = tensor_builders.empty(rw, [sizes[dim] for dim in order], type.element)
+    transposed = builders.transpose(rw, source, out, order).results[0]
+    added = [op.permutation.index(dim) for dim in first.dimensions]
+    rw.replace(op, builders.broadcast(rw, transposed, op.init, added))
+    return True
+
+
+@canonicalizes(linalg.Broadcast)
+def chain_broadcasts(op: linalg.Broadcast, rw: Rewriter) -> bool:
+    """broadcast(broadcast(x)) = broadcast(x)"""
+    first = op.input.producer
+    if not isinstance(first, linalg.Broadcast):
+        return False
+    added = sorted([*op.dimensions, *[op.kept_dims[dim] for dim in first.dimensions]])
+    rw.replace(op, builders.broadcast(rw, first.input, op.init, added))
+    return True
