@@ -1,0 +1,63 @@
+"""The patterns of elementwise fusion, in the order in which they are tried."""
+
+from collections.abc import Sequence
+
+from pyopt.dialects import affine, linalg, tensor
+from pyopt.dialects.linalg.canonicalize import casts, redundant, relayout
+from pyopt.ir import Operation
+from pyopt.rewrite.greedy import apply_greedily, try_canonical_patterns
+from pyopt.rewrite.rewriter import Rewriter
+from pyopt.rewrite.rules import CANONICAL, Pattern, load_rules
+from pyopt.spec.op_table import OpTable
+from pyopt.transforms.linalg import constants, expansion, fusion, operands, reshapes
+
+_ON_GENERIC = (
+    fusion.fuse_producer,
+    operands.use_fill_values,
+    operands.inline_constant_input,
+    operands.forget_overwritten_outputs,
+    operands.drop_redundant_operands,
+    operands.cut_unused_cycles,
+    expansion.expand_consumer,
+    redundant.forward_operands,
+)
+_ON_STRUCTURED = (
+    expansion.expand_consumer,
+    redundant.erase_on_empty_buffer,
+    casts.share_static_sizes,
+    constants.transpose_constant,
+)
+_ON_EXPAND = (
+    expansion.expand_producer,
+    reshapes.expand_before_pad,
+    reshapes.expand_before_collapse,
+)
+
+
+def _canonicalize_reshape(op: Operation, rw: Rewriter) -> bool:
+    """Only by the tensor dialect's own patterns: the others would undo an expansion."""
+    load_rules("tensor", "canonicalize")
+    own = [p for p in CANONICAL.all_for(op) if ".linalg." not in p.__module__]
+    return any(pattern(op, rw) for pattern in own)
+
+
+def fusion_patterns() -> OpTable[Pattern]:
+    patterns: OpTable[Pattern] = OpTable()
+    rows: list[tuple[type[Operation], Sequence[Pattern]]] = [
+        (linalg.Generic, _ON_GENERIC),
+        (linalg.Structured, _ON_STRUCTURED),
+        (linalg.Relayout, [relayout.relayout_before_cast]),
+        (tensor.ExpandShape, [*_ON_EXPAND, _canonicalize_reshape]),
+        (tensor.CollapseShape, [_canonicalize_reshape]),
+        (tensor.Pad, [reshapes.pad_before_collapse]),
+        (tensor.Cast, [casts.cast_destination]),
+        (affine.Apply, [try_canonical_patterns]),
+    ]
+    ordered = [(cls, pattern) for cls, row in rows for pattern in row]
+    for position, (cls, pattern) in enumerate(ordered):
+        patterns.add(pattern, cls, benefit=len(ordered) - position)
+    return patterns
+
+
+def fuse_elementwise_ops(root: Operation) -> None:
+    apply_greedily(root, fusion_patterns(), top_down=True)
