@@ -1,10 +1,31 @@
 """Evaluates structured ops whose inputs are constants."""
 
+from collections.abc import Sequence
+from math import prod
+
 from pyopt.dialects import arith, linalg
 from pyopt.ir import DenseAttr, FloatType, IndexType, IntegerType, TensorType
 from pyopt.ir.elements import element_size
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.spec.mixed import constant_of
+
+
+def _transposed(data: bytes, shape: Sequence[int], order: Sequence[int], size: int) -> bytes:
+    """Copies whole lines along the longest dimension, with an element's bytes as one more dimension."""
+    sizes = [*[shape[dim] for dim in order], size]
+    read = [*[size * prod(shape[dim + 1 :]) for dim in order], 1]
+    written = [prod(sizes[dim + 1 :]) for dim in range(len(sizes))]
+    *across, (count, read_step, write_step) = sorted(zip(sizes, read, written, strict=True))
+    starts = [(0, 0)]
+    for length, source_step, target_step in across:
+        starts = [
+            (s + n * source_step, t + n * target_step) for s, t in starts for n in range(length)
+        ]
+    result = bytearray(len(data))
+    for source, target in starts:
+        line = data[source : source + count * read_step : read_step]
+        result[target : target + count * write_step : write_step] = line
+    return bytes(result)
 
 
 def transpose_constant(op: linalg.Structured, rw: Rewriter) -> bool:
@@ -22,10 +43,7 @@ def transpose_constant(op: linalg.Structured, rw: Rewriter) -> bool:
         return False
     data = source.data
     if not source.is_splat:
-        import numpy  # slow to import, and seldom needed
-
-        elements = numpy.frombuffer(data, f"V{element_size(type.element)}")
         order = [read.results.index(loop) for loop in written.results]
-        data = elements.reshape(source.shaped.shape).transpose(order).tobytes()
+        data = _transposed(data, source.shaped.shape, order, element_size(type.element))
     rw.replace_with(op, arith.Constant, value=DenseAttr.from_bytes(type, data))
     return True
