@@ -232,3 +232,29 @@ def test_complex_identities_that_do_not_hold_are_refused():
     absorbed = """%k = complex.constant [1.0e30, 0.0] : complex<f64>
         %d = complex.sub %z, %k : complex<f64>\n%w = complex.add %d, %k : complex<f64>"""
     assert complex_results(absorbed, [1 + 0j], "canonicalize") == [0]
+
+
+def test_integer_powers():
+    rows = [(x, n) for x, n in PAIRS if x or n >= 0]
+    body = f"%r = math.ipowi %a, %b : i8\n{printing('i8')}"
+    assert_folds_alike(body, "i8", rows)
+
+
+def test_float_powers_and_clamping():
+    body = f"""%x = arith.sitofp %a : i64 to f32
+        %p = math.fpowi %x, %b : f32, i64
+        %low = arith.constant -5.0 : f32
+        %high = arith.constant 100.0 : f32
+        %r = math.clampf %p to [%low, %high] : f32
+        {printing("f32")}"""
+    printed = run_main(program(body, "i64", [(2, -2), (-3, 4), (-2, 3), (7, 0), (2, 2**40)]))
+    expected = [to_signed(FORMATS["f32"].encode(x), 32) for x in (0.25, 81, -5, 1, 100)]
+    assert numbers(printed) == expected
+
+
+@pytest.mark.parametrize("type", ["f16", "f64"])
+def test_classes_of_float(type):
+    names = ["isinf", "isnormal", "isnan", "isfinite"]
+    body = "\n".join(f"%{n} = math.{n} %a : {type}\n{printing('i1', '%' + n)}" for n in names)
+    rows = [(x,) for x in literals(type, [*FLOATS, -math.inf, math.nan, 2.0**-14, 5e-324])]
+    assert_folds_alike(body, type, rows)

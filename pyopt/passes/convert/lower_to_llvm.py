@@ -29,7 +29,7 @@ STAGES = (
     Stage(" ".join(["memref." + name for name in _VIEWS.split()]), "expand-strided-metadata"),
     Stage("affine", "lower-affine"),
     Stage("complex", "convert-complex-to-standard"),
-    Stage("math.ipowi", "convert-math-to-funcs"),
+    Stage("math", "expand-math-for-llvm"),
     Stage("vector", "convert-vector-to-llvm"),
     Stage("scf", "convert-scf-to-cf"),
     Stage("math", "convert-math-to-llvm{approximate-log1p=false}"),
