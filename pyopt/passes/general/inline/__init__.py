@@ -28,7 +28,7 @@ def inline(
         int, "The largest callee to inline, as a percentage of the caller's ops", AtLeast(0)
     ] = (1 << 32) - 1,
 ) -> None:
-    """Replace each func.call by the body of its callee, callees first.
+    """Replace each func.call or llvm.call by the body of its callee, callees first.
 
     A private function goes when its last call does. Calls stay if they are recursive, are marked
     `no_inline`, or would put an op where it is not allowed; remarks say which.

@@ -3,9 +3,13 @@
 from pyopt.dialects import affine
 from pyopt.dialects.affine.validity import is_top_level, is_valid_dim, is_valid_symbol
 from pyopt.ir import Operation, Value, traits
-from pyopt.spec.effects import is_effect_free
+from pyopt.spec.effects import own_effects
 from pyopt.spec.functions import FunctionLike
 from pyopt.spec.interfaces import Loop, RegionBranch
+
+
+def _nests_affine_ops(op: Operation) -> bool:
+    return any(inner.info.dialect == "affine" for inner in op.walk()[1:])
 
 
 def affine_obstacle(call: Operation, callee: FunctionLike) -> str:
@@ -25,6 +29,6 @@ def affine_obstacle(call: Operation, callee: FunctionLike) -> str:
             roles = [(v, True) for v in inputs.dims] + [(v, False) for v in inputs.symbols]
             if not all(stays_valid(value, is_dim) for value, is_dim in roles):
                 return f"the operands of {op.name} would not be valid dimensions and symbols"
-        elif isinstance(op, Loop | RegionBranch) or not is_effect_free(op):
+        elif isinstance(op, Loop | RegionBranch) or own_effects(op) != [] or _nests_affine_ops(op):
             return f"{op.name} is not inlined into affine ops"
     return ""

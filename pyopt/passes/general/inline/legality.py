@@ -8,6 +8,11 @@ _MOVABLE_DIALECTS = frozenset(
     " scf tensor ub vector".split()
 )
 _BOUND_TO_THEIR_FRAME = ("llvm.alloca", "llvm.blocktag", "llvm.intr.vastart")
+_REPLACEABLE_LINKAGES = ("weak", "linkonce", "extern_weak", "common")
+_LLVM_FEATURES = frozenset(
+    "access_groups alias_scopes noalias_scopes garbageCollector personality passthrough"
+    " var_callee_type llvm.byval llvm.inalloca llvm.preallocated".split()
+)
 _HOST_DIALECTS = frozenset("affine func linalg llvm memref scf tensor".split())
 """Those whose regions may take in other code."""
 
@@ -16,10 +21,12 @@ def obstacle(call: Operation, callee: FunctionLike) -> str:
     """What stands in the way, or ""."""
     host = call.parent
     assert host is not None
-    if call.name != "func.call":
+    if call.name not in ("func.call", "llvm.call"):
         return f"inlining {call.name} is not supported"
     if "no_inline" in call.attrs or "no_inline" in callee.attrs:
         return "it is marked no_inline"
+    if call.name == "llvm.call" and (feature := _llvm_feature(call, callee)):
+        return f"the call or the callee has {feature}"
     if host.info.dialect not in _HOST_DIALECTS:
         return f"the region of {host.name} takes no inlined code"
     if len(callee.body.blocks) > 1 or not callee.body.entry.terminator.has(traits.RETURN_LIKE):
@@ -33,6 +40,17 @@ def obstacle(call: Operation, callee: FunctionLike) -> str:
     from pyopt.passes.general.inline.affine_hosts import affine_obstacle  # loads that dialect
 
     return affine_obstacle(call, callee)
+
+
+def _llvm_feature(call: Operation, callee: FunctionLike) -> str:
+    """Something that inlining would have to emulate or rewrite, or ""."""
+    if getattr(callee.attrs.get("linkage"), "value", "") in _REPLACEABLE_LINKAGES:
+        return "a linkage that lets the linker choose another body"
+    names = {name for op in [call, *callee.walk()] for name in op.attrs}
+    names.update(name for attrs in callee.input_attrs for name in attrs)
+    if len(call.operands) != len(callee.input_types):
+        return "operands beyond the callee's arguments"
+    return min(names & _LLVM_FEATURES, default="")
 
 
 def _is_movable(op: Operation, host: Operation) -> bool:

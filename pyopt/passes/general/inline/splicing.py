@@ -1,10 +1,10 @@
 """Putting a function's body in the place of a call."""
 
-from pyopt.dialects import cf
 from pyopt.dialects.scf.inlining import receive_results, replace_with_block
 from pyopt.ir import Block, BlockArgument, Location, Operation, Region, clone_region, traits
 from pyopt.ir.locations import CallSiteLoc
 from pyopt.rewrite.rewriter import Rewriter
+from pyopt.spec.registry import op_named
 
 
 def inline_call(call: Operation, body: Region, move: bool) -> list[Operation]:
@@ -50,12 +50,13 @@ def _splice_blocks(rw: Rewriter, call: Operation, body: Region) -> None:
     assert rest is not None
     assert rest.region is not None
     head = _split_off_head(rest, call)
+    jump = op_named("llvm.br" if call.info.dialect == "llvm" else "cf.br").cls
     for block in body.blocks:
         end = block.terminator
         if end.has(traits.RETURN_LIKE):
             rw.before(end)
             rw.locate(end)
-            rw.replace_with(end, cf.Br, end.operands, dest=rest)
+            rw.replace_with(end, jump, end.operands, dest=rest)
     rw.merge_blocks(body.entry, head, call.operands)
     rest.region.take_blocks(body, rest)
     rw.replace(call, receive_results(call, rest))
