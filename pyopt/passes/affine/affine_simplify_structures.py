@@ -34,5 +34,5 @@ def affine_simplify_structures(function: Operation) -> None:
                 if simple is not attr:
                     remark_passed(op, f"simplified {name}")
                     op.set_attr(name, simple)
-    folded = affine.Access | affine.For | affine.If | affine.Apply
+    folded = affine.For | affine.If | affine.Apply
     apply_to_ops([op for op in ops if isinstance(op, folded)], _PATTERNS)
