@@ -19,6 +19,15 @@ func.func @never_read(%x: i8) {
   return
 }
 
+// CHECK-LABEL: @source_is_still_freed
+// CHECK-NEXT: memref.dealloc %arg0
+// CHECK-NEXT: return
+func.func @source_is_still_freed(%m: memref<2xi8>) {
+  %grown = memref.realloc %m : memref<2xi8> to memref<9xi8>
+  memref.dealloc %grown : memref<9xi8>
+  return
+}
+
 // The last dimension is the one dropped, although the first has size 1 too.
 // CHECK-LABEL: @size_of_reduced_view
 // CHECK-NEXT: return %arg1

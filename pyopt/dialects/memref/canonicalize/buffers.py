@@ -37,7 +37,10 @@ def drop_unread_buffer(op: Operation, rw: Rewriter) -> bool:
         if not _is_write_or_free(use):
             return False
         use = use.next_use
-    for user in op.users:
+    users = op.users
+    if isinstance(op, memref.Realloc) and any(isinstance(user, memref.Dealloc) for user in users):
+        rw.op(memref.Dealloc, op.source)  # or nothing would free it
+    for user in users:
         rw.erase(user)
     rw.erase(op)
     return True

@@ -91,8 +91,10 @@ def cast_of_empty(op: tensor.Cast, rw: Rewriter) -> bool:
 @canonicalizes(tensor.Empty, tensor.Generate)
 def create_static(op: tensor.Sized, rw: Rewriter) -> bool:
     """empty(%c4) : tensor<?xf32> = cast(empty() : tensor<4xf32>)"""
+    if not op.operands:
+        return False
     dynamic, shape = split_mixed(with_constants(op.mixed_sizes))
-    if len(dynamic) == len(op.dynamic_sizes):
+    if len(dynamic) == len(op.operands):
         return False
     new = rw.op(type(op), dynamic, result=op.type.with_shape(shape))
     for region, target in zip(op.regions, new.regions, strict=True):
