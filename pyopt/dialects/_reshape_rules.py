@@ -14,6 +14,7 @@ from pyopt.dialects._reshapes import (
     consecutive_groups,
     find_reassociation,
 )
+from pyopt.dialects._shaped_builders import op_for
 from pyopt.dialects.arith.builders import constant
 from pyopt.ir import DYNAMIC, MemRefType, Value
 from pyopt.ir.strides import has_identity_layout
@@ -21,7 +22,6 @@ from pyopt.rewrite.rewriter import Rewriter
 from pyopt.rewrite.rules import Folded, canonicalizes, folds
 from pyopt.spec.builder import Builder
 from pyopt.spec.mixed import Mixed, constant_int, split_mixed
-from pyopt.spec.registry import op_named
 
 
 @folds(Reshaping)
@@ -59,12 +59,12 @@ def _replace(
     rw: Rewriter, op: Reshaping, source: Value, groups: Reassociation, sizes: Sequence[Mixed] | None
 ) -> bool:
     """By an expansion to `sizes` or, without them, by a collapse."""
-    dialect, type = op.info.dialect, op.result.type
+    type = op.result.type
     if sizes is None:
-        collapse = op_named(f"{dialect}.collapse_shape").cls
+        collapse = op_for(op.src, "collapse_shape")
         rw.replace_with(op, collapse, source, reassociation=groups, result=type)
     else:
-        expand = op_named(f"{dialect}.expand_shape").cls
+        expand = op_for(op.src, "expand_shape")
         dynamic, static = split_mixed(sizes)
         fields = {"reassociation": groups, "static_output_shape": static, "result": type}
         rw.replace_with(op, expand, source, dynamic, **fields)
@@ -117,7 +117,7 @@ def collapse_expanded(op: Collapsing, rw: Rewriter) -> bool:
     if groups is None:
         return False
     if growth == 0:
-        rw.replace_with(op, op_named(f"{op.info.dialect}.cast").cls, first.src, dest=op.result.type)
+        rw.replace_with(op, op_for(op.src, "cast"), first.src, dest=op.result.type)
         return True
     if growth < 0:
         return _replace(rw, op, first.src, groups, None)

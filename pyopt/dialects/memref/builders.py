@@ -7,33 +7,16 @@ from collections.abc import Collection, Sequence
 from pyopt.dialects import memref
 from pyopt.dialects._reshapes import Reassociation
 from pyopt.dialects._shaped import memref_type
+from pyopt.dialects._shaped_builders import cast_if_needed as cast_if_needed
+from pyopt.dialects._shaped_builders import dim as dim
+from pyopt.dialects._shaped_builders import folded_dim as folded_dim
+from pyopt.dialects._shaped_builders import mixed_size as mixed_size
+from pyopt.dialects._shaped_builders import mixed_sizes as mixed_sizes
 from pyopt.dialects._slices import slice_fields, static_part
-from pyopt.dialects.arith.builders import as_value
 from pyopt.dialects.memref import view_types
-from pyopt.ir import DYNAMIC, Attribute, MemRefType, Type, Value
-from pyopt.rewrite.folding import create_or_fold
+from pyopt.ir import Attribute, MemRefType, Type, Value
 from pyopt.spec.builder import Builder
 from pyopt.spec.mixed import Mixed, split_mixed
-
-
-def dim(b: Builder, source: Value, position: Mixed) -> Value:
-    """A `memref.dim`, after a constant for the position."""
-    return b.value(memref.Dim, source, as_value(b, position))
-
-
-def folded_dim(b: Builder, source: Value, position: Mixed) -> Value:
-    """As `dim`, or what that folds to."""
-    return create_or_fold(b, memref.Dim, source, as_value(b, position))
-
-
-def mixed_size(b: Builder, source: Value, position: int) -> Mixed:
-    """The size itself if it is static."""
-    size = memref_type(source).shape[position]
-    return folded_dim(b, source, position) if size == DYNAMIC else size
-
-
-def mixed_sizes(b: Builder, source: Value) -> list[Mixed]:
-    return [mixed_size(b, source, position) for position in range(memref_type(source).rank)]
 
 
 def alloc(
@@ -41,10 +24,6 @@ def alloc(
 ) -> Value:
     dynamic, shape = split_mixed(sizes)
     return b.value(memref.Alloc, dynamic, memref=MemRefType.get(shape, element, None, space))
-
-
-def cast_if_needed(b: Builder, source: Value, type: Type) -> Value:
-    return source if source.type is type else b.value(memref.Cast, source, dest=type)
 
 
 def subview(

@@ -7,32 +7,15 @@ from collections.abc import Collection, Sequence
 from pyopt.dialects import tensor
 from pyopt.dialects._reshapes import Reassociation, collapsed_shape
 from pyopt.dialects._shaped import tensor_type
+from pyopt.dialects._shaped_builders import cast_if_needed as cast_if_needed
+from pyopt.dialects._shaped_builders import dim as dim
+from pyopt.dialects._shaped_builders import folded_dim as folded_dim
+from pyopt.dialects._shaped_builders import mixed_size as mixed_size
+from pyopt.dialects._shaped_builders import mixed_sizes as mixed_sizes
 from pyopt.dialects._slices import slice_fields, static_part, without_dims
-from pyopt.dialects.arith.builders import as_value
-from pyopt.ir import DYNAMIC, Attribute, TensorType, Type, Value, index
-from pyopt.rewrite.folding import create_or_fold
+from pyopt.ir import Attribute, TensorType, Type, Value, index
 from pyopt.spec.builder import Builder
 from pyopt.spec.mixed import Mixed, split_mixed
-
-
-def dim(b: Builder, source: Value, position: Mixed) -> Value:
-    """A `tensor.dim`, after a constant for the position."""
-    return b.value(tensor.Dim, source, as_value(b, position))
-
-
-def folded_dim(b: Builder, source: Value, position: Mixed) -> Value:
-    """As `dim`, or what that folds to."""
-    return create_or_fold(b, tensor.Dim, source, as_value(b, position))
-
-
-def mixed_size(b: Builder, source: Value, position: int) -> Mixed:
-    """The size itself if it is static."""
-    size = tensor_type(source).shape[position]
-    return folded_dim(b, source, position) if size == DYNAMIC else size
-
-
-def mixed_sizes(b: Builder, source: Value) -> list[Mixed]:
-    return [mixed_size(b, source, position) for position in range(tensor_type(source).rank)]
 
 
 def empty(
@@ -40,10 +23,6 @@ def empty(
 ) -> Value:
     dynamic, shape = split_mixed(sizes)
     return b.value(tensor.Empty, dynamic, result=TensorType.get(shape, element, encoding))
-
-
-def cast_if_needed(b: Builder, source: Value, type: Type) -> Value:
-    return source if source.type is type else b.value(tensor.Cast, source, dest=type)
 
 
 def extract_slice(
