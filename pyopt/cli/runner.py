@@ -115,7 +115,7 @@ def _execute(module: Operation, flags: dict[str, Any]) -> None:
     libraries = [path for listed in flags["shared_libs"] for path in listed.split(",") if path]
     runtime.flush_each_line()
     try:
-        program = Program(module, [entry], int(flags["level"] or 2), libraries)
+        program = Program(module, [entry.sym_name], int(flags["level"] or 2), libraries)
     except Unavailable as error:
         raise UsageError(str(error)) from None
     words = program.call(entry.sym_name, [], len(entry.output_types))

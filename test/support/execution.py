@@ -30,7 +30,7 @@ def run_main(text, passes="", entry="main"):
     run_passes(module, "lower-to-llvm")
     function = SymbolTables().lookup(module, entry)
     assert isinstance(function, llvm.Func), f"the program has no function {entry}"
-    program = Program(module, [function], 0)
+    program = Program(module, [entry], 0)
     with tempfile.TemporaryFile() as output:
         status = _call_in_child(program, entry, output.fileno())
         output.seek(0)

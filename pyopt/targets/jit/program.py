@@ -25,12 +25,12 @@ class Program:
     def __init__(
         self,
         module: Operation,
-        functions: Iterable[llvm.Func],
+        functions: Iterable[str],
         level: int,
         libraries: Sequence[str] = (),
     ) -> None:
         thunks = Thunks(module)
-        names = {function.sym_name: thunks.calling(function) for function in functions}
+        names = {name: thunks.calling(name) for name in functions}
         start, stop = map(thunks.running_structors, (llvm.GlobalCtors, llvm.GlobalDtors))
         code = Executable(module, [*names.values(), start, stop], level, libraries)
         self._thunks = {name: _THUNK(code.address(thunk)) for name, thunk in names.items()}

@@ -146,7 +146,7 @@ def _functions() -> dict[str, _Function]:
     for suffix, element in _ELEMENTS.items():
         show = partial(_print_memref, element)
         table["printMemref" + suffix] = (partial(show, "Unranked "), None, [c_int64, c_void_p])
-        through_c = {
+        through_c: dict[str, Callable[[int], None]] = {
             suffix: partial(_print_unranked, element),
             "Shape" + suffix: _print_shape,
             **{f"{rank}d{suffix}": partial(show, "", rank) for rank in range(5)},

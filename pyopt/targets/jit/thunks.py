@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from pyopt.dialects import llvm
 from pyopt.dialects.llvm.builders import call, extract_value, gep, pack
-from pyopt.ir import Operation, SymbolTables, Type, Value, bit_width, i64
+from pyopt.ir import UNIT_ATTR, Operation, SymbolTables, Type, Value, i64
 from pyopt.spec.builder import Builder
 
 
@@ -14,13 +14,6 @@ def _members(type: Type) -> Sequence[Type] | None:
     if isinstance(type, llvm.ArrayType):
         return [type.element] * type.count
     return type.fields if isinstance(type, llvm.StructType) else None
-
-
-def fits_slots(type: Type) -> bool:
-    members = _members(type)
-    if members is not None:
-        return all(map(fits_slots, members))
-    return isinstance(type, llvm.PointerType) or 0 < bit_width(type) <= 64
 
 
 class Thunks:
@@ -42,14 +35,20 @@ class Thunks:
     def _table(self) -> dict[str, Operation]:
         return self.symbols.symbols(self.module)
 
+    def _function(self, name: str) -> llvm.Func:
+        function = self._table[name]
+        assert isinstance(function, llvm.Func)
+        return function
+
     def _slots(self, base: Value) -> Iterator[Value]:
         position = 0
         while True:
             yield gep(self.b, base, i64, [position])
             position += 1
 
-    def calling(self, function: llvm.Func) -> str:
+    def calling(self, callee: str) -> str:
         """It reads the arguments from the slots, and writes the results over them. Returns its name."""
+        function = self._function(callee)
         name, base = self._start(function)
         slots = self._slots(base)
         arguments = [self._load(type, slots) for type in function.input_types]
@@ -65,8 +64,7 @@ class Thunks:
         entries.sort(key=lambda entry: entry[0])
         name, _ = self._start(self.module)
         for _, callee in entries if kind is llvm.GlobalCtors else entries[::-1]:
-            function = self._table[callee]
-            assert isinstance(function, llvm.Func)
+            function = self._function(callee)
             if function.input_types:
                 raise function.error("is run at load or exit, so it cannot take arguments")
             self._call(function, [])
@@ -79,6 +77,7 @@ class Thunks:
         made = call(self.b, function, arguments)
         for key in "CConv", "arg_attrs", "res_attrs":
             made.set_attr(key, function.attrs.get(key))
+        made.set_attr("no_inline", UNIT_ATTR)  # or the function would be compiled twice
         return made.results
 
     def _load(self, type: Type, slots: Iterator[Value]) -> Value:

@@ -8,6 +8,7 @@ from pyopt.ir import MemRefType, Operation, Type, Value, i8
 from pyopt.transforms.to_llvm.descriptors import Descriptor, UnrankedDescriptor
 from pyopt.transforms.to_llvm.func.functions import is_variadic, uses_bare_pointers
 from pyopt.transforms.to_llvm.lowering import Lowering
+from pyopt.transforms.to_llvm.type_converter import is_fully_static
 
 
 def _is_unranked(type: Type) -> bool:
@@ -77,7 +78,7 @@ def lower_return(op: func.Return, rw: Lowering) -> bool:
 
 
 def _returned(op: Operation, rw: Lowering, value: Value, bare: bool) -> Value:
-    if bare and isinstance(value.type, MemRefType):
+    if bare and isinstance(value.type, MemRefType) and is_fully_static(value.type):
         return rw.descriptor(value).allocated()
     new = rw.converted(value)
     return _move_descriptor(op, rw, new, to_heap=True) if _is_unranked(value.type) else new

@@ -70,7 +70,7 @@ def _report_unsupported(op: FunctionLike, wants_wrapper: bool) -> bool:
 
 
 def _parameter_groups(op: FunctionLike, rw: Lowering, bare: bool) -> list[list[Type]] | None:
-    groups = []
+    groups: list[list[Type]] = []
     for type, attrs in zip(op.input_types, op.input_attrs, strict=True):
         group = rw.types.parameter_types(type, bare)
         if group is None:

@@ -1,0 +1,116 @@
+"""A compiled function, as a Python callable."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from pyopt.api import arrays
+from pyopt.api.arrays import Frame
+from pyopt.ir import ComplexType, MemRefType, Type, Value
+from pyopt.spec.effects import FREE, READ, own_effects
+from pyopt.spec.functions import FunctionLike
+from pyopt.targets.jit.program import Program
+from pyopt.targets.jit.words import from_word, is_scalar, to_words
+
+_OTHER_CONVENTIONS = ("llvm.bareptr", "func.varargs", "llvm.byval", "llvm.byref")
+
+
+class Signature:
+    """What a call needs to know of a function, read before it is lowered."""
+
+    def __init__(self, function: FunctionLike) -> None:
+        self.name = function.sym_name
+        self.inputs = list(function.input_types)
+        self.outputs = list(function.output_types)
+        self.effects = [_effects_on(argument) for argument in function.body.args]
+        self.problem = ""
+        for type in self.inputs + self.outputs:
+            if not (arrays.is_array(type) if isinstance(type, MemRefType) else is_scalar(type)):
+                self.problem = f"Python has no value of type {type}"
+        marks = [name for attrs in (function.attrs, *function.input_attrs) for name in attrs]
+        for name in set(marks).intersection(_OTHER_CONVENTIONS):
+            self.problem = f"it has the attribute {name}"
+
+
+def _effects_on(argument: Value) -> set[int | None]:
+    """What a function may do to a memref, through any view of it. None stands for anything."""
+    kinds: set[int | None] = set()
+    pending = [argument] if isinstance(argument.type, MemRefType) else []
+    while pending:
+        value = pending.pop()
+        for user in value.users:
+            effects = own_effects(user)
+            escapes = user.regions or user.successors or "pointer" in user.name
+            if effects is None or escapes or not (user.results or effects):
+                kinds.add(None)
+                continue
+            on_value = {e.kind for e in effects if e.value is value or e.value is None}
+            kinds |= on_value or ({None} if effects else set())
+            if not effects:
+                pending += [r for r in user.results if isinstance(r.type, MemRefType)]
+    return kinds
+
+
+class Function:
+    """Takes Python numbers and NumPy arrays. Several results come back as a tuple."""
+
+    def __init__(self, program: Program, signature: Signature) -> None:
+        self._program = program
+        self._signature = signature
+        self._result_words = sum(map(_word_count, signature.outputs))
+        self.__name__ = signature.name
+
+    def __repr__(self) -> str:
+        inputs, outputs = [
+            ", ".join(map(str, types))
+            for types in (self._signature.inputs, self._signature.outputs)
+        ]
+        return f"<compiled @{self.__name__}({inputs}) -> ({outputs})>"
+
+    def __call__(self, *arguments: Any) -> Any:
+        signature = self._signature
+        if signature.problem:
+            raise TypeError(f"{signature.name}() cannot be called: {signature.problem}")
+        if len(arguments) != len(signature.inputs):
+            counts = f"{len(signature.inputs)} arguments, but {len(arguments)} were given"
+            raise TypeError(f"{signature.name}() takes {counts}")
+        frame = Frame(self._program)
+        words: list[int] = []
+        for position, argument in enumerate(arguments):
+            try:
+                words += self._encode(frame, position, argument)
+            except (TypeError, ValueError, OverflowError) as error:
+                which = (
+                    f"argument {position + 1} of {signature.name}(), {signature.inputs[position]}"
+                )
+                raise type(error)(f"{which}: {error}") from None
+        returned = self._program.call(signature.name, words, self._result_words)
+        results = []
+        for output in signature.outputs:
+            count = _word_count(output)
+            results.append(_decode(frame, output, returned[:count]))
+            del returned[:count]
+        return tuple(results) if len(results) > 1 else results[0] if results else None
+
+    def _encode(self, frame: Frame, position: int, argument: Any) -> list[int]:
+        type = self._signature.inputs[position]
+        if not isinstance(type, MemRefType):
+            return to_words(argument, type)
+        effects = self._signature.effects[position]
+        if FREE in effects:
+            raise ValueError("the function frees this memref, and NumPy owns an array's memory")
+        return frame.describe(argument, type, may_write=not effects <= {READ})
+
+
+def _word_count(type: Type) -> int:
+    if isinstance(type, MemRefType):
+        return 3 + 2 * type.rank if type.ranked else 2
+    return 2 if isinstance(type, ComplexType) else 1
+
+
+def _decode(frame: Frame, type: Type, words: list[int]) -> Any:
+    if isinstance(type, MemRefType):
+        return frame.array(words, type)
+    if isinstance(type, ComplexType):
+        return complex(*[from_word(word, type.element) for word in words])
+    return from_word(words[0], type)

@@ -1,0 +1,113 @@
+"""Reading, inspecting, transforming and printing a module."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+from pyopt.ir import Operation, Source, SymbolTables, clone_op
+from pyopt.ir.limits import RECURSION_LIMIT
+from pyopt.parser.file import parse_source
+from pyopt.parser.pipeline import parse_pipeline
+from pyopt.passes.manager import PassManager
+from pyopt.passes.pipeline import Pipeline
+from pyopt.printer.file import print_pieces
+from pyopt.printer.options import PrintOptions
+from pyopt.spec.verifier import verify
+
+OpT = TypeVar("OpT", bound=Operation)
+
+
+@contextmanager
+def deep_recursion() -> Iterator[None]:
+    """Room for deeply nested IR, without changing the host's limit for good."""
+    before = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(before, RECURSION_LIMIT))
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(before)
+
+
+class Module:
+    """A module of IR. `op` is its `builtin.module`."""
+
+    def __init__(self, op: Operation, source: Source | None = None) -> None:
+        self.op = op
+        self._source = source
+
+    def __getitem__(self, name: str) -> Operation:
+        """The function or other symbol of that name."""
+        return SymbolTables().symbols(self.op)[name]
+
+    def walk(self) -> list[Operation]:
+        """Every op, parents first. It is a snapshot, so the IR may change while you loop over it."""
+        with deep_recursion():
+            return self.op.walk()
+
+    def find_all(self, cls: type[OpT]) -> list[OpT]:
+        """The ops of a class, such as `arith.AddI`, in `walk` order."""
+        return [op for op in self.walk() if isinstance(op, cls)]
+
+    def run(self, passes: str, **options: Any) -> Self:
+        """Run `"canonicalize,cse"`, or one pass with keyword options, in place. Returns the module.
+
+        Raises UsageError for an unknown pass or option, before anything changes, and IRError if the
+        module is invalid or a pass fails.
+        """
+        pipeline = Pipeline(self.op.name)
+        if options:
+            given = [(name.replace("_", "-"), _spell(value)) for name, value in options.items()]
+            pipeline.add(passes, list(given))
+        else:
+            elements = parse_pipeline(passes)
+            wrapped = len(elements) == 1 and elements[0].name == self.op.name
+            pipeline.extend((wrapped and elements[0].nested) or elements, nest=True)
+        with deep_recursion():
+            verify(self.op)
+            PassManager().run(pipeline, self.op)
+        return self
+
+    def verify(self) -> None:
+        """Raises IRError if an edit has left the module invalid."""
+        with deep_recursion():
+            verify(self.op)
+
+    def clone(self) -> Module:
+        with deep_recursion():
+            return Module(clone_op(self.op, {}), self._source)
+
+    def text(self, *, generic: bool = False, locations: bool = False) -> str:
+        """As `pyopt` prints it. Only the generic form can show a module that is invalid."""
+        resources = self._source.external_resources if self._source else {}
+        with deep_recursion():
+            if not generic:
+                verify(self.op)
+            options = PrintOptions(generic=generic, debug_info=locations)
+            return "".join(print_pieces(self.op, options, resources))
+
+    def __str__(self) -> str:
+        return self.text()
+
+
+def _spell(value: object) -> str:
+    return ",".join(map(str, value)) if isinstance(value, (list, tuple)) else str(value)
+
+
+def parse(text: str, *, name: str = "<string>", allow_unregistered: bool = False) -> Module:
+    """The module in `text`. Raises IRError, whose message has `name:line:column`."""
+    source = Source(name, text.removeprefix("\ufeff"))
+    with deep_recursion():
+        op = parse_source(source, allow_unregistered)
+        verify(op)
+    return Module(op, source)
+
+
+def read(path: str | os.PathLike[str], *, allow_unregistered: bool = False) -> Module:
+    """The module in a file."""
+    text = Path(path).read_bytes().decode("utf-8", "surrogateescape")
+    return parse(text, name=os.fspath(path), allow_unregistered=allow_unregistered)
