@@ -65,5 +65,7 @@ def compile(
     copy.run("lower-to-llvm")
     callable_names = [name for name, signature in signatures.items() if not signature.problem]
     with deep_recursion():
-        program = Program(copy.op, callable_names, opt_level, list(map(os.fspath, shared_libs)))
+        program = Program(
+            copy.op, callable_names, opt_level, [os.fspath(path) for path in shared_libs]
+        )
     return CompiledModule({name: Function(program, s) for name, s in signatures.items()})

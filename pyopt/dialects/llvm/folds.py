@@ -151,15 +151,15 @@ def fold_extraction(op: llvm.ExtractValue) -> Folded:
         if written == position:
             return producer.value
         if written == position[: len(written)]:
-            container, position = producer.value, position[len(written) :]
+            producer, position = producer.value.producer, position[len(written) :]
         elif position == written[: len(position)]:
             break
         else:
-            container = producer.container
-        producer = container.producer
+            container = producer.container if position == op.position else container
+            producer = producer.container.producer
     if container is op.container:
         return None
-    op.update(container=container, position=position)
+    op.update(container=container)
     return IN_PLACE
 
 

@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from typing import NamedTuple
 
 from pyopt.ir import MemRefType, Operation
@@ -5,24 +6,36 @@ from pyopt.ir.strides import strided_layout
 from pyopt.passes.manager import run_passes
 from pyopt.passes.registry import define_pass
 from pyopt.rewrite.conversion.casts import CAST
+from pyopt.rewrite.greedy import apply_once
 from pyopt.rewrite.regions import erase_unreachable_blocks
 from pyopt.rewrite.rewriter import Rewriter
 
 
 class Stage(NamedTuple):
-    """Passes that run if the module has any of the ops or dialects in `wanted`."""
+    """Passes, or a function, that run if the module has any of the ops or dialects in `wanted`."""
 
     wanted: str
-    passes: str
+    passes: str | Callable[[Operation], None]
+
+    def run(self, module: Operation) -> None:
+        if isinstance(self.passes, str):
+            run_passes(module, self.passes, verify_each=False)
+        else:
+            self.passes(module)
+
+
+def _expand_uncommon_ops(module: Operation) -> None:
+    from pyopt.passes.convert.lower_to_llvm.expansions import PATTERNS
+
+    apply_once(module, PATTERNS)
 
 
 _VIEWS = "subview expand_shape collapse_shape extract_strided_metadata"
 STAGES = (
-    Stage("bufferization", "convert-bufferization-to-memref"),
+    Stage("bufferization.clone bufferization.dealloc", "convert-bufferization-to-memref"),
     Stage("linalg", "convert-linalg-to-loops"),
     Stage("affine.vector_load affine.vector_store", "lower-affine"),
-    Stage("vector.multi_reduction", "lower-vector-multi-reduction"),
-    Stage("vector.mask", "lower-vector-mask"),
+    Stage("vector.multi_reduction vector.mask vector.scan", _expand_uncommon_ops),
     Stage("vector", "convert-vector-to-scf"),
     Stage("memref.realloc", "expand-realloc"),
     Stage("memref.reshape", "memref-expand"),
@@ -55,7 +68,7 @@ def lower_to_llvm(module: Operation) -> None:
         seen.append(present)
         for stage in STAGES:
             if not present.isdisjoint(stage.wanted.split()):
-                run_passes(module, stage.passes, verify_each=False)
+                stage.run(module)
                 present = _op_names(module)
     _refuse_leftovers(module, present)
 
