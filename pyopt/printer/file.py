@@ -38,7 +38,8 @@ def print_pieces(op: Operation, options: PrintOptions, external: Resources) -> l
     counts: dict[str, int] = {}
     names: dict[Attribute, str] = {entry.attr: next_alias(entry, counts) for entry in aliases}
     distinct_ids = _distinct_ids(p, aliases)
-    if distinct_ids != p.distinct_ids or any(names[entry.attr] != entry.text for entry in aliases):
+    renamed = any(names[entry.attr] != entry.text for entry in aliases)
+    if renamed or distinct_ids != p.distinct_ids or any(a in names for a in p.wanting_aliases):
         p = Printer(options, namer.op_ids)
         p.use_aliases = True
         p.alias_names = names

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from typing import Final
 
-from pyopt.ir.attribute import Attribute, Formatter, Type, quote
+from pyopt.ir.attribute import Attribute, Formatted, Formatter, Type, quote, walk_attribute
 from pyopt.ir.attributes import format_entries
 from pyopt.ir.core import Block, Operation, Region, Value
 from pyopt.ir.locations import Location, format_nested
@@ -32,6 +32,7 @@ class Printer(Formatter):
         self.pieces: list[str] = []
         self.raw_properties: dict[int, Attribute] = {}  # by the piece that waits for them
         self.identity = object()  # marks its templates without keeping its text alive
+        self.wanting_aliases: list[Attribute] = []
         self.indent = 0
         self.default_dialect = "builtin"
 
@@ -83,8 +84,23 @@ class Printer(Formatter):
         """The definition of a block argument: `%arg0: i32 {attrs} loc(...)`."""
         text = f"{self.name(arg)}: {self.text(arg.type)}" if typed else self.name(arg)
         if attrs:
-            text += self.attr_dict(attrs)
+            text += self._argument_attrs(attrs)
         return text + self.location(arg.loc, False) if self.options.debug_info else text
+
+    def _argument_attrs(self, attrs: dict[str, Attribute]) -> str:
+        """They use an alias that something else brings about, and bring about none themselves."""
+        parts = [part for attr in attrs.values() for part in walk_attribute(attr)]
+        aliasable = [part for part in parts if part.alias_prefix()]
+        if not (aliasable and self.use_aliases):
+            return self.attr_dict(attrs)
+        self.wanting_aliases += aliasable
+        plain = Printer(self.options, self.op_ids)
+        plain.distinct_ids, plain.resources = self.distinct_ids, self.resources
+        for part in aliasable:
+            if part in self.alias_names:
+                plain.known[part] = Formatted(part, False)
+                plain.known[part].text = self.alias_names[part]
+        return plain.attr_dict(attrs)
 
     def location(self, location: Location, aliased: bool) -> str:
         if self.options.pretty_debug_info:
