@@ -106,3 +106,15 @@ def test_guard_moved_into_a_while_body_keeps_its_values():
       return
     }"""
     assert run_main(program, "canonicalize").split() == ["1", "4", "4"]
+
+
+def test_unsigned_loop_with_a_large_step_runs():
+    program = """
+    func.func @main() {
+      %lower = arith.constant 7 : i8
+      %upper = arith.constant 9 : i8
+      %step = arith.constant 200 : i8
+      scf.for unsigned %i = %lower to %upper step %step : i8 { vector.print %i : i8 }
+      return
+    }"""
+    assert assert_same_output(program, "canonicalize").split() == ["7"]
