@@ -8,4 +8,5 @@ from pyopt.dialects.linalg.kernels import *
 from pyopt.dialects.linalg.ops import *
 from pyopt.dialects.linalg.primitives import *
 from pyopt.dialects.linalg.relayout import *
+from pyopt.dialects.linalg.structured import InsOuts as InsOuts
 from pyopt.dialects.linalg.structured import Structured as Structured

@@ -1,6 +1,6 @@
 """Convolutions and pooling. An op's name gives the layout of its input, then that of its filter."""
 
-from typing import cast
+from typing import ClassVar, cast
 
 from pyopt.dialects.linalg import scalars
 from pyopt.dialects.linalg.named import Fixed, equation_maps
@@ -43,7 +43,7 @@ def _is_window_access(expr: AffineExpr) -> bool:
 
 
 class Convolution(Fixed):
-    recipe = scalars.multiply_add
+    recipe: ClassVar[scalars.Recipe] = scalars.multiply_add
 
     def verify_types(self) -> None:
         maps = self.maps
@@ -78,7 +78,7 @@ class Strided3D(Strided1D):
 class Quantized(Fixed):
     """Takes the zero points of the input and the filter as two more inputs."""
 
-    recipe = scalars.quantized_multiply_add
+    recipe: ClassVar[scalars.Recipe] = scalars.quantized_multiply_add
 
 
 class Pooling(Fixed):

@@ -1,7 +1,7 @@
 from typing import cast
 
 from pyopt.dialects import linalg
-from pyopt.dialects.arith.folds import materialize_constant
+from pyopt.dialects.arith.builders import materialize_constant
 from pyopt.dialects.memref.casts import bypass_casts
 from pyopt.ir import DenseAttr, Operation, TensorType
 from pyopt.rewrite.rules import IN_PLACE, Folded, folds, materializes

@@ -151,6 +151,10 @@ def expand_consumer(op: linalg.Structured, rw: Rewriter) -> bool:
     return False
 
 
+def _block_order(first: Operation, second: Operation) -> int:
+    return -1 if first.is_before(second) else 1
+
+
 def _hoist_definitions(rw: Rewriter, values: Sequence[Value], anchor: Operation) -> bool:
     """Make `values` available at `anchor` by moving pure ops up, if they do not depend on it."""
     moved: dict[Operation, None] = {}
@@ -171,7 +175,7 @@ def _hoist_definitions(rw: Rewriter, values: Sequence[Value], anchor: Operation)
             return False
         moved[op] = None
         pending += op.operands
-    for op in sorted(moved, key=cmp_to_key(lambda a, b: -1 if a.is_before(b) else 1)):
+    for op in sorted(moved, key=cmp_to_key(_block_order)):
         rw.move_before(op, anchor)
     return True
 

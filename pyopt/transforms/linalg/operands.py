@@ -8,7 +8,7 @@ from pyopt.dialects.linalg.canonicalize.redundant import is_sparse
 from pyopt.dialects.linalg.payload import operand_shape
 from pyopt.dialects.tensor import builders as tensor_builders
 from pyopt.ir import AffineMap, FloatAttr, IntegerAttr, TensorType, Use, Value, affine_constant
-from pyopt.ir.affine_expr import DIM
+from pyopt.ir.affine_expr import ADD, CONSTANT, DIM, MUL, AffineExpr
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.spec.effects import is_removable
 from pyopt.spec.mixed import constant_of, scalar_or_splat
@@ -25,16 +25,37 @@ def can_drop(op: linalg.Structured, dropped: Collection[int]) -> bool:
     return len(bounded_loops(kept)) == op.loop_count
 
 
+def _terms(expr: AffineExpr) -> list[tuple[int, AffineExpr]]:
+    if expr.kind == ADD:
+        return _terms(expr.lhs) + _terms(expr.rhs)
+    is_scaled = expr.kind == MUL and expr.rhs.kind == CONSTANT
+    return [(expr.rhs.value, expr.lhs) if is_scaled else (1, expr)]
+
+
+def _takes_every_value(expr: AffineExpr, size: int, ranges: Sequence[int]) -> bool:
+    """Whether an index such as `d0 * 4 + d1` reaches each element of a dimension."""
+    if expr.kind == DIM:
+        return True
+    reached = 1
+    for step, term in sorted(_terms(expr), key=lambda pair: pair[0]):
+        if term is not affine_constant(0):
+            if term.kind != DIM or ranges[term.value] <= 0 or not 0 < step <= reached:
+                return False
+            reached += step * (ranges[term.value] - 1)
+    return reached == size
+
+
 def overwrites(op: linalg.Structured, out: Use) -> bool:
     """Whether no element of this output keeps, or contributes, its old value."""
-    map = op.maps[out.index]
-    if op.reads(out) or not map.is_projected_permutation(True):
+    if op.reads(out):
         return False
-    sizes = zip(map.results, operand_shape(out.value.type), strict=True)
-    if any(result is affine_constant(0) and size != 1 for result, size in sizes):
-        return False
-    own = bounded_loops([map])
-    return all(size > 0 for loop, size in enumerate(op.static_loop_ranges()) if loop not in own)
+    ranges = op.static_loop_ranges()
+    used = 0  # a bit for each loop
+    for expr, size in zip(op.maps[out.index].results, operand_shape(out.value.type), strict=True):
+        if used & expr.dims or not _takes_every_value(expr, size, ranges):
+            return False
+        used |= expr.dims
+    return all(size > 0 or used >> loop & 1 for loop, size in enumerate(ranges))
 
 
 def _drop_operands(

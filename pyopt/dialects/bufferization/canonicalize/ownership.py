@@ -43,7 +43,7 @@ def share_instead_of_clone(op: bufferization.Clone, rw: Rewriter) -> bool:
     if len(of_clone) > 1 or len(of_source) > 1:
         return False
     nearby = [dealloc for dealloc in of_clone + of_source if dealloc.block is op.block]
-    if len(nearby) != 1 or not _frees_nothing_until(op, nearby[0]):
+    if len(nearby) != 1 or nearby[0].results or not _frees_nothing_until(op, nearby[0]):
         return False
     rw.replace(op, cast_if_needed(rw, op.input, type))
     rw.erase(nearby[0])

@@ -4,9 +4,11 @@ from pyopt.dialects import bufferization, memref, tensor
 from pyopt.dialects._shaped import memref_type, tensor_type
 from pyopt.dialects.bufferization.builders import cast_or_copy
 from pyopt.dialects.tensor import builders as tensor_builders
-from pyopt.ir import DYNAMIC
+from pyopt.ir import DYNAMIC, MemRefType, Value
+from pyopt.ir.traits import TERMINATOR
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.rewrite.rules import canonicalizes
+from pyopt.spec.effects import READ, own_effects
 from pyopt.spec.mixed import constant_int, merge_mixed, split_mixed
 
 
@@ -67,13 +69,37 @@ def size_of_tensor(op: memref.Dim, rw: Rewriter) -> bool:
     return True
 
 
+def _is_only_read(buffer: Value) -> bool:
+    """Whether nothing writes to it, through it or through a view of it."""
+    use = buffer.first_use
+    while use is not None:
+        user, use = use.op, use.next_use
+        effects = own_effects(user)
+        if effects is None or user.regions or user.has(TERMINATOR):
+            return False
+        if any(effect.kind != READ and effect.value in (None, buffer) for effect in effects):
+            return False
+        if isinstance(user, memref.Store | memref.ExtractAlignedPointerAsIndex):
+            return False
+        views = [result for result in user.results if isinstance(result.type, MemRefType)]
+        if not all(map(_is_only_read, views)):
+            return False
+    return True
+
+
 @canonicalizes(memref.Load)
 def load_from_tensor(op: memref.Load, rw: Rewriter) -> bool:
-    """load(to_buffer(t), i) = t[i], if the buffer is read-only."""
+    """load(to_buffer(t), i) = t[i], if the buffer is never written."""
     view = op.memref.producer
-    if not (isinstance(view, bufferization.ToBuffer) and view.read_only):
+    if not (isinstance(view, bufferization.ToBuffer) and tensor_type(view.tensor).ranked):
         return False
-    rw.replace_with(op, tensor.Extract, view.tensor, op.indices)
+    if not (view.read_only or _is_only_read(view.buffer)):
+        return False
+    for load in view.buffer.users:  # all at once, so that the uses are checked once
+        if isinstance(load, memref.Load):
+            rw.before(load)
+            rw.locate(load)
+            rw.replace_with(load, tensor.Extract, view.tensor, load.indices)
     return True
 
 
