@@ -1,0 +1,113 @@
+"""What the benchmark runs, and on which inputs."""
+
+import random
+import subprocess
+import sys
+from typing import NamedTuple
+
+
+class Workload(NamedTuple):
+    name: str
+    input: str
+    flags: str = ""
+    mlir_opt_flags: str = ""  # where mlir-opt spells them differently
+    xdsl: bool = False
+
+
+def on_functions(name):
+    return f"--pass-pipeline='builtin.module(func.func({name}))'"
+
+
+UNROLL = (
+    "--affine-loop-unroll=unroll-factor=8",
+    on_functions("affine-loop-unroll{unroll-factor=8}"),
+)
+CLEAN_UP = "--canonicalize --cse"
+LOWER = (
+    "--lower-affine --convert-scf-to-cf --expand-strided-metadata --finalize-memref-to-llvm"
+    " --convert-math-to-llvm --convert-arith-to-llvm --convert-func-to-llvm --convert-cf-to-llvm"
+    " --reconcile-unrealized-casts"
+)
+AFFINE_PASSES = [
+    ("--affine-data-copy-generate=generate-dma=false",),
+    ("--affine-expand-index-ops",),
+    ("--affine-loop-coalescing",),
+    ("--affine-loop-fusion",),
+    ("--affine-loop-invariant-code-motion",),
+    ("--affine-loop-normalize=promote-single-iter=true",),
+    ("--affine-loop-tile=tile-size=32",),
+    ("--affine-loop-unroll-jam", on_functions("affine-loop-unroll-jam")),
+    ("--affine-parallelize",),
+    ("--affine-pipeline-data-transfer",),
+    ("--affine-scalrep",),
+    ("--affine-simplify-structures",),
+    ("--affine-super-vectorize=virtual-vector-size=8",),
+]
+
+WORKLOADS = [
+    Workload("round trip, gemm", "programs/polybench/gemm.mlir", xdsl=True),
+    Workload("unroll by 8, gemm", "programs/polybench/gemm.mlir", *UNROLL),
+    Workload("unroll by 8, cholesky", "programs/polybench/cholesky.mlir", *UNROLL),
+    Workload("round trip, affine 50,000", "affine 50000", xdsl=True),
+    Workload("round trip, affine 500,000", "affine 500000"),
+    Workload("unroll by 8, affine 50,000", "affine 50000", *UNROLL),
+    Workload("unroll by 8, affine 500,000", "affine 500000", *UNROLL),
+    Workload("round trip, tensor 50,000", "tensor 50000"),
+    Workload("round trip, DeepSeek", "programs/models/deepseek-decode-memref.mlir"),
+    Workload("round trip, 200 MB of hex", "hex weights"),
+    Workload("round trip, 200 MB of resources", "resource weights"),
+    Workload("canonicalize and cse, tensor 50,000", "tensor 50000", CLEAN_UP),
+    Workload("canonicalize and cse, ResNet-50", "programs/models/resnet50-linalg.mlir", CLEAN_UP),
+    Workload(
+        "canonicalize and cse, DeepSeek", "programs/models/deepseek-decode-memref.mlir", CLEAN_UP
+    ),
+    Workload("lower to LLVM, gemm", "programs/polybench/gemm.mlir", LOWER),
+    Workload("lower to LLVM, affine 50,000", "affine 50000", LOWER),
+    *(
+        Workload(f"{flags[0][2:].partition('=')[0]}, affine 50,000", "affine 50000", *flags)
+        for flags in AFFINE_PASSES
+    ),
+]
+
+
+def write_weights(file, kind):
+    """A hundred constants of a million bytes each."""
+    rng = random.Random(0)
+    type = "tensor<250000xf32>"
+    file.write("func.func @weights() {\n")
+    for n in range(100):
+        value = (
+            f'dense<"0x{rng.randbytes(10**6).hex()}">' if kind == "hex" else f"dense_resource<w{n}>"
+        )
+        file.write(f"  %{n} = arith.constant {value} : {type}\n")
+    file.write("  return\n}\n")
+    if kind == "resource":
+        file.write("{-# dialect_resources: { builtin: {\n")
+        for n in range(100):
+            file.write(f'{"," if n else ""} w{n}: "0x04000000{rng.randbytes(10**6).hex()}"\n')
+        file.write("} } #-}\n")
+
+
+class Inputs:
+    """Makes each generated input once."""
+
+    def __init__(self, shared, folder):
+        self.shared = shared
+        self.folder = folder
+
+    def path(self, name):
+        if name.endswith(".mlir"):
+            return str(self.shared / name)
+        kind, size = name.split()
+        path = self.folder / f"{kind}-{size}.mlir"
+        if not path.exists():
+            with path.open("w") as file:
+                if size == "weights":
+                    write_weights(file, kind)
+                else:
+                    subprocess.run(
+                        [sys.executable, self.shared / "big-input", kind, size],
+                        stdout=file,
+                        check=True,
+                    )
+        return str(path)
