@@ -16,18 +16,23 @@ from pyopt.passes.options import UsageError
 
 def read_source(path: str) -> Source:
     name = "<stdin>" if path == "-" else path
+    text = ""
     try:
-        with open(0 if path == "-" else path, "rb", closefd=path != "-") as file:
-            data = file.read()
+        target = 0 if path == "-" else path
+        with open(
+            target, encoding="utf-8-sig", errors="surrogateescape", newline="", closefd=target != 0
+        ) as file:
+            while part := file.read(1 << 22):  # one read would hold the file twice over
+                text += part
     except OSError as error:
         raise UsageError(f"cannot open input file '{path}': {error.strerror}") from None
     start = FileLoc.get(name, 1, 1)
-    if data.startswith(b"ML\xefR"):
+    if text.startswith("ML\udcefR"):
         advice = "convert it to text with mlir-opt"
         raise error_at(start, f"the input is MLIR bytecode, which pyopt cannot read; {advice}")
-    if b"\0" in data[:4]:
+    if "\0" in text[:4]:
         raise error_at(start, "the input is UTF-16, or not text at all; save it as UTF-8")
-    return Source(name, data.decode("utf-8-sig", "surrogateescape"))
+    return Source(name, text)
 
 
 def split_source(source: Source, marker: str | None) -> list[Source]:
@@ -41,7 +46,7 @@ def split_source(source: Source, marker: str | None) -> list[Source]:
     return chunks
 
 
-def write_output(path: str, pieces: list[str]) -> None:
+def write_output(path: str, pieces: Iterable[str]) -> None:
     try:
         if path == "-":
             _write(sys.stdout.buffer, pieces)
@@ -56,7 +61,7 @@ def write_output(path: str, pieces: list[str]) -> None:
         raise UsageError(f"cannot write output file '{path}': {error.strerror}") from None
 
 
-def _replace(path: str, pieces: list[str]) -> None:
+def _replace(path: str, pieces: Iterable[str]) -> None:
     temporary = os.path.join(os.path.dirname(path), f".pyopt-{os.urandom(6).hex()}")
     try:
         with open(temporary, "xb") as file:
@@ -69,12 +74,6 @@ def _replace(path: str, pieces: list[str]) -> None:
             os.remove(temporary)
 
 
-def _write(file: BinaryIO, pieces: list[str]) -> None:
-    for batch in _batches(pieces):
-        file.write(to_bytes(batch))
+def _write(file: BinaryIO, pieces: Iterable[str]) -> None:
+    file.writelines(map(to_bytes, pieces))
     file.flush()
-
-
-def _batches(pieces: list[str]) -> Iterable[str]:
-    """Small enough to stay in the processor's cache."""
-    return ("".join(pieces[start : start + 8192]) for start in range(0, len(pieces), 8192))

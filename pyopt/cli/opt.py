@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from itertools import chain
 from typing import TYPE_CHECKING, NoReturn
 
 from pyopt.cli.arguments import Settings, read_settings
@@ -19,7 +20,7 @@ from pyopt.parser.pipeline import parse_options
 from pyopt.passes.manager import Observer, PassManager
 from pyopt.passes.options import UsageError
 from pyopt.passes.pipeline import ANY, Pipeline
-from pyopt.printer.file import print_op, print_pieces
+from pyopt.printer.file import print_file, print_op
 from pyopt.printer.options import PrintOptions
 from pyopt.spec.registry import dialect_modules
 from pyopt.spec.verifier import verify
@@ -47,16 +48,16 @@ def run(argv: Sequence[str]) -> int:
     if settings.input == "-" and sys.stdin.isatty():
         print("(processing input from stdin now, hit ctrl-c/ctrl-d to interrupt)", file=sys.stderr)
     succeeded = True
-    pieces: list[str] = []
+    outputs: list[Iterable[str]] = []
     for number, chunk in enumerate(
         split_source(read_source(settings.input), settings.split_input_file)
     ):
         if number:
-            pieces.append(settings.output_split_marker + "\n")
-        succeeded &= job.process(chunk, pieces)
+            outputs.append([settings.output_split_marker, "\n"])
+        succeeded &= job.process(chunk, outputs)
     if succeeded or settings.o == "-":
         with job.timed("Output"):
-            write_output(settings.o, pieces)
+            write_output(settings.o, chain.from_iterable(outputs))
     job.finish()
     return 0 if succeeded else 1
 
@@ -131,8 +132,8 @@ class Job:
     def timed(self, name: str) -> AbstractContextManager[None]:
         return nullcontext() if self.timer is None else self.timer.measuring(name)
 
-    def process(self, source: Source, pieces: list[str]) -> bool:
-        """Adds the result to `pieces`. Returns whether all went as it should."""
+    def process(self, source: Source, outputs: list[Iterable[str]]) -> bool:
+        """Adds the result to `outputs`. Returns whether all went as it should."""
         expectations = None
         if self.settings.verify_diagnostics:
             from pyopt.cli.expectations import Expectations
@@ -143,7 +144,7 @@ class Job:
         succeeded = True
         with handling(report):
             try:
-                self._transform(source, pieces)
+                self._transform(source, outputs)
             except IRError as error:
                 succeeded = False
                 if self.settings.mlir_print_stacktrace_on_diagnostic:
@@ -164,7 +165,7 @@ class Job:
             options=self.print_options,
         )
 
-    def _transform(self, source: Source, pieces: list[str]) -> None:
+    def _transform(self, source: Source, outputs: list[Iterable[str]]) -> None:
         settings = self.settings
         with self.timed("Parser"):
             op = self._parse(source)
@@ -174,8 +175,7 @@ class Job:
         if self.pipeline.steps and not settings.verify_each:
             verify(op)  # custom forms can only be printed from valid IR
         with self.timed("Output"):
-            pieces += print_pieces(op, self.print_options, source.external_resources)
-        pieces.append("\n")
+            outputs += [print_file(op, self.print_options, source.external_resources), "\n"]
 
     def _parse(self, source: Source) -> Operation:
         settings = self.settings

@@ -7,6 +7,9 @@ from typing import Final
 
 from mypy_extensions import mypyc_attr
 
+BLOB_MARK: Final = chr(0xD800)
+"""A lone surrogate of a kind that no input decodes to."""
+
 
 @mypyc_attr(allow_interpreted_subclasses=True)
 class Attribute:
@@ -73,6 +76,7 @@ class Formatter:
         self.deferring = False
         self.distinct_ids: dict[Attribute, int] = {}
         self.resources: list[Attribute] = []
+        self.blobs: list[bytes] | None = None  # with a list, `hex` leaves large data for later
 
     def text(self, attr: Attribute) -> str:
         known = self.known.get(attr)
@@ -86,6 +90,13 @@ class Formatter:
 
     def texts(self, attrs: Sequence[Attribute]) -> str:
         return ", ".join([self.text(attr) for attr in attrs])
+
+    def hex(self, data: bytes) -> str:
+        """The digits of `data`, or a mark that `printer.file.Printed` replaces with them."""
+        if self.blobs is None or len(data) < 4096:
+            return data.hex().upper()
+        self.blobs.append(data)
+        return f"{BLOB_MARK}{len(self.blobs) - 1}{BLOB_MARK}"
 
     def _first_visit(self, attr: Attribute) -> Formatted:
         entry = Formatted(attr, self.deferring)

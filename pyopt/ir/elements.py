@@ -102,11 +102,11 @@ class DenseAttr(ElementsAttr):
     def elements(self) -> list[Attribute]:
         return [self.element(position) for position in range(self.shaped.element_count)]
 
-    def format_elements(self, hex_above: int) -> str:
+    def format_elements(self, f: Formatter, allow_hex: bool = True) -> str:
         element = self.shaped.element
-        if not self.is_splat and 0 <= hex_above < self.shaped.element_count:
+        if allow_hex and not self.is_splat and 0 <= f.hex_above < self.shaped.element_count:
             data = pack_bits(self.data) if bit_width(element) == 1 else self.data
-            return f'"0x{data.hex().upper()}"'
+            return f'"0x{f.hex(data)}"'
         scalar = scalar_type(element)
         words = [format_scalar(value, scalar) for value in self.scalars()]
         if isinstance(element, ComplexType):
@@ -116,7 +116,7 @@ class DenseAttr(ElementsAttr):
     def literal(self, f: Formatter) -> str:
         if not self.is_splat and self._is_elided(f):
             return ELIDED
-        return f"dense<{self.format_elements(f.hex_above)}>"
+        return f"dense<{self.format_elements(f)}>"
 
 
 def _scalar_attr(value: int, type: Type) -> Attribute:
@@ -177,14 +177,14 @@ class DenseStringsAttr(ElementsAttr):
         key = (type, stored)
         return _STRINGS.get(key) or _STRINGS.setdefault(key, DenseStringsAttr(type, stored))
 
-    def format_elements(self, hex_above: int) -> str:
+    def format_elements(self, f: Formatter) -> str:
         words = [quote(string) for string in self.strings]
         return words[0] if len(words) == 1 else _nest(words, self.shaped.shape)
 
     def literal(self, f: Formatter) -> str:
         if len(self.strings) != 1 and self._is_elided(f):
             return ELIDED
-        return f"dense<{self.format_elements(-1)}>"
+        return f"dense<{self.format_elements(f)}>"
 
 
 class SparseElementsAttr(ElementsAttr):
@@ -208,8 +208,8 @@ class SparseElementsAttr(ElementsAttr):
             return ELIDED
         if not self.indices.shaped.element_count:
             return "sparse<>"
-        values = self.values.format_elements(f.hex_above)
-        return f"sparse<{self.indices.format_elements(-1)}, {values}>"
+        values = self.values.format_elements(f)
+        return f"sparse<{self.indices.format_elements(f, False)}, {values}>"
 
 
 class Blob:

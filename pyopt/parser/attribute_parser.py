@@ -34,7 +34,15 @@ def _action(rule: str) -> Action | None:
     return None
 
 
-GRAMMAR: Final = Grammar("mlir", _action, MESSAGES, {"DIALECT_BODY": symbols.dialect_body_end})
+def _string_end(p: Scanner) -> int:
+    return p.string_end(p.position)
+
+
+_SCANNERS: Final[dict[str, Callable[[Any], int]]] = {
+    "DIALECT_BODY": symbols.dialect_body_end,
+    "STRING": _string_end,
+}
+GRAMMAR: Final = Grammar("mlir", _action, MESSAGES, _SCANNERS)
 
 
 class Remembered:
@@ -51,6 +59,8 @@ class AttributeParser(Scanner):
         self.alias_depths: dict[str, int] = {}
         self.distinct: dict[int, DistinctAttr] = {}
         self.blobs: dict[str, Blob] = {}
+        self.resource_section = ""
+        self.resource_group = ""
         self.affine_scope = AffineScope(False)
         self._dictionaries: dict[str, DictAttr] = {}
         self._types: dict[str, Type] = {}

@@ -229,7 +229,7 @@ class Grammar:
     """`action(name)` finds a rule's action; a rule without one has the list of its parts as its value.
 
     `messages` maps (rule, expected part) to the error; the part is "" for the rule's alternatives.
-    `scanners` find the end of each `%declare`d token.
+    `scanners` find the end of each `%declare`d token, and of any whose pattern would be slow.
     """
 
     def __init__(

@@ -185,7 +185,16 @@ class Scanner:
         return value
 
     def string_end(self, start: int) -> int:
+        # Weights are strings of many megabytes: without escapes, three quick searches suffice.
+        text = self.text
         position = start + 1
+        closer = text.find('"', position)
+        if (
+            closer > 0
+            and text.find("\\", position, closer) < 0
+            and text.find("\n", position, closer) < 0
+        ):
+            return closer + 1
         while True:
             code = self.code_at(position)
             if code == 34:

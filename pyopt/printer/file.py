@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+from typing import Final
 
-from pyopt.ir.attribute import Attribute, Formatted, Type, keyword_or_string, next_alias
+from pyopt.ir.attribute import BLOB_MARK, Attribute, Formatted, Type, keyword_or_string, next_alias
 from pyopt.ir.core import Operation, parent_op
 from pyopt.ir.elements import ResourceAttr
 from pyopt.ir.traits import ISOLATED
@@ -16,12 +18,35 @@ Resources = dict[str, dict[str, str]]
 """Groups of named entries, each in its printed form."""
 
 
+# Small enough to stay in the processor's cache.
+_PIECES_AT_ONCE: Final = 1 << 13
+_BYTES_AT_ONCE: Final = 1 << 15
+
+
+class Printed:
+    """Iterates over the text. Weights are spelled out only then, a part at a time."""
+
+    def __init__(self, p: Printer) -> None:
+        self.pieces = p.pieces
+        self.blobs = p.blobs or []
+
+    def __iter__(self) -> Iterator[str]:
+        for start in range(0, len(self.pieces), _PIECES_AT_ONCE):
+            parts = "".join(self.pieces[start : start + _PIECES_AT_ONCE]).split(BLOB_MARK)
+            yield parts[0]
+            for number in range(1, len(parts), 2):
+                blob = self.blobs[int(parts[number])]
+                for offset in range(0, len(blob), _BYTES_AT_ONCE):
+                    yield blob[offset : offset + _BYTES_AT_ONCE].hex().upper()
+                yield parts[number + 1]
+
+
 def print_op(op: Operation, options: PrintOptions | None = None) -> str:
-    return "".join(print_pieces(op, options or PrintOptions(), {}))
+    return "".join(print_file(op, options or PrintOptions(), {}))
 
 
-def print_pieces(op: Operation, options: PrintOptions, external: Resources) -> list[str]:
-    """The text in pieces. Only an op without a parent gets aliases, resources and a last newline."""
+def print_file(op: Operation, options: PrintOptions, external: Resources) -> Printed:
+    """Only an op without a parent gets aliases, resources and a last newline."""
     scope = op
     parent = parent_op(scope)
     while parent is not None and not scope.info.traits & ISOLATED:
@@ -32,7 +57,7 @@ def print_pieces(op: Operation, options: PrintOptions, external: Resources) -> l
     whole_file = p.use_aliases = parent_op(op) is None and not options.local_scope
     p.root(op)
     if not whole_file:
-        return p.pieces
+        return Printed(p)
     # Aliases were numbered as they were met. In the rare case that sorting renumbers them, start over.
     aliases = _sorted_aliases(p)
     counts: dict[str, int] = {}
@@ -50,7 +75,7 @@ def print_pieces(op: Operation, options: PrintOptions, external: Resources) -> l
     p.write("\n")
     p.pieces += [f"{e.text} = {e.definition}\n" for e in aliases if e.deferred]
     _write_resources(p, external)
-    return p.pieces
+    return Printed(p)
 
 
 def _sorted_aliases(p: Printer) -> list[Formatted]:
@@ -69,22 +94,27 @@ def _distinct_ids(p: Printer, aliases: list[Formatted]) -> dict[Attribute, int]:
 
 
 def _write_resources(p: Printer, external: Resources) -> None:
+    limit = p.options.elide_resources_above
     blobs: dict[str, str] = {}
     for attr in p.resources:
         assert isinstance(attr, ResourceAttr)
         blob = attr.blob
         if blob.data is not None and blob.name not in blobs:
-            header = blob.alignment.to_bytes(4, "little").hex().upper()
-            blobs[blob.name] = f'"0x{header}{blob.data.hex().upper()}"'
+            header = p.hex(blob.alignment.to_bytes(4, "little"))
+            too_long = 0 <= limit < len(f'"0x{header}"') + 2 * len(blob.data)
+            blobs[blob.name] = "" if too_long else f'"0x{header}{p.hex(blob.data)}"'
     sections = {"dialect_resources": {"builtin": blobs}, "external_resources": external}
     if not any(entries for groups in sections.values() for entries in groups.values()):
         return
-    limit = p.options.elide_resources_above
     shown: list[tuple[str, list[str]]] = []
     for section, groups in sections.items():
         members: list[tuple[str, list[str]]] = []
         for group, entries in groups.items():
-            kept = [(name, [text]) for name, text in entries.items() if not 0 <= limit < len(text)]
+            kept = [
+                (name, [text])
+                for name, text in entries.items()
+                if text and not 0 <= limit < len(text)
+            ]
             members += [(group, _braced(kept, "    "))] if kept else []
         shown += [(section, _braced(members, "  "))] if members else []
     p.pieces += ["\n{-#\n", *_listed(shown, "  "), "\n#-}\n"]

@@ -28,6 +28,7 @@ class Printer(Formatter):
         self.options = options
         self.hex_above = options.hex_above
         self.elide_above = options.elide_elements_above
+        self.blobs = []
         self.op_ids = op_ids
         self.pieces: list[str] = []
         self.raw_properties: dict[int, Attribute] = {}  # by the piece that waits for them

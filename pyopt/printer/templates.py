@@ -14,7 +14,7 @@ from pyopt.spec.declaration import RAW_PROPERTIES, declaration_of, signature_of
 if TYPE_CHECKING:
     from pyopt.printer.printer import Printer
 
-_CUT: Final = "\0"  # printed text escapes it
+_CUT: Final = chr(0xD801)  # no input decodes to this surrogate
 
 
 class Template:

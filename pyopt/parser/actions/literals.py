@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from binascii import unhexlify
 from typing import TYPE_CHECKING, Any
 
 from pyopt.ir import types
@@ -126,10 +127,9 @@ def hex_bytes(quoted: str) -> bytes | None:
     if not quoted.startswith('"0x'):
         return None
     try:
-        data = bytes.fromhex(quoted[3:-1])
+        return unhexlify(quoted[3:-1])
     except ValueError:
         return None
-    return data if 2 * len(data) + 4 == len(quoted) else None  # fromhex would skip spaces
 
 
 class Elements:

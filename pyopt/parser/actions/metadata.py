@@ -15,32 +15,29 @@ if TYPE_CHECKING:
     from pyopt.parser.attribute_parser import AttributeParser
 
 
-def section(p: AttributeParser, parts: list[Any], start: int) -> None:
-    for group, *resources in parts[1:]:
-        if parts[0] == "external_resources":
-            kept = p.source.external_resources.setdefault(group.text, {})
-            kept.update(
-                {bare_or_quoted(key.text): _respelled(value.text) for key, value in resources}
-            )
-        elif load_dialect(group.text) is None:
-            raise p.error(f"dialect '{group.text}' is unknown", group.position)
-        elif group.text != "builtin":
-            message = f"unexpected 'resource' section for dialect '{group.text}'"
-            raise p.error(message, group.position)
-        else:
-            for key, value in resources:
-                _define_blob(p, bare_or_quoted(key.text), value)
-
-
-def _respelled(value: str) -> str:
-    return quote(unquote(value)) if value.startswith('"') else value
-
-
-def section_name(p: AttributeParser, parts: list[Any], start: int) -> str:
-    name: str = parts[0].text
+def section_name(p: AttributeParser, parts: list[Any], start: int) -> None:
+    name = p.resource_section = parts[0].text
     if p.peek(":") and name not in ("dialect_resources", "external_resources"):
         raise p.error(f"unknown key '{name}' in file metadata dictionary", start)
-    return name
+
+
+def group_name(p: AttributeParser, parts: list[Any], start: int) -> None:
+    name = p.resource_group = parts[0].text
+    if p.resource_section == "dialect_resources" and name != "builtin" and p.peek(":"):
+        if load_dialect(name) is None:
+            raise p.error(f"dialect '{name}' is unknown", start)
+        raise p.error(f"unexpected 'resource' section for dialect '{name}'", start)
+
+
+def resource(p: AttributeParser, parts: list[Any], start: int) -> None:
+    """Handled one by one, so that only one blob is held as text at a time."""
+    name = bare_or_quoted(parts[0].text)
+    value: Token = parts[1]
+    if p.resource_section == "dialect_resources":
+        _define_blob(p, name, value)
+    else:
+        text = quote(unquote(value.text)) if value.text.startswith('"') else value.text
+        p.source.external_resources.setdefault(p.resource_group, {})[name] = text
 
 
 def _define_blob(p: AttributeParser, name: str, value: Token) -> None:
