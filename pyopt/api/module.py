@@ -15,7 +15,7 @@ from pyopt.parser.file import parse_source
 from pyopt.parser.pipeline import parse_pipeline
 from pyopt.passes.manager import PassManager
 from pyopt.passes.pipeline import Pipeline
-from pyopt.printer.file import print_pieces
+from pyopt.printer.file import print_file
 from pyopt.printer.options import PrintOptions
 from pyopt.spec.verifier import verify
 
@@ -88,7 +88,7 @@ class Module:
             if not generic:
                 verify(self.op)
             options = PrintOptions(generic=generic, debug_info=locations)
-            return "".join(print_pieces(self.op, options, resources))
+            return "".join(print_file(self.op, options, resources))
 
     def __str__(self) -> str:
         return self.text()

@@ -22,7 +22,8 @@ def read_source(path: str) -> Source:
         with open(
             target, encoding="utf-8-sig", errors="surrogateescape", newline="", closefd=target != 0
         ) as file:
-            while part := file.read(1 << 22):  # one read would hold the file twice over
+            # One read would hold the file twice over, where `+=` grows the string in place.
+            for part in iter(lambda: file.read(1 << 20), ""):
                 text += part
     except OSError as error:
         raise UsageError(f"cannot open input file '{path}': {error.strerror}") from None

@@ -24,7 +24,7 @@
 // CHECK: affine_map<(d0, d1)[s0] -> (d0 mod 4, d1 * 2 + s0, -d0 + 3)>
 // CHECK-SAME: affine_set<(d0)[s0] : (-d0 + s0 >= 0, d0 - 1 == 0)>
 "demo.affine"() {
-  a = affine_map<(i, j)[n] -> (i - i floordiv 4 * 4, n + j + j, 3 - i)>,
+  a = affine_map<(i, j)[n] -> (i - i floordiv 4 * 4, n + (j + j), 3 - i)>,
   b = affine_set<(i)[n] : (i <= n, i == 1)>
 } : () -> ()
 

@@ -15,8 +15,8 @@
 // PRETTY: arith.addi %arg0, %arg0 : i32 "sum"(twice.c:3:9)
 // SKIP: module {...}
 // UNIQUE: @twice(%arg1: i32)
-// USERS: // %arg0 is used by %0
-// USERS: arith.addi %arg0, %arg0 : i32 // user: %1
+// USERS: // %arg0 is used by %2
+// USERS: arith.addi %arg0, %arg0 : i32 // user: %3
 // NAMES: %sum = arith.addi %x, %x
 func.func @twice(%x: i32 loc("x")) -> i32 {
   %0 = arith.addi %x, %x : i32 loc("sum"("twice.c":3:9))
