@@ -148,7 +148,7 @@ class Contraction:
         for factor in (self.lhs, self.rhs):
             loops = [loop for loop in kept if loop not in factor.loops] + factor.loops
             type = vector_of([self.dims[loop] for loop in loops], self.element)
-            wide.append(Indexed(broadcast(rw, factor.value, type, fold=True), loops))
+            wide.append(Indexed(broadcast(rw, factor.value, type), loops))
         moved = [f.ordered(rw, [n for n in f.loops if n in self.reductions] + kept) for f in wide]
         lhs, rhs = [extract(rw, value, [0] * (rank_of(value.type) - len(kept))) for value in moved]
         return multiply_into(rw, "add", lhs, rhs, self.acc.value)

@@ -114,7 +114,10 @@ def write_skipped_dims(op: vector.TransferWrite, rw: Rewriter) -> bool:
     value, mask = _with_leading_ones(rw, op.vector, len(skipped)), op.mask
     if mask is not None:
         wide = _with_leading_ones(rw, mask, len(skipped))
-        mask = builders.transpose(rw, wide, inverse_permutation(skipped + used))
+        order, dims = inverse_permutation(skipped + used), dims_of(wide.type)
+        ones_last = [*range(len(skipped), len(dims)), *range(len(skipped))]  # as mlir-opt has it
+        is_same = permuted(dims, ones_last) == permuted(dims, order)
+        mask = builders.transpose(rw, wide, ones_last if is_same else order)
     results = [*permuted(affine_dims(rank), skipped), *op.permutation_map.results]
     map, in_bounds = op.permutation_map.with_results(results), [True] * len(skipped) + op.in_bounds
     rw.replace(op, builders.transfer_write(rw, value, op.base, op.indices, map, mask, in_bounds))

@@ -14,6 +14,7 @@ from pyopt.dialects.vector.facts import (
 )
 from pyopt.dialects.vector.folds.positions import inline_constant_indices
 from pyopt.dialects.vector.shapes import POISON_INDEX, vector_type
+from pyopt.ir import bit_width
 from pyopt.rewrite.rules import IN_PLACE, Folded, folds
 
 
@@ -89,7 +90,7 @@ def from_constant_elements(op: vector.FromElements) -> Folded:
     elements = []
     for value in op.operands:
         dense = dense_of(value)
-        if dense is None or dense.shaped.element is not value.type:
+        if dense is None or bit_width(dense.shaped.element) != bit_width(value.type):
             return None
         elements.append(dense.data)
     return dense_from(op.dest.type, elements)

@@ -56,4 +56,4 @@ def convert_vector_to_scf(
     patterns.add(lower_transfer, vector.Transfer)
     patterns.add(print_by_element, vector.Print)
     apply_greedily(op, PERMUTATION_MAP_LOWERING)
-    apply_greedily(op, patterns)
+    apply_greedily(op, patterns, max_iterations=-1)

@@ -17,7 +17,6 @@ from __future__ import annotations
 from pyopt.dialects import memref, vector
 from pyopt.dialects._shaped import memref_type
 from pyopt.dialects.arith.builders import constant
-from pyopt.dialects.scf.builders import build_for
 from pyopt.dialects.vector import builders
 from pyopt.dialects.vector.shapes import drop_leading, rank_of
 from pyopt.ir import MemRefType, Type, Value, VectorType
@@ -25,6 +24,7 @@ from pyopt.ir.traits import ALLOCATION_SCOPE
 from pyopt.passes.convert.convert_vector_to_scf.rows import (
     RowLowering,
     if_row_is_active,
+    loop,
     mask_selects_rows,
     read_row,
     row_indices,
@@ -127,7 +127,7 @@ class BufferedLowering(RowLowering):
             if masks is not None and rank_of(part.vector.type):
                 with b.saved():
                     b.before(part)
-                    rw.update(part, mask=(masks.at(row) if has_mask_rows else masks).load(b))
+                    part.update(mask=(masks.at(row) if has_mask_rows else masks).load(b))
             self.buffered.add(part)
             return part.results if tensors else []
 
@@ -148,9 +148,9 @@ class BufferedLowering(RowLowering):
 
         bounds = [constant(rw, number) for number in (0, op.vector_type.shape[0], 1)]
         inits = [op.base] if store is None and op.on_tensor else []
-        loop = build_for(rw, bounds[0], bounds[1], bounds[2], inits, body)
+        results = loop(rw, bounds, inits, body)
         if store is None:
-            rw.replace(op, loop)
+            rw.replace(op, results)
         else:
             rw.erase(store)
             rw.erase(op)

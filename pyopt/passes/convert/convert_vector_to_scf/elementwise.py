@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from pyopt.dialects import arith, memref, vector
 from pyopt.dialects.arith.builders import as_value, constant
-from pyopt.dialects.scf.builders import build_for
 from pyopt.dialects.vector import builders
 from pyopt.dialects.vector.shapes import drop_leading
 from pyopt.dialects.vector.transfer_ops import is_minor_identity
 from pyopt.ir import MemRefType, Value, i1
 from pyopt.ir.strides import has_unit_last_stride
-from pyopt.passes.convert.convert_vector_to_scf.rows import if_row_is_active, row_indices
+from pyopt.passes.convert.convert_vector_to_scf.rows import if_row_is_active, loop, row_indices
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.spec.builder import Builder
 from pyopt.spec.mixed import Mixed
@@ -50,7 +49,7 @@ def transfer_by_element(op: vector.Transfer, rw: Rewriter) -> bool:
     inits = (
         [builders.broadcast(rw, op.padding, type)] if isinstance(op, vector.TransferRead) else []
     )
-    rw.replace(op, build_for(rw, lower, upper, step, inits, body))
+    rw.replace(op, loop(rw, (lower, upper, step), inits, body))
     return True
 
 
@@ -103,5 +102,5 @@ def store_scalable_transpose(op: vector.Transfer, rw: Rewriter) -> bool:
             b, value, base, indices, None, row_mask, op.in_bounds[1:]
         ).results
 
-    rw.replace(op, build_for(rw, lower, upper, step, [op.base] if op.on_tensor else [], body))
+    rw.replace(op, loop(rw, (lower, upper, step), [op.base] if op.on_tensor else [], body))
     return True

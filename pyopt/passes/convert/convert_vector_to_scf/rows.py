@@ -2,17 +2,39 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from pyopt.dialects import arith, vector
 from pyopt.dialects.affine.builders import composed_apply
-from pyopt.dialects.scf.builders import Arm, build_if
+from pyopt.dialects.scf.builders import Arm, ForBody, build_for, build_if
 from pyopt.dialects.vector import builders
 from pyopt.dialects.vector.shapes import drop_leading, rank_of
-from pyopt.ir import Value, affine_dim
+from pyopt.ir import Operation, Value, affine_dim
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.spec.builder import Builder
 from pyopt.transforms.vector.transfers import base_size
+
+
+def build_unvisited(b: Builder, build: Callable[[Builder], Operation]) -> list[Value]:
+    """The results of a new op whose contents the driver meets only on its next sweep.
+
+    That is when mlir-opt meets them, which decides the order of the constants.
+    """
+    silent = Builder()
+    silent.block, silent.anchor, silent.origin, silent.offset = (
+        b.block,
+        b.anchor,
+        b.origin,
+        b.offset,
+    )
+    op = build(silent)
+    b.inserted(op)
+    return op.results
+
+
+def loop(b: Builder, bounds: Sequence[Value], inits: Sequence[Value], body: ForBody) -> list[Value]:
+    lower, upper, step = bounds
+    return build_unvisited(b, lambda b: build_for(b, lower, upper, step, inits, body))
 
 
 def row_indices(b: Builder, op: vector.Transfer, row: Value) -> list[Value]:
@@ -41,7 +63,7 @@ def if_row_is_active(
     if not conditions:
         return list(then(b) or ())
     condition = b.value(arith.AndI, *conditions) if len(conditions) > 1 else conditions[0]
-    return build_if(b, condition, then, otherwise, with_else=True).results
+    return build_unvisited(b, lambda b: build_if(b, condition, then, otherwise, with_else=True))
 
 
 def read_row(b: Builder, op: vector.TransferRead, indices: Sequence[Value]) -> vector.Transfer:

@@ -10,9 +10,8 @@ from pyopt.dialects.llvm.builders import (
     poison,
     shuffle,
 )
-from pyopt.dialects.vector.shapes import POISON_INDEX, rank_of, vector_type
+from pyopt.dialects.vector.shapes import POISON_INDEX, UNIT_DIM, dims_of, rank_of, vector_type
 from pyopt.ir import Value, VectorType, i32, i64
-from pyopt.rewrite.folding import create_or_fold
 from pyopt.spec.mixed import Mixed
 from pyopt.spec.op import Op
 from pyopt.transforms.to_llvm.elementwise import innermost, one_to_one
@@ -109,9 +108,9 @@ def lower_splat(op: vector.Broadcast, rw: Lowering) -> bool:
         row = shuffle(rw, row, row, mask)
         for position in positions(tuple(sizes)):
             whole = insert_value(rw, whole, row, *position)
-    elif rank_of(op.result.type):
-        whole = create_or_fold(rw, llvm.ShuffleVector, row, empty, mask=mask, res=type)
-    rw.replace(op, whole if rank_of(op.result.type) else row)
+    else:
+        whole = row if dims_of(type) == [UNIT_DIM] else shuffle(rw, row, empty, mask)
+    rw.replace(op, whole)
     return True
 
 
