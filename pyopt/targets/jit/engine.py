@@ -30,6 +30,7 @@ def binding() -> Any:
     llvm_binding.initialize_native_target()
     llvm_binding.initialize_native_asmprinter()
     llvm_binding.initialize_native_asmparser()
+    llvm_binding.set_option("pyopt", "-enable-matrix")  # no back end knows the matrix intrinsics
     # Generated code calls the maths library, and the compiler's helpers for wide integers.
     for name in "libm.so.6", "libgcc_s.so.1":
         if llvm_binding.get_process_triple().endswith("gnu"):
