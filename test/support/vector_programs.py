@@ -26,6 +26,16 @@ def affine_map(rank, dims):
     return f"affine_map<({listed(f'd{dim}' for dim in range(rank))}) -> ({results})>"
 
 
+def reduced(kind, data, kept, acc, mask):
+    """`acc`, whose dimensions are those of `data` in `kept`, combined with each lane that is on."""
+    result = acc.data.copy()
+    for lane in np.ndindex(*data.shape):
+        if mask is None or mask.data[lane]:
+            place = tuple(lane[dim] for dim in kept)
+            result[place] = KINDS[kind](result[place], data[lane])
+    return result
+
+
 class Value:
     """Rank 0 is a scalar."""
 
@@ -133,8 +143,9 @@ class Program:
         depth = self.random.randint(1, value.rank)
         position = [self.random.randrange(size) for size in value.shape[:depth]]
         spelled = list(position)
-        if depth == value.rank and self.chance(0.2):
-            spelled[-1] = self.index(position[-1])
+        if self.chance(0.2):
+            dim = self.random.randrange(depth)
+            spelled[dim] = self.index(position[dim])
         return tuple(position), listed(spelled)
 
     def block(self, shape):
@@ -238,10 +249,31 @@ class Program:
         source, acc = self.of_shape(self.shape(1)), self.of_shape(())
         kind = self.random.choice(list(KINDS))
         mask = self.mask(source.shape) if self.chance(0.4) else None
-        lanes = source.data if mask is None else source.data[mask.data]
         text = f"vector.reduction <{kind}>, {source}, {acc} : {source.type} into i32"
-        total = KINDS[kind].reduce(lanes, initial=acc.data, dtype="int32")
-        return self.emit(self.masked(text, mask), total)
+        return self.emit(self.masked(text, mask), reduced(kind, source.data, [], acc, mask))
+
+    def multi_reduction(self):
+        source, kind = self.vector(), self.random.choice(list(KINDS))
+        dims = sorted(self.permutation(source.rank)[: self.random.randint(0, source.rank)])
+        acc = self.of_shape([size for dim, size in enumerate(source.shape) if dim not in dims])
+        mask = self.mask(source.shape) if self.chance(0.4) else None
+        text = f"vector.multi_reduction <{kind}>, {source}, {acc} {dims} : {source.type} to RESULT"
+        kept = [dim for dim in range(source.rank) if dim not in dims]
+        return self.emit(self.masked(text, mask), reduced(kind, source.data, kept, acc, mask))
+
+    def scan(self):
+        source, kind = self.vector(), self.random.choice(list(KINDS))
+        dim, inclusive = self.random.randrange(source.rank), self.chance(0.5)
+        initial = self.of_shape(source.shape[:dim] + source.shape[dim + 1 :])
+        rows = np.moveaxis(source.data, dim, 0)
+        rows = rows if inclusive else np.concatenate([initial.data[None], rows[:-1]])
+        name, type = f"%s{len(self.lines)}", shaped("vector", initial.shape)
+        attrs = f"{{inclusive = {str(inclusive).lower()}, reduction_dim = {dim}}}"
+        self.lines.append(f"{name} = vector.broadcast {initial} : {initial.type} to {type}")
+        text = f"vector.scan <{kind}>, {source}, {name} {attrs} : {source.type}, {type}"
+        self.lines.append(f"{name}_:2 = {text}")
+        scanned = KINDS[kind].accumulate(rows, dtype="int32")
+        return Value(f"{name}_#0", np.moveaxis(scanned, 0, dim))
 
     def outer_product(self):
         lhs, rhs = self.of_shape(self.shape(1)), self.of_shape(self.shape(self.chance(0.7)))
@@ -261,15 +293,14 @@ class Program:
         loops = [[n for n in self.permutation(len(roles)) if o in roles[n]] for o in "lra"]
         lhs, rhs, acc = [self.of_shape([sizes[n] for n in dims]) for dims in loops]
         mask = self.mask(sizes) if self.chance(0.25) else None
-        lanes = np.ones(sizes, "int32") if mask is None else mask.data.astype("int32")
-        total = np.einsum(
-            lhs.data, loops[0], rhs.data, loops[1], lanes, range(len(roles)), loops[2]
-        )
+        kind = self.random.choice(["add"] * 12 + list(KINDS))
+        every = list(range(len(roles)))
+        products = np.einsum(lhs.data, loops[0], rhs.data, loops[1], every)
         maps = listed(affine_map(len(roles), dims) for dims in loops)
         kinds = listed('"parallel"' if "a" in role else '"reduction"' for role in roles)
-        text = f"vector.contract {{indexing_maps = [{maps}], iterator_types = [{kinds}]}}"
-        text += f" {lhs}, {rhs}, {acc} : {lhs.type}, {rhs.type} into RESULT"
-        return self.emit(self.masked(text, mask), np.add(total, acc.data, dtype="int32"))
+        text = f"vector.contract {{indexing_maps = [{maps}], iterator_types = [{kinds}],"
+        text += f" kind = #vector.kind<{kind}>}} {lhs}, {rhs}, {acc} : {lhs.type}, {rhs.type} into RESULT"
+        return self.emit(self.masked(text, mask), reduced(kind, products, loops[2], acc, mask))
 
     # Memory
 
@@ -342,7 +373,7 @@ REARRANGEMENTS = (
     *("extract", "extract", "insert", "extract_slice", "insert_slice", "broadcast"),
     *("shape_cast", "transpose", "shuffle", "interleave", "elements", "select"),
 )
-ARITHMETIC = ("reduction", "outer_product", "contract", "contract")
+ARITHMETIC = ("reduction", "multi_reduction", "scan", "outer_product", "contract", "contract")
 TRANSFERS = ("read", "write")
 
 

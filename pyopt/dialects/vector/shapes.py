@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Final, TypeVar
 
-from pyopt.ir import Operation, Type, Value, VectorType, element_type
+from pyopt.ir import Operation, Type, Value, VectorType, bit_width, element_type
 from pyopt.spec.constraints import ANY, I1, VECTOR, Constraint, container_of
 
 T = TypeVar("T")
@@ -65,6 +65,16 @@ def drop_leading(type: VectorType, count: int = 1) -> VectorType:
 
 def with_last_size(type: VectorType, size: int) -> VectorType:
     return type.with_shape((*type.shape[:-1], size))
+
+
+def is_stored_as_array(type: VectorType, alone: bool) -> bool:
+    """Whether, in memory, it is an array of its elements; with `alone`, padding may follow it.
+
+    LLVM packs the bits of odd element types, and pads each innermost row to a power of two.
+    """
+    bits, length = bit_width(type.element), type.shape[-1] if type.rank else 1
+    is_whole_bytes = bits >= 8 and bits.bit_count() == 1
+    return length == 1 or (is_whole_bytes and (alone or length.bit_count() == 1))
 
 
 def permuted(items: Sequence[T], permutation: Iterable[int]) -> list[T]:

@@ -19,7 +19,7 @@ from pyopt.dialects.vector.builders import (
     transpose,
     under_mask,
 )
-from pyopt.dialects.vector.shapes import UNIT_DIM, dims_of, rank_of, vector_of, vector_type
+from pyopt.dialects.vector.shapes import UNIT_DIM, Dim, dims_of, rank_of, vector_of, vector_type
 from pyopt.ir import AffineMap, FloatType, Value, VectorType, bit_width, element_type
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.transforms.vector.products import add, multiply, multiply_into
@@ -40,6 +40,12 @@ class Indexed:
         """Transposed, so that its dimensions follow those of `loops` that it has."""
         order = [self.loops.index(loop) for loop in loops if loop in self.loops]
         return self.value if order == sorted(order) else transpose(rw, self.value, order)
+
+    def spread(self, rw: Rewriter, loops: list[int], dims: dict[int, Dim]) -> Indexed:
+        """Broadcast along those of `loops` that it lacks, which become its first dimensions."""
+        wide = [loop for loop in loops if loop not in self.loops] + self.loops
+        type = vector_of([dims[loop] for loop in wide], element_type(self.value.type))
+        return Indexed(self.value if wide == self.loops else broadcast(rw, self.value, type), wide)
 
     def at(self, rw: Rewriter, loop: int, index: int) -> Value:
         """What one iteration of `loop` sees."""
@@ -144,11 +150,7 @@ class Contraction:
             return None
         if sorted(kept + self.reductions) != sorted(self.dims):
             return None
-        wide = []
-        for factor in (self.lhs, self.rhs):
-            loops = [loop for loop in kept if loop not in factor.loops] + factor.loops
-            type = vector_of([self.dims[loop] for loop in loops], self.element)
-            wide.append(Indexed(broadcast(rw, factor.value, type), loops))
+        wide = [factor.spread(rw, kept, self.dims) for factor in (self.lhs, self.rhs)]
         moved = [f.ordered(rw, [n for n in f.loops if n in self.reductions] + kept) for f in wide]
         lhs, rhs = [extract(rw, value, [0] * (rank_of(value.type) - len(kept))) for value in moved]
         return multiply_into(rw, "add", lhs, rhs, self.acc.value)

@@ -18,7 +18,7 @@ from pyopt.dialects import memref, vector
 from pyopt.dialects._shaped import memref_type
 from pyopt.dialects.arith.builders import constant
 from pyopt.dialects.vector import builders
-from pyopt.dialects.vector.shapes import drop_leading, rank_of
+from pyopt.dialects.vector.shapes import drop_leading, is_stored_as_array, rank_of
 from pyopt.ir import MemRefType, Type, Value, VectorType
 from pyopt.ir.traits import ALLOCATION_SCOPE
 from pyopt.passes.convert.convert_vector_to_scf.rows import (
@@ -30,6 +30,7 @@ from pyopt.passes.convert.convert_vector_to_scf.rows import (
     row_indices,
     write_row,
 )
+from pyopt.passes.convert.convert_vector_to_scf.unrolled import UnrolledLowering
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.spec.builder import Builder
 
@@ -76,10 +77,13 @@ class BufferedLowering(RowLowering):
         super().__init__(target_rank, lower_tensors)
         # Transfers whose mask and written vector are loads, and whose result is only stored.
         self.buffered: set[vector.Transfer] = set()
+        self.rows: set[vector.Transfer] = set()  # of those, the ones that share their buffer
 
     def lower(self, op: vector.Transfer, rw: Rewriter) -> bool:
         if not self.can_split(op):
             return False
+        if op.vector_type.rank == 1 and not is_stored_as_array(op.vector_type, op not in self.rows):
+            return UnrolledLowering(self.target_rank, self.lower_tensors).lower(op, rw)
         if op not in self.buffered:
             return self._route_through_buffers(op, rw)
         self._loop_over_rows(op, rw)
@@ -129,6 +133,7 @@ class BufferedLowering(RowLowering):
                     b.before(part)
                     part.update(mask=(masks.at(row) if has_mask_rows else masks).load(b))
             self.buffered.add(part)
+            self.rows.add(part)
             return part.results if tensors else []
 
         def skip_row(b: Builder, row: Value, tensors: list[Value]) -> list[Value]:

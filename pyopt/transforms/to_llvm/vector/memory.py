@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from math import prod
+
 from pyopt.dialects import llvm, vector
 from pyopt.dialects._shaped import memref_type
 from pyopt.dialects.llvm.builders import gep
-from pyopt.dialects.vector.shapes import vector_type
+from pyopt.dialects.vector.shapes import is_stored_as_array, shape_of, vector_type
 from pyopt.ir import DictAttr, IntegerAttr, MemRefType, Value, VectorType
 from pyopt.ir.strides import has_unit_last_stride, known_layout
 from pyopt.transforms.to_llvm.descriptors import Descriptor
@@ -119,12 +121,23 @@ def lower_compress_store(op: vector.CompressStore, rw: Lowering) -> bool:
     return True
 
 
+def _keeps_addresses(source: MemRefType, result: MemRefType) -> bool:
+    """Whether each scalar is at the same place in both."""
+    if shape_of(source.element)[-1:] == shape_of(result.element)[-1:]:
+        return True
+    return all(
+        is_stored_as_array(type.element, type.element_count * prod(type.element.shape[:-1]) == 1)
+        for type in (source, result)
+        if isinstance(type.element, VectorType)
+    )
+
+
 @PATTERNS.on(vector.TypeCast)
 def lower_type_cast(op: vector.TypeCast, rw: Lowering) -> bool:
     """A new descriptor with the same pointers."""
     type = memref_type(op.result)
     struct = rw.types.convert(type)
-    if struct is None or not type.is_static:
+    if struct is None or not type.is_static or not _keeps_addresses(memref_type(op.memref), type):
         return False
     source, result = rw.descriptor(op.memref), Descriptor.poison(rw, struct)
     result.set_allocated(source.allocated())

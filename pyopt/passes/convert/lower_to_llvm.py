@@ -1,4 +1,3 @@
-from collections.abc import Callable
 from typing import NamedTuple
 
 from pyopt.ir import MemRefType, Operation
@@ -6,28 +5,15 @@ from pyopt.ir.strides import strided_layout
 from pyopt.passes.manager import run_passes
 from pyopt.passes.registry import define_pass
 from pyopt.rewrite.conversion.casts import CAST
-from pyopt.rewrite.greedy import apply_once
 from pyopt.rewrite.regions import erase_unreachable_blocks
 from pyopt.rewrite.rewriter import Rewriter
 
 
 class Stage(NamedTuple):
-    """Passes, or a function, that run if the module has any of the ops or dialects in `wanted`."""
+    """Passes that run if the module has any of the ops or dialects in `wanted`."""
 
     wanted: str
-    passes: str | Callable[[Operation], None]
-
-    def run(self, module: Operation) -> None:
-        if isinstance(self.passes, str):
-            run_passes(module, self.passes, verify_each=False)
-        else:
-            self.passes(module)
-
-
-def _expand_uncommon_ops(module: Operation) -> None:
-    from pyopt.passes.convert.lower_to_llvm.expansions import PATTERNS
-
-    apply_once(module, PATTERNS)
+    passes: str
 
 
 _VIEWS = "subview expand_shape collapse_shape extract_strided_metadata"
@@ -35,7 +21,9 @@ STAGES = (
     Stage("bufferization.clone bufferization.dealloc", "convert-bufferization-to-memref"),
     Stage("linalg", "convert-linalg-to-loops"),
     Stage("affine.vector_load affine.vector_store", "lower-affine"),
-    Stage("vector.multi_reduction vector.mask vector.scan", _expand_uncommon_ops),
+    Stage("vector", "expand-vector-ops"),
+    Stage("vector.multi_reduction", "lower-vector-multi-reduction"),
+    Stage("vector.mask", "lower-vector-mask"),
     Stage("vector", "convert-vector-to-scf"),
     Stage("memref.realloc", "expand-realloc"),
     Stage("memref.reshape", "memref-expand"),
@@ -68,7 +56,7 @@ def lower_to_llvm(module: Operation) -> None:
         seen.append(present)
         for stage in STAGES:
             if not present.isdisjoint(stage.wanted.split()):
-                stage.run(module)
+                run_passes(module, stage.passes, verify_each=False)
                 present = _op_names(module)
     _refuse_leftovers(module, present)
 
