@@ -51,6 +51,8 @@ def rearrange_constant(op: vector.Conversion) -> Folded:
     dense = dense_of(op.source)
     if dense is None or not (dense.is_splat or isinstance(op, vector.ShapeCast)):
         return None
+    if dense.shaped.element is not vector_type(op.result).element:
+        return None  # an llvm.mlir.constant may hold an attribute of another type
     return dense.reshaped(op.result.type)
 
 
