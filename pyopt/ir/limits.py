@@ -21,3 +21,6 @@ MAX_ACCESS_PAIRS: Final = 250_000
 
 MAX_ANALYSED_DEPTH: Final = 32
 """Levels of loops in a nest, and of operators in a subscript, that dependence analysis follows."""
+
+MAX_CONSTRAINTS: Final = 400
+"""Constraints that eliminating one variable may add. Past it they are dropped, so bounds loosen."""

@@ -1,0 +1,172 @@
+"""Systems of linear constraints, and projecting variables out of them.
+
+A projection may hold more points than it should, but never fewer. Passes read the bounds that they
+write into the IR from these systems, so the order of rows is that of mlir-opt's output.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from math import gcd
+
+from pyopt.analysis.conditions import NEVER, Condition
+from pyopt.ir.affine_expr import AffineExpr
+from pyopt.ir.affine_simplify import Flattener, Linear
+from pyopt.ir.limits import MAX_CONSTRAINTS
+
+
+class Polyhedron:
+    """Each of `equations` is 0, and each of `rows` at least 0. `quotients` are auxiliary variables.
+
+    Methods return new systems, and never change this one.
+    """
+
+    def __init__(
+        self, equations: list[Linear], rows: list[Linear], quotients: list[AffineExpr]
+    ) -> None:
+        self.equations = equations
+        self.rows = rows
+        self.quotients = quotients
+        self._ranges: dict[AffineExpr, tuple[int | None, int | None]] = {}
+
+    @staticmethod
+    def of(comparisons: Iterable[Condition]) -> Polyhedron | None:
+        """None if one is not linear, even with quotients by constants."""
+        flattener = Flattener()
+        system = Polyhedron([], [], [])
+        for comparison in comparisons:
+            row = Linear({}, -1) if comparison is NEVER else flattener.flatten(comparison.expr)
+            if row is None or flattener.is_semi_affine:
+                return None
+            for quotient in list(flattener.locals)[len(system.quotients) :]:
+                local = flattener.locals[quotient]
+                remainder = local.dividend.plus(Linear({quotient: 1}, 0), -local.divisor)
+                system.rows += [remainder, Linear({}, local.divisor - 1).plus(remainder, -1)]
+                system.quotients.append(quotient)
+            (system.equations if comparison.is_equality else system.rows).append(row)
+        return system
+
+    @property
+    def variables(self) -> list[AffineExpr]:
+        return list(dict.fromkeys([term for row in self.equations + self.rows for term in row.terms]))
+
+    def with_rows(self, rows: list[Linear]) -> Polyhedron:
+        return Polyhedron(self.equations, rows, self.quotients)
+
+    def bounds_on(self, variable: AffineExpr, sign: int) -> list[Linear]:
+        """The rows that bound it from below, for a sign of 1, or from above, for -1."""
+        return [row for row in self.rows if row.terms.get(variable, 0) * sign > 0]
+
+    def equation_with(self, variable: AffineExpr) -> Linear | None:
+        for equation in self.equations:
+            if variable in equation.terms:
+                return equation
+        return None
+
+    def without(self, variable: AffineExpr) -> Polyhedron:
+        """By substitution if an equation has it, and else by pairing its lower and upper bounds."""
+        quotients = [quotient for quotient in self.quotients if quotient is not variable]
+        pivot = self.equation_with(variable)
+        if pivot is not None:
+            others = [equation for equation in self.equations if equation is not pivot]
+            equations = [_reduced(cancelled(variable, row, pivot)) for row in others]
+            rows = [tightened(cancelled(variable, row, pivot)) for row in self.rows]
+            return Polyhedron(equations, rows, quotients)
+        lower, upper = self.bounds_on(variable, 1), self.bounds_on(variable, -1)
+        if not lower and not upper:
+            return Polyhedron(self.equations, self.rows, quotients)
+        rows = []
+        if len(lower) * len(upper) <= MAX_CONSTRAINTS:
+            for high in upper:
+                rows += [cancelled(variable, tightened(low), tightened(high)) for low in lower]
+        rows += [row for row in self.rows if variable not in row.terms]
+        return Polyhedron(self.equations, strongest(rows), quotients)
+
+    def without_all(self, variables: Sequence[AffineExpr]) -> Polyhedron:
+        """Those that equations give go first, then those that make the fewest rows."""
+        system = self
+        left = []
+        for variable in variables:
+            if system.equation_with(variable) is None:
+                left.append(variable)
+            else:
+                system = system.without(variable)
+        while left:
+            costs = [len(system.bounds_on(v, 1)) * len(system.bounds_on(v, -1)) for v in left]
+            system = system.without(left.pop(costs.index(min(costs))))
+        return system
+
+    def constant_range(self, variable: AffineExpr) -> tuple[int | None, int | None]:
+        """Its least and greatest values, where those are known."""
+        known = self._ranges.get(variable)
+        if known is None:
+            alone = self.without_all([other for other in self.variables if other is not variable])
+            known = self._ranges[variable] = alone._only_range(variable)
+        return known
+
+    def _only_range(self, variable: AffineExpr) -> tuple[int | None, int | None]:
+        equation = self.equation_with(variable)
+        if equation is not None and abs(equation.terms[variable]) == 1:
+            value = -equation.constant * equation.terms[variable]
+            return value, value
+        lower = [-tightened(row).constant for row in self.bounds_on(variable, 1)]
+        upper = [tightened(row).constant for row in self.bounds_on(variable, -1)]
+        return max(lower) if lower else None, min(upper) if upper else None
+
+    def is_empty(self) -> bool:
+        """True only if no integers meet the constraints."""
+        system = self
+        for variable in self.variables:
+            if system._is_plainly_empty():
+                return True
+            if system.equation_with(variable) is not None:
+                system = system.without(variable)
+        return system._is_plainly_empty() or system.without_all(system.variables)._is_plainly_empty()
+
+    def _is_plainly_empty(self) -> bool:
+        for equation in self.equations:
+            common = gcd(*equation.terms.values())
+            if equation.constant % common if common else equation.constant:
+                return True
+        return any(not row.terms and row.constant < 0 for row in self.rows)
+
+    def irredundant(self) -> Polyhedron:
+        """Without the rows that the others imply."""
+        rows = self.rows
+        for row in self.rows:
+            others = [other for other in rows if other is not row]
+            if self.with_rows([*others, Linear({}, -1).plus(row, -1)]).is_empty():
+                rows = others
+        return self.with_rows(rows)
+
+
+def cancelled(variable: AffineExpr, row: Linear, other: Linear) -> Linear:
+    """A positive multiple of `row`, plus the multiple of `other` that cancels `variable`."""
+    own, others = row.terms.get(variable, 0), other.terms[variable]
+    if not own:
+        return row
+    return Linear({}, 0).plus(row, abs(others)).plus(other, -own if others > 0 else own)
+
+
+def tightened(row: Linear) -> Linear:
+    """2x - 1 >= 0  =>  x - 1 >= 0"""
+    common = gcd(*row.terms.values())
+    return row.divided(common) if common > 1 else row
+
+
+def _reduced(equation: Linear) -> Linear:
+    common = equation.common_factor()
+    return equation.divided(common) if common > 1 else equation
+
+
+def strongest(rows: Iterable[Linear]) -> list[Linear]:
+    """Tightened, without those that always hold or that differ from a stronger one by a constant."""
+    kept: dict[object, Linear] = {}
+    for loose in rows:
+        row = tightened(loose)
+        key = frozenset(row.terms.items())
+        if key in kept and row.constant < kept[key].constant:
+            del kept[key]
+        if row.terms or row.constant < 0:
+            kept.setdefault(key, row)
+    return list(kept.values())
