@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from typing import Final
 
 from pyopt.analysis.aliasing import ALLOCATION, GLOBAL
-from pyopt.analysis.conditions import ALWAYS, Condition, all_of, at_least, equal
-from pyopt.analysis.elements import touched_elements
+from pyopt.analysis.conditions import ALWAYS, Condition, all_of, at_least, equal, in_range
+from pyopt.analysis.elements import own_elements, touched_elements
 from pyopt.analysis.nest_variables import NestVariables, known_range
+from pyopt.analysis.solver import Image
 from pyopt.analysis.touches import Memory, Touch
 from pyopt.analysis.value_flow import underlying_buffer, viewed_buffer
 from pyopt.dialects import affine
@@ -56,6 +57,18 @@ class Pattern:
         self.subscripts = subscripts
         self.extents = extents
 
+    def image(self) -> Image:
+        """The elements that it touches. Dimensions past `depth` range over vectors and unknowns."""
+        parts, exprs = [self.domain], []
+        for k, start in enumerate(self.subscripts):
+            if start is None or self.extents[k] > 1:
+                free = affine_dim(self.depth + k)
+                if start is not None:
+                    parts.append(in_range(free, [start], [start + self.extents[k]], 1))
+                start = free
+            exprs.append(start)
+        return all_of(parts), tuple(exprs)
+
 
 _PATTERNS: Final[dict[object, Pattern]] = {}
 
@@ -101,6 +114,16 @@ class Nest:
         for op in ops:
             self._visit(op, top)
         self.facts = all_of(self.variables.facts)
+
+    def own_image(self, access: Access) -> Image:
+        """Of one that has a `buffer`: its elements as the op's memref numbers them, not a view's source."""
+        memref = access.touch.memref
+        assert memref is not None
+        elements = None if access.buffer is memref else own_elements(access.op, memref, self.variables)
+        if elements is None:
+            return access.pattern.image()
+        place = Place(access.loops, access.pattern.domain, True)
+        return _pattern(place, elements.subscripts, elements.extents).image()
 
     def _visit(self, op: Operation, place: Place) -> None:
         if not op.info.traits & NO_EFFECTS:

@@ -69,6 +69,16 @@ class Elements:
 
 
 def touched_elements(op: Operation, memref: Value, variables: NestVariables) -> Elements | None:
+    """`own_elements`, in the buffer under as many views as can be followed."""
+    elements = own_elements(op, memref, variables)
+    if elements is None:
+        return None
+    while _step_to_source(elements, variables):
+        pass
+    return elements if _is_injective(cast(MemRefType, elements.buffer.type)) else None
+
+
+def own_elements(op: Operation, memref: Value, variables: NestVariables) -> Elements | None:
     """None if `op` has no subscripts, so that it may touch any element of `memref`."""
     name = op.info.name
     type = cast(MemRefType, memref.type)
@@ -80,12 +90,7 @@ def touched_elements(op: Operation, memref: Value, variables: NestVariables) -> 
         return None
     moved = op.results[0].type if op.results else op.operands[-1 if _ends_in_value(op) else 0].type
     extents = _extents(op, type, moved)
-    if extents is None:
-        return None
-    elements = Elements(memref, subscripts, extents, _INDEXED.get(name, True))
-    while _step_to_source(elements, variables):
-        pass
-    return elements if _is_injective(cast(MemRefType, elements.buffer.type)) else None
+    return None if extents is None else Elements(memref, subscripts, extents, _INDEXED.get(name, True))
 
 
 def _ends_in_value(op: Operation) -> bool:

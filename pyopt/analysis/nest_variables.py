@@ -42,7 +42,7 @@ class NestVariables:
         self._depth += 1
         expr = self._computed(value) if self._depth < MAX_ANALYSED_DEPTH else None
         if expr is None and self.is_fixed(value):
-            expr = self.exprs[value] = self._symbol(self._identity(value))
+            expr = self.exprs[value] = self.symbol_for(self._identity(value))
             self._note_range(value, expr)
         self._depth -= 1
         self.exprs[value] = expr
@@ -71,7 +71,7 @@ class NestVariables:
         expr = affine_binary(kind, lhs, rhs)
         if is_affine and expr.depth <= MAX_ANALYSED_DEPTH:
             return expr
-        return None if expr.dims else self._symbol(expr)
+        return None if expr.dims else self.symbol_for(expr)
 
     def is_fixed(self, value: Value) -> bool:
         """Whether it has one value throughout a run of the nest."""
@@ -119,7 +119,7 @@ class NestVariables:
             return value
         return (op.info, op.operands[0], *[self.expr_of(axis) or axis for axis in op.operands[1:]])
 
-    def _symbol(self, key: object) -> AffineExpr:
+    def symbol_for(self, key: object) -> AffineExpr:
         return self._symbols.setdefault(key, affine_symbol(len(self._symbols)))
 
     def _note_range(self, value: Value, symbol: AffineExpr) -> None:

@@ -121,5 +121,40 @@ def example(condition: Condition, exprs: Sequence[AffineExpr]) -> list[int] | No
     return within_budget(sample)
 
 
+Image = tuple[Condition, tuple[AffineExpr, ...]]
+"""The values of some expressions wherever a condition holds, as a function of the symbols."""
+
+
+def parameters_text(symbols: int) -> str:
+    """For a mask of the symbols in use."""
+    return f"[{names('s', symbols.bit_length())}] -> "
+
+
+def _image(image: Image) -> Any:
+    condition, exprs = image
+    dims, symbols = condition.dims, condition.symbols
+    for expr in exprs:
+        dims |= expr.dims
+        symbols |= expr.symbols
+    shown = ",".join([expr_text(expr) for expr in exprs])
+    relation = f"[{names('d', dims.bit_length())}] -> [{shown}] : {condition_text(condition)}"
+    return parse("Map", f"{parameters_text(symbols)}{{ {relation} }}").range()
+
+
+@lru_cache(CACHED_ANSWERS)
+def is_covered(small: Image, large: tuple[Image, ...]) -> bool:
+    """Whether each point of `small` is provably in one of `large`, whatever the symbols are."""
+    if small[0] is NEVER or small in large:
+        return True
+
+    def subtract() -> bool:
+        rest = _image(small)
+        for image in large:
+            rest = rest.subtract(_image(image))
+        return bool(rest.is_empty())
+
+    return bool(within_budget(subtract))
+
+
 def _int(value: Any) -> int | None:
     return int(value.to_python()) if value.is_int() else None

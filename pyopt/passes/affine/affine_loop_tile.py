@@ -2,9 +2,7 @@ from collections.abc import Sequence
 from math import prod
 from typing import Annotated
 
-from pyopt.analysis import solver
-from pyopt.analysis.accesses import Access, Nest
-from pyopt.analysis.conditions import NEVER, Condition, all_of, linear_form
+from pyopt.analysis.accesses import Nest
 from pyopt.analysis.dependences import (
     Dependence,
     Obstacle,

@@ -1,0 +1,191 @@
+"""Which write gives each read its value. Two programs that agree on that compute the same.
+
+Unlike dependences, this sees that a value is overwritten, so it can justify running a store twice,
+or not at all, or into another buffer.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from pyopt.analysis import solver
+from pyopt.analysis.accesses import Access, Nest
+from pyopt.analysis.conditions import ALWAYS, Condition, all_of
+from pyopt.analysis.dependences import common_depth, dependence
+from pyopt.analysis.touches import BUFFER, Touch
+from pyopt.ir import AffineExpr, Value, affine_constant, affine_dim
+from pyopt.ir.limits import MAX_DATAFLOW_ACCESSES
+
+
+class Event(NamedTuple):
+    """An access to `element` at `time`, in each iteration where `condition` holds.
+
+    It is iteration `iteration` of the access numbered `statement` in the original program.
+    """
+
+    is_write: bool
+    condition: Condition
+    element: tuple[AffineExpr, ...]
+    time: tuple[AffineExpr, ...]
+    statement: int
+    iteration: tuple[AffineExpr, ...]
+
+
+Program = tuple[Event, ...]
+
+
+def accesses_to(nest: Nest, buffer: Value) -> list[Access]:
+    """All that may touch it. Freeing it is left out: nothing valid reads it afterwards."""
+    whole = Touch(BUFFER, buffer, True)
+    return [
+        access
+        for access in nest.accesses
+        if nest.memory.may_overlap(access.touch, whole) and access.op.info.name != "memref.dealloc"
+    ]
+
+
+def is_traceable(accesses: Sequence[Access], nest: Nest) -> bool:
+    """Whether they have subscripts into one buffer, and it is known exactly what each write covers."""
+    if nest.is_too_deep or len(accesses) > MAX_DATAFLOW_ACCESSES:
+        return False
+    for access in accesses:
+        if access.buffer is None or access.buffer is not accesses[0].buffer or access.private_depth:
+            return False
+        is_ordered = all(loop.info.name in ("affine.for", "scf.for") for loop in access.loops)
+        if access.is_write and not (access.is_exact and is_ordered):
+            return False
+    return True
+
+
+def events(accesses: Sequence[Access], facts: Condition) -> list[Event]:
+    """Of traceable accesses in the order of their numbers, each as its own statement."""
+    found = []
+    positions: list[int] = []
+    for number, access in enumerate(accesses):
+        shared = common_depth(accesses[number - 1], access) if number else 0
+        positions = positions[:shared] + [number] * (len(access.loops) + 1 - shared)
+        counters = tuple([affine_dim(k) for k in range(len(access.loops))])
+        time = [affine_constant(positions[0])]
+        for k, counter in enumerate(counters):
+            time += [counter, affine_constant(positions[k + 1])]
+        condition, element = access.pattern.image()
+        when = all_of([condition, facts])
+        # The element tells apart the lanes of a vector access.
+        found.append(Event(access.is_write, when, element, tuple(time), number, counters + element))
+    return found
+
+
+class _Flow:
+    """Of one program. Its instances are points of one space: (event, its dimensions)."""
+
+    def __init__(self, program: Program, iteration_width: int) -> None:
+        dims = symbols = 0
+        for event in program:
+            dims |= event.condition.dims
+            symbols |= event.condition.symbols
+            for expr in event.element + event.time:
+                dims |= expr.dims
+                symbols |= expr.symbols
+        self.program = program
+        self.width = dims.bit_length()
+        self.parameters = solver.parameters_text(symbols)
+        self.iteration_width = iteration_width
+        time_width = max([len(event.time) for event in program])
+        self.reads = self._relation(False, [event.element for event in program], 0)
+        self.writes = self._relation(True, [event.element for event in program], 0)
+        times = [event.time for event in program]
+        self.read_times = self._relation(False, times, time_width)
+        self.write_times = self._relation(True, times, time_width)
+
+    def _relation(self, of_writes: bool, images: list[tuple[AffineExpr, ...]], width: int) -> Any:
+        """From the instances of the reads or the writes to their images, padded to `width`."""
+        pieces = []
+        for number, event in enumerate(self.program):
+            used = event.condition.dims
+            for expr in event.element + event.time:
+                used |= expr.dims
+            point = [str(number)] + [f"d{k}" if used >> k & 1 else "0" for k in range(self.width)]
+            image = [solver.expr_text(expr) for expr in images[number]]
+            image += ["0"] * (width - len(image))
+            holds = solver.condition_text(event.condition) if event.is_write == of_writes else "false"
+            if event.is_write == of_writes or not pieces:
+                pieces.append(f"[{','.join(point)}] -> [{','.join(image)}] : {holds}")
+        return solver.parse("Map", f"{self.parameters}{{ {'; '.join(pieces)} }}")
+
+    def origins(self, of_writes: bool) -> Any:
+        """From instances to the statement and the iteration that they stand for."""
+        images = [(affine_constant(event.statement), *event.iteration) for event in self.program]
+        return self._relation(of_writes, images, self.iteration_width + 1)
+
+    def sources(self) -> Any:
+        """From each read that has a source in the program to that write."""
+        stamped = self.writes.reverse().apply_range(self.write_times)
+        earlier = self.read_times.lex_gt_map(self.write_times.range().identity())
+        latest = self.reads.apply_range(stamped).intersect(earlier).lexmax()
+        same_element = self.reads.apply_range(self.writes.reverse())
+        return latest.apply_range(self.write_times.reverse()).intersect(same_element)
+
+    def last_writes(self) -> Any:
+        """From each element to the original of the write that it ends with."""
+        latest = self.writes.reverse().apply_range(self.write_times).lexmax()
+        writers = latest.apply_range(self.write_times.reverse()).intersect(self.writes.reverse())
+        return writers.apply_range(self.origins(True))
+
+
+@lru_cache(solver.CACHED_ANSWERS)
+def keeps_values(old: Program, new: Program, starts_undefined: bool, keeps_end: bool) -> bool:
+    """Whether each read in `new` provably gets the value that its original gets in `old`.
+
+    If the buffer `starts_undefined`, a read of what was never written may get anything. With
+    `keeps_end` the buffer must also end up the same, element for element.
+    """
+
+    def compare() -> bool:
+        width = max([len(event.iteration) for event in old])
+        before, after = _Flow(old, width), _Flow(new, width)
+        if keeps_end and not before.last_writes().is_equal(after.last_writes()):
+            return False
+        expected = before.sources().apply_range(before.origins(True))
+        wanted = after.origins(False).apply_range(expected.apply_domain(before.origins(False)))
+        found = after.sources().apply_range(after.origins(True))
+        return bool(wanted.is_subset(found) if starts_undefined else wanted.is_equal(found))
+
+    return bool(solver.within_budget(compare))
+
+
+@lru_cache(solver.CACHED_ANSWERS)
+def _has_unsourced_read(program: Program) -> bool:
+    def find() -> bool:
+        flow = _Flow(program, 0)
+        return bool(flow.reads.domain().is_subset(flow.sources().domain()))
+
+    return not solver.within_budget(find)
+
+
+def reads_outside_values(nest: Nest, buffer: Value) -> bool:
+    """Whether the nest may read an element of the buffer that it has not written first."""
+    return _has_exposed_read(nest, accesses_to(nest, buffer))
+
+
+def _has_exposed_read(nest: Nest, accesses: list[Access]) -> bool:
+    # A write that may not happen hides nothing.
+    accesses = [a for a in accesses if not a.is_write or is_traceable([a], nest)]
+    if all(access.is_write for access in accesses):
+        return False
+    if not (any(access.is_write for access in accesses) and is_traceable(accesses, nest)):
+        return True
+    return _has_unsourced_read(tuple(events(accesses, nest.facts)))
+
+
+def reads_values_of(nest: Nest, buffer: Value, count: int) -> bool:
+    """Whether an access after the first `count` may read what one of those wrote to the buffer."""
+    accesses = accesses_to(nest, buffer)
+    writes = [access for access in accesses if access.number < count and access.is_write]
+
+    def is_reached(read: Access) -> bool:
+        return any(dependence(nest, write, read, ALWAYS) for write in writes)
+
+    later = [a for a in accesses if a.number >= count and (a.is_write or is_reached(a))]
+    return _has_exposed_read(nest, later)
