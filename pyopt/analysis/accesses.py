@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Final
 
-from pyopt.analysis.aliasing import ALLOCATION, GLOBAL
+from pyopt.analysis.aliasing import ALLOCATION, GLOBAL, is_allocation
 from pyopt.analysis.conditions import ALWAYS, Condition, all_of, at_least, equal, in_range
 from pyopt.analysis.elements import own_elements, touched_elements
 from pyopt.analysis.nest_variables import NestVariables, known_range
@@ -14,7 +14,7 @@ from pyopt.analysis.touches import Memory, Touch
 from pyopt.analysis.value_flow import underlying_buffer, viewed_buffer
 from pyopt.dialects import affine
 from pyopt.dialects.affine.applied import Applied, condition_of
-from pyopt.ir import AffineExpr, Block, Operation, Value, affine_dim
+from pyopt.ir import AffineExpr, Block, Dominance, Operation, Value, affine_dim
 from pyopt.ir.limits import MAX_ANALYSED_DEPTH
 from pyopt.ir.traits import NO_EFFECTS
 from pyopt.spec.mixed import constant_int
@@ -115,11 +115,27 @@ class Nest:
             self._visit(op, top)
         self.facts = all_of(self.variables.facts)
 
+    def may_overlap(self, first: Touch, second: Touch) -> bool:
+        """Sharper than `Memory`: a memref that exists before an allocation is not that one."""
+        if not self.memory.may_overlap(first, second):
+            return False
+        if first.memref is None or second.memref is None or first.memref is second.memref:
+            return True
+        one, other = underlying_buffer(first.memref), underlying_buffer(second.memref)
+        return not (self._predates(one, other) or self._predates(other, one))
+
+    def _predates(self, old: Value, new: Value) -> bool:
+        if new.producer is None or old.block in self.places or not is_allocation(new):
+            return False
+        return old not in new.producer.operands and Dominance().is_available(old, new.producer)
+
     def own_image(self, access: Access) -> Image:
         """Of one that has a `buffer`: its elements as the op's memref numbers them, not a view's source."""
         memref = access.touch.memref
         assert memref is not None
-        elements = None if access.buffer is memref else own_elements(access.op, memref, self.variables)
+        elements = (
+            None if access.buffer is memref else own_elements(access.op, memref, self.variables)
+        )
         if elements is None:
             return access.pattern.image()
         place = Place(access.loops, access.pattern.domain, True)

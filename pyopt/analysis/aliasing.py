@@ -5,9 +5,11 @@ from __future__ import annotations
 from typing import Final
 
 from pyopt.analysis.value_flow import flow_closure, flow_sources, flow_targets
-from pyopt.ir import MemRefType, Operation, TensorType, Use, Value
+from pyopt.ir import MemRefType, Operation, SymbolTables, TensorType, Use, Value
 from pyopt.ir.traits import AFFINE_SCOPE, ISOLATED, UNREGISTERED
 from pyopt.spec.effects import ALLOCATE, own_effects
+from pyopt.spec.functions import FunctionLike
+from pyopt.spec.interfaces import Call
 
 ALLOCATION: Final = 0
 ARGUMENT: Final = 1
@@ -36,11 +38,13 @@ class Aliases:
         self._origins: dict[Value, list[Origin]] = {}
         self._started: dict[object, Origin] = {}
         self._escapes: dict[Value, bool] = {}
+        self._allocators: dict[tuple[Operation, int], bool] = {}
+        self._symbols = SymbolTables()
 
     def origins(self, value: Value) -> list[Origin]:
         found = self._origins.get(value)
         if found is None:
-            found = self._origins[value] = []
+            found = []
             reached = [value]
             seen = {value}
             for current in reached:
@@ -51,6 +55,7 @@ class Aliases:
                     if source not in seen:
                         seen.add(source)
                         reached.append(source)
+            self._origins[value] = found
         return found
 
     def may_alias(self, first: Value, second: Value) -> bool:
@@ -84,9 +89,29 @@ class Aliases:
         """Whether it, or a view of it, is returned, passed to a call, stored, or used in an unknown way."""
         known = self._escapes.get(value)
         if known is None:
-            uses = [use for alias in flow_closure(value) for use in alias.uses]
-            known = self._escapes[value] = any(is_escaping_use(use) for use in uses)
+            known = self._escapes[value] = bool(escaping_uses(value))
         return known
+
+    def callee(self, call: Call) -> FunctionLike | None:
+        """The function that it calls, if that has a body."""
+        target = call.call_target
+        found = None if isinstance(target, Value) else self._symbols.lookup(call, target)
+        return found if isinstance(found, FunctionLike) and not found.is_declaration else None
+
+    def _returns_new_buffer(self, call: Call, position: int) -> bool:
+        callee = self.callee(call)
+        if callee is None:
+            return False
+        if (callee, position) not in self._allocators:
+            self._allocators[callee, position] = False  # for a recursive call
+            ends = [block.terminator for block in callee.body.blocks if not block.successors]
+            uses = [use for end in ends for use in end.operand_uses[position : position + 1]]
+            origins = [origin for use in uses for origin in self.origins(use.value)]
+            self._allocators[callee, position] = all(
+                origin.kind == ALLOCATION and set(escaping_uses(origin.value)) <= set(uses)
+                for origin in origins
+            )
+        return self._allocators[callee, position]
 
     def _origin_at(self, value: Value) -> Origin:
         op = value.producer
@@ -97,6 +122,10 @@ class Aliases:
             kind = ARGUMENT if is_scope and value.block.is_entry else UNKNOWN
         elif op.info.name == "memref.get_global":
             kind, key = GLOBAL, op.attrs["name"]
+        elif op.info.name == "arith.constant":
+            kind, key = GLOBAL, op.attrs["value"]
+        elif isinstance(op, Call):
+            kind = ALLOCATION if self._returns_new_buffer(op, value.index) else UNKNOWN
         elif op.has(UNREGISTERED):
             kind = ARGUMENT if self.distinct_arguments else UNKNOWN
         else:
@@ -111,6 +140,10 @@ def is_allocation(value: Value) -> bool:
         if effect.kind == ALLOCATE and effect.value is value:
             return True
     return False
+
+
+def escaping_uses(value: Value) -> list[Use]:
+    return [use for alias in flow_closure(value) for use in alias.uses if is_escaping_use(use)]
 
 
 def is_escaping_use(use: Use) -> bool:

@@ -17,8 +17,9 @@ Known = dict[AffineExpr, AffineExpr]
 class Span:
     """An axis stays within `size` consecutive values, from where `lower` to where `upper` is 0."""
 
-    def __init__(self, size: int, lower: Linear, upper: Linear) -> None:
+    def __init__(self, size: int, lower: Linear, upper: Linear, start: AffineExpr) -> None:
         self.size = size
+        self.start = start
         self.lower = lower
         self.upper = upper
 
@@ -58,17 +59,19 @@ class Box:
         """The shortest that a pair of its constraints gives."""
         for equation in self.system.equations:
             factor = equation.terms.get(axis, 0)
-            if abs(factor) == 1 and self._rest(equation, axis) is not None:
+            rest = self._rest(equation, axis) if abs(factor) == 1 else None
+            if rest is not None:
                 lower = Linear({}, 0).plus(equation, factor)
-                return Span(1, lower, Linear({}, 0).plus(lower, -1))
+                return Span(1, lower, Linear({}, 0).plus(lower, -1), rest * -factor)
         best = None
         for upper in self.system.bounds_on(axis, -1):
             for lower in self.system.bounds_on(axis, 1):
                 gap = upper.plus(lower)
-                if not gap.terms and self._rest(lower, axis) is not None:
+                start = None if gap.terms else self.start(lower, axis)
+                if start is not None:
                     size = max(0, -(-(gap.constant + 1) // lower.terms[axis]))
                     if best is None or size < best.size:
-                        best = Span(size, lower, upper)
+                        best = Span(size, lower, upper, start)
         return best
 
     def start(self, row: Linear, axis: AffineExpr) -> AffineExpr | None:
@@ -176,7 +179,11 @@ def _solve_by_range(
         source = next(term for term, value in known.items() if value is whole)
         most = system.constant_range(source)[1]
         known[variable] = whole if most is not None and most < base else whole % base
-        if len(higher) == 1 and equation.terms[higher[0]] == base * factor and not equation.constant:
+        if (
+            len(higher) == 1
+            and equation.terms[higher[0]] == base * factor
+            and not equation.constant
+        ):
             known.setdefault(higher[0], whole // base)
         return True
     return False
@@ -219,7 +226,9 @@ def union(first: Box, second: Box) -> Box | None:
                 return None
             rows.append(Linear({axis: -1}, max(a, b)) if side else Linear({axis: 1}, -min(a, b)))
     rows += _shared(first.system.rows, second.system.rows)
-    system = Polyhedron(_shared(first.system.equations, second.system.equations), strongest(rows), [])
+    system = Polyhedron(
+        _shared(first.system.equations, second.system.equations), strongest(rows), []
+    )
     return Box(system, first.axes, tuple(dict.fromkeys(first.parameters + second.parameters)))
 
 

@@ -66,7 +66,10 @@ def _only_allocation(buffer: Value, memory: Memory) -> Origin | None:
 
 def is_undefined_before(buffer: Value, op: Operation) -> bool:
     """Whether it is newly allocated, and nothing can have been written to it when `op` starts."""
-    if buffer.producer is None or buffer.producer.info.name not in ("memref.alloc", "memref.alloca"):
+    if buffer.producer is None or buffer.producer.info.name not in (
+        "memref.alloc",
+        "memref.alloca",
+    ):
         return False
     home = buffer.block
     for user in buffer.users:

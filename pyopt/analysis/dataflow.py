@@ -42,7 +42,7 @@ def accesses_to(nest: Nest, buffer: Value) -> list[Access]:
     return [
         access
         for access in nest.accesses
-        if nest.memory.may_overlap(access.touch, whole) and access.op.info.name != "memref.dealloc"
+        if nest.may_overlap(access.touch, whole) and access.op.info.name != "memref.dealloc"
     ]
 
 
@@ -109,7 +109,9 @@ class _Flow:
             point = [str(number)] + [f"d{k}" if used >> k & 1 else "0" for k in range(self.width)]
             image = [solver.expr_text(expr) for expr in images[number]]
             image += ["0"] * (width - len(image))
-            holds = solver.condition_text(event.condition) if event.is_write == of_writes else "false"
+            holds = (
+                solver.condition_text(event.condition) if event.is_write == of_writes else "false"
+            )
             if event.is_write == of_writes or not pieces:
                 pieces.append(f"[{','.join(point)}] -> [{','.join(image)}] : {holds}")
         return solver.parse("Map", f"{self.parameters}{{ {'; '.join(pieces)} }}")

@@ -24,7 +24,7 @@ from pyopt.analysis.conditions import (
     precedes,
 )
 from pyopt.analysis.touches import OUTPUT, Memory
-from pyopt.ir import AffineExpr, Operation, affine_dim
+from pyopt.ir import AffineExpr, Operation, Value, affine_dim
 from pyopt.ir.affine_expr import DIM
 from pyopt.ir.limits import MAX_ACCESS_PAIRS
 from pyopt.ir.reports import place_of
@@ -117,7 +117,7 @@ def common_depth(first: Access, second: Access) -> int:
 
 def dependence(nest: Nest, source: Access, target: Access, order: Condition) -> Dependence | None:
     """Between iterations that meet `order`. None only if there is provably none."""
-    if not nest.memory.may_conflict(source.touch, target.touch):
+    if not ((source.is_write or target.is_write) and nest.may_overlap(source.touch, target.touch)):
         return None
     is_comparable = source.buffer is not None and source.buffer is target.buffer
     shared = source.private_depth if source.allocation is target.allocation else 0
@@ -180,7 +180,7 @@ def conflicting_pairs(nest: Nest, accesses: Sequence[Access]) -> Iterator[tuple[
         groups.setdefault((touch.reach, touch.memref, touch.is_write), []).append(access)
     for writes in groups.values():
         for others in groups.values() if writes[0].is_write else ():
-            if nest.memory.may_overlap(writes[0].touch, others[0].touch):
+            if nest.may_overlap(writes[0].touch, others[0].touch):
                 for write in writes:
                     for other in others:
                         yield write, other
@@ -194,7 +194,7 @@ def distinct_accesses(accesses: Sequence[Access]) -> list[Access]:
     for access in accesses:
         touch = access.touch
         key = (access.pattern, access.loops, touch.reach, touch.memref, touch.is_write)
-        kept.setdefault(key, access)
+        kept.setdefault((key, _stored_scalar(access)), access)
     return list(kept.values())
 
 
@@ -255,8 +255,23 @@ def reordering_obstacle(nest: Nest, depth: int, times: Sequence[AffineExpr]) -> 
     Iterations with equal times keep their order. Times (d1, d0) interchange two loops, and
     (d0 floordiv 4, d1 floordiv 4) tile them.
     """
-    order = _reversed_by(depth, tuple(times))
-    return find_dependence(nest, distinct_accesses(nest.accesses), lambda source, target: order)
+    return _order_obstacle(nest, _reversed_by(depth, tuple(times)))
+
+
+def _order_obstacle(nest: Nest, reversal: Condition) -> Obstacle | None:
+    """Two runs of one store of a fixed value, such as setting a flag, can change places."""
+
+    def order(source: Access, target: Access) -> Condition:
+        value = _stored_scalar(source)
+        is_flag = source is target and value is not None and nest.variables.is_fixed(value)
+        return NEVER if is_flag else reversal
+
+    return find_dependence(nest, distinct_accesses(nest.accesses), order)
+
+
+def _stored_scalar(access: Access) -> Value | None:
+    is_store = access.op.info.name in ("affine.store", "memref.store")
+    return access.op.operands[0] if is_store else None
 
 
 @lru_cache(solver.CACHED_ANSWERS)
@@ -269,8 +284,7 @@ def _reversed_by(depth: int, times: tuple[AffineExpr, ...]) -> Condition:
 
 def permutation_obstacle(nest: Nest, depth: int) -> Obstacle | None:
     """None if the `depth` outer loops, perfectly nested, may run in any order, or be tiled anyhow."""
-    order = _runs_backwards(depth)
-    return find_dependence(nest, distinct_accesses(nest.accesses), lambda source, target: order)
+    return _order_obstacle(nest, _runs_backwards(depth))
 
 
 @lru_cache(solver.CACHED_ANSWERS)

@@ -90,7 +90,9 @@ def own_elements(op: Operation, memref: Value, variables: NestVariables) -> Elem
         return None
     moved = op.results[0].type if op.results else op.operands[-1 if _ends_in_value(op) else 0].type
     extents = _extents(op, type, moved)
-    return None if extents is None else Elements(memref, subscripts, extents, _INDEXED.get(name, True))
+    return (
+        None if extents is None else Elements(memref, subscripts, extents, _INDEXED.get(name, True))
+    )
 
 
 def _ends_in_value(op: Operation) -> bool:

@@ -61,7 +61,9 @@ def touched_box(
     free = [counter for counter in constraints.counters if counter not in fixed]
     parameters, eliminated = constraints.variables(kept), constraints.variables(free)
     comparisons = constraints.comparisons
-    return _touched_box(subscripts.exprs, comparisons, parameters, eliminated, shape, with_quotients)
+    return _touched_box(
+        subscripts.exprs, comparisons, parameters, eliminated, shape, with_quotients
+    )
 
 
 @lru_cache(CACHED_ANSWERS)
@@ -122,16 +124,15 @@ class Window:
 
 @lru_cache(CACHED_ANSWERS)
 def window_around(box: Box, shape: Shape) -> Window | None:
-    """An axis with no constant extent takes that of `shape`. None if that is dynamic."""
+    """The least around the part of the box that is within `shape`. None if a size is not constant."""
     clipped = Box(box.system.with_rows(box.system.rows + _within(shape)), box.axes, box.parameters)
     sizes, offsets = [], []
     for axis in box.axes:
         span = clipped.span(axis)
-        start = None if span is None else clipped.start(span.lower, axis)
-        if span is None or start is None:
+        if span is None:
             return None
         sizes.append(span.size)
-        offsets.append(start)
+        offsets.append(span.start)
     return Window(tuple(sizes), tuple(offsets))
 
 

@@ -48,7 +48,9 @@ class Polyhedron:
 
     @property
     def variables(self) -> list[AffineExpr]:
-        return list(dict.fromkeys([term for row in self.equations + self.rows for term in row.terms]))
+        return list(
+            dict.fromkeys([term for row in self.equations + self.rows for term in row.terms])
+        )
 
     def with_rows(self, rows: list[Linear]) -> Polyhedron:
         return Polyhedron(self.equations, rows, self.quotients)
@@ -121,7 +123,9 @@ class Polyhedron:
                 return True
             if system.equation_with(variable) is not None:
                 system = system.without(variable)
-        return system._is_plainly_empty() or system.without_all(system.variables)._is_plainly_empty()
+        return (
+            system._is_plainly_empty() or system.without_all(system.variables)._is_plainly_empty()
+        )
 
     def _is_plainly_empty(self) -> bool:
         for equation in self.equations:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from pyopt.analysis.aliasing import ALLOCATION, ARGUMENT, GLOBAL, Aliases
-from pyopt.ir import MemRefType, Operation, SymbolTables, TensorType, Value
+from pyopt.ir import MemRefType, Operation, TensorType, Value
 from pyopt.ir.traits import NO_EFFECTS, UNREGISTERED
 from pyopt.spec.effects import ALLOCATE, READ, own_effects
 from pyopt.spec.functions import FunctionLike
@@ -44,7 +44,6 @@ class Memory:
     ) -> None:
         self.aliases = Aliases(distinct_arguments)
         self.unregistered = unregistered
-        self._symbols = SymbolTables()
         self._summaries: dict[Operation, list[Touch] | None] = {}
 
     def touches(self, op: Operation) -> list[Touch]:
@@ -101,9 +100,8 @@ class Memory:
         return touches if starts else [*touches, Touch(ESCAPED, None, True)]
 
     def _call_touches(self, call: Call) -> list[Touch]:
-        target = call.call_target
-        callee = None if isinstance(target, Value) else self._symbols.lookup(call, target)
-        summary = self._summary(callee) if isinstance(callee, FunctionLike) else None
+        callee = self.aliases.callee(call)
+        summary = None if callee is None else self._summary(callee)
         if callee is None or summary is None:
             return [*_operand_touches(call), Touch(ESCAPED, None, True)]
         passed = dict(zip(callee.regions[0].args, call.call_operands, strict=False))
@@ -112,16 +110,15 @@ class Memory:
         ]
 
     def _summary(self, callee: FunctionLike) -> list[Touch] | None:
-        """In terms of its arguments and of globals. None for a declaration, or within recursion."""
+        """In terms of its arguments and of globals. None within recursion."""
         if callee not in self._summaries:
             self._summaries[callee] = None
-            if not callee.is_declaration:
-                found: dict[object, Touch] = {}
-                for op in callee.body.walk():
-                    for touch in self.touches(op):
-                        for seen in self._seen_by_caller(touch, callee):
-                            found[seen.reach, seen.memref, seen.is_write] = seen
-                self._summaries[callee] = list(found.values())
+            found: dict[object, Touch] = {}
+            for op in callee.body.walk():
+                for touch in self.touches(op):
+                    for seen in self._seen_by_caller(touch, callee):
+                        found[seen.reach, seen.memref, seen.is_write] = seen
+            self._summaries[callee] = list(found.values())
         return self._summaries[callee]
 
     def _seen_by_caller(self, touch: Touch, callee: FunctionLike) -> list[Touch]:

@@ -33,7 +33,9 @@ def affine_loop_tile(
     *,
     cache_size: Annotated[int, "The cache to choose sizes for, in KiB", AtLeast(0)] = 512,
     separate: Annotated[bool, "Give whole tiles a copy of the loops, free of `min`"] = False,
-    tile_size: Annotated[int | None, "One size for every loop; 0 leaves it unset", AtLeast(0)] = None,
+    tile_size: Annotated[
+        int | None, "One size for every loop; 0 leaves it unset", AtLeast(0)
+    ] = None,
     tile_sizes: Annotated[
         Sequence[int], "A size for each loop from the outermost, and 4 for the rest", AtLeast(1)
     ] = (),

@@ -31,7 +31,11 @@ def placement_obstacle(plan: Plan, nest: Nest) -> str:
         return "an op that is not an affine.store writes the memref"
     whole, inside = Touch(BUFFER, plan.memref, is_written), set(moved)
     for other in nest.accesses:
-        if other not in inside and nest.memory.may_conflict(other.touch, whole):
+        if (
+            other not in inside
+            and (is_written or other.is_write)
+            and nest.may_overlap(other.touch, whole)
+        ):
             if (is_written and other.is_write) or _passes_values(nest, other, moved):
                 return f"{describe_access(other)} may touch the memref meanwhile"
     return ""
@@ -67,7 +71,9 @@ def make_safe(plan: Plan, nest: Nest, first: Operation) -> str:
                 if access.buffer is None or not is_covered(touched, (copied,)):
                     return f"{describe_access(access)} may reach outside the copied box"
     is_bounded = all(starts and ends for starts, ends in plan.limits)
-    plan.is_clamped = not (is_bounded and _stays_inside(copied, sizes, [nest.own_image(a) for a in exact]))
+    plan.is_clamped = not (
+        is_bounded and _stays_inside(copied, sizes, [nest.own_image(a) for a in exact])
+    )
     if plan.is_clamped:
         if not (plan.type.is_static or is_top_level(plan.memref)):
             return "the copy may pass the edge of the memref, whose size is not a symbol"

@@ -1,0 +1,181 @@
+"""Which ops of a block share memrefs or values. It picks what to try; it proves nothing."""
+
+from __future__ import annotations
+
+from pyopt.analysis.footprints import accessed_memref
+from pyopt.dialects import affine
+from pyopt.ir import Block, MemRefType, Operation, Value
+from pyopt.ir.traits import NO_EFFECTS
+from pyopt.spec.effects import FREE, READ, WRITE, is_effect_free, own_effects
+from pyopt.spec.interfaces import RegionBranch
+
+ByMemref = dict[Value, list[Operation]]
+
+
+class Node:
+    """An op of the block. An edge is a neighbour, and the memref or value that they share."""
+
+    def __init__(self, op: Operation, number: int) -> None:
+        self.op = op
+        self.number = number
+        self.is_loop = op.info.name == "affine.for"
+        self.is_removed = False
+        self.ins: dict[tuple[Node, Value], None] = {}
+        self.outs: dict[tuple[Node, Value], None] = {}
+        self.scan()
+
+    def scan(self) -> None:
+        self.accesses: list[Operation] = []  # the affine loads and stores
+        self.loads: ByMemref = {}
+        self.stores: ByMemref = {}
+        self.other_effects: dict[Value, int] = {}
+        self.has_affine_if = False
+        for op in self.op.walk():
+            if isinstance(op, affine.Access):
+                self.accesses.append(op)
+                group = self.loads if op.results else self.stores
+                group.setdefault(accessed_memref(op), []).append(op)
+            elif op.info.name == "affine.if":
+                self.has_affine_if = True
+            elif not op.info.traits & NO_EFFECTS and op.info.name != "affine.for":
+                self._note_effects(op)
+
+    def _note_effects(self, op: Operation) -> None:
+        effects = own_effects(op)
+        if effects is None:
+            pairs: list[tuple[Value | None, int]] = [(value, 0) for value in op.operands]
+        else:
+            pairs = [(e.value, e.kind) for e in effects if e.kind in (READ, WRITE, FREE)]
+        for value, kind in pairs:
+            if value is not None and isinstance(value.type, MemRefType):
+                self.other_effects[value] = self.other_effects.get(value, 0) | kind
+
+    def reads(self, memref: Value) -> bool:
+        return memref in self.loads or self.other_effects.get(memref, 0) & READ != 0
+
+    def writes(self, memref: Value) -> bool:
+        return memref in self.stores or self.other_effects.get(memref, 0) & WRITE != 0
+
+    def is_written_earlier(self, memref: Value) -> bool:
+        return any(value is memref and node.writes(memref) for node, value in self.ins)
+
+    def later_users(self, memref: Value) -> list[Node]:
+        return [node for node, value in self.outs if value is memref]
+
+    def leads_to(self, target: Node) -> bool:
+        reached = [self]
+        seen = {self}
+        for node in reached:
+            for following, _ in node.outs:
+                if following is target:
+                    return True
+                if following not in seen and not target.op.is_before(following.op):
+                    seen.add(following)
+                    reached.append(following)
+        return False
+
+
+def connect(source: Node, target: Node, value: Value) -> None:
+    source.outs[target, value] = None
+    target.ins[source, value] = None
+
+
+def disconnect(source: Node, target: Node, value: Value) -> None:
+    del source.outs[target, value]
+    del target.ins[source, value]
+
+
+class Graph:
+    def __init__(self, block: Block) -> None:
+        self.block = block
+        self.nodes: dict[Operation, Node] = {}
+        self.opaque_op: Operation | None = None  # one whose regions keep the block from fusing
+        self._count = 0
+        self._table_size = 64
+        for op in block.ops:
+            if op.info.name == "affine.for" or op.is_used or isinstance(op, affine.Access):
+                self.add(op)
+            elif op.regions and not isinstance(op, RegionBranch):
+                self.opaque_op = op
+                return
+            elif not is_effect_free(op):
+                self.add(op)
+        self._connect_values()
+        self._connect_memrefs()
+
+    def add(self, op: Operation) -> Node:
+        node = self.nodes[op] = Node(op, self._count)
+        self._count += 1
+        if len(self.nodes) * 4 >= self._table_size * 3:
+            self._table_size *= 2
+        return node
+
+    def in_table_order(self) -> list[Node]:
+        """mlir-opt visits the nests in the order of a hash table, and what it fuses depends on that."""
+        return sorted(self.nodes.values(), key=lambda node: node.number * 37 % self._table_size)
+
+    def node_around(self, op: Operation) -> Node | None:
+        holder = self.block.ancestor_of(op)
+        return None if holder is None else self.nodes.get(holder)
+
+    def _connect_values(self) -> None:
+        for node in self.in_table_order():
+            for result in [] if node.stores else node.op.results:
+                for user in result.users:
+                    loop = self.node_around(user)
+                    if loop is not None and loop.is_loop and loop.op is not user:
+                        connect(node, loop, result)
+
+    def _connect_memrefs(self) -> None:
+        users: dict[Value, list[Node]] = {}
+        for node in self.nodes.values():
+            for memref in dict.fromkeys([*node.loads, *node.stores, *node.other_effects]):
+                users.setdefault(memref, []).append(node)
+        for memref, nodes in users.items():
+            changes = [n.writes(memref) or n.other_effects.get(memref, 0) & FREE for n in nodes]
+            for first, node in enumerate(nodes if any(changes) else ()):
+                for second in range(first + 1, len(nodes)):
+                    if changes[first] or changes[second]:
+                        connect(node, nodes[second], memref)
+
+    def replace_op(self, node: Node, op: Operation) -> None:
+        del self.nodes[node.op]
+        node.op = op
+        self.nodes[op] = node
+
+    def merge(self, source: Node, target: Node, private: list[Value], hands_over: bool) -> None:
+        """`target` now holds a slice of `source`, and if it `hands_over`, serves its other users."""
+        for node, value in list(source.ins):
+            if value not in private and node is not target:
+                connect(node, target, value)
+        for node, value in list(source.outs):
+            if node is not target and hands_over:
+                connect(target, node, value)
+            if node is target or hands_over:
+                disconnect(source, node, value)
+        for node, value in list(target.ins):
+            if value in private:
+                disconnect(node, target, value)
+
+    def remove(self, node: Node) -> None:
+        for other, value in list(node.ins):
+            disconnect(other, node, value)
+        for other, value in list(node.outs):
+            disconnect(node, other, value)
+        node.is_removed = True
+        del self.nodes[node.op]
+
+
+def meeting_point(first: Node, second: Node) -> Operation | None:
+    """The op before which the two can run as one: after what `second` needs, before what needs `first`."""
+    definers = [node for node, value in second.ins if not isinstance(value.type, MemRefType)]
+    if first.outs and any(node is first or first.leads_to(node) for node in definers):
+        return None
+    point = second.op
+    for node, _ in first.outs:
+        if first.op.is_before(node.op) and node.op.is_before(point):
+            point = node.op
+    for node, _ in second.ins:
+        if not node.op.is_before(point) and node.op.is_before(second.op):
+            return None
+    return point
