@@ -62,13 +62,14 @@ class Box:
             rest = self._rest(equation, axis) if abs(factor) == 1 else None
             if rest is not None:
                 lower = Linear({}, 0).plus(equation, factor)
-                return Span(1, lower, Linear({}, 0).plus(lower, -1), rest * -factor)
+                return Span(1, lower, Linear({}, 0).plus(lower, -1), simplify_expr(rest * -factor))
         best = None
         for upper in self.system.bounds_on(axis, -1):
             for lower in self.system.bounds_on(axis, 1):
                 gap = upper.plus(lower)
-                start = None if gap.terms else self.start(lower, axis)
-                if start is not None:
+                rest = None if gap.terms else self._rest(lower, axis)
+                if rest is not None:
+                    start = (-rest).ceildiv(lower.terms[axis])
                     size = max(0, -(-(gap.constant + 1) // lower.terms[axis]))
                     if best is None or size < best.size:
                         best = Span(size, lower, upper, start)
@@ -200,13 +201,12 @@ def _as_quotient(
                 dividend = _rest(upper, variable, known, order)
                 if dividend is not None:
                     return dividend // divisor
-    for equation in system.equations:
-        factor = equation.terms.get(variable, 0)
-        signed = Linear({}, 0).plus(equation, -1 if factor > 0 else 1)
-        dividend = _rest(signed, variable, known, order) if factor else None
-        if dividend is not None:
-            return dividend // abs(factor)
-    return None
+    equation = system.equation_with(variable)
+    rest = None if equation is None else _rest(equation, variable, known, order)
+    if equation is None or rest is None:
+        return None
+    factor = equation.terms[variable]
+    return (-rest if factor > 0 else rest) // abs(factor)
 
 
 @lru_cache(CACHED_ANSWERS)

@@ -7,6 +7,7 @@ from typing import Final, cast
 
 from pyopt.analysis.nest_variables import NestVariables
 from pyopt.analysis.value_flow import viewed_buffer
+from pyopt.dialects import affine
 from pyopt.dialects.affine.applied import Applied, map_of
 from pyopt.ir import (
     DYNAMIC,
@@ -22,9 +23,9 @@ from pyopt.ir import (
     VectorType,
     affine_constant,
 )
-from pyopt.ir.affine_expr import ADD, DIM, FLOORDIV, MOD, MUL
+from pyopt.ir.affine_expr import ADD, CONSTANT, DIM, FLOORDIV, MOD, MUL
 from pyopt.spec.declaration import declaration_of
-from pyopt.spec.mixed import merge_mixed
+from pyopt.spec.mixed import constant_int, merge_mixed
 
 Subscripts = list[AffineExpr | None]
 
@@ -82,6 +83,8 @@ def own_elements(op: Operation, memref: Value, variables: NestVariables) -> Elem
     """None if `op` has no subscripts, so that it may touch any element of `memref`."""
     name = op.info.name
     type = cast(MemRefType, memref.type)
+    if isinstance(op, affine.DmaStart):
+        return _transferred(op, memref, variables)
     if name in _AFFINE:
         subscripts = variables.results(Applied(map_of(op), op.operands[_AFFINE[name] + 1 :]))
     elif name in _INDEXED:
@@ -93,6 +96,34 @@ def own_elements(op: Operation, memref: Value, variables: NestVariables) -> Elem
     return (
         None if extents is None else Elements(memref, subscripts, extents, _INDEXED.get(name, True))
     )
+
+
+def _transferred(op: affine.DmaStart, memref: Value, variables: NestVariables) -> Elements | None:
+    """The consecutive elements of a DMA, where they make a block. A stride is on the slower side."""
+    sides = [at for buffer, at in (op.source, op.destination) if buffer is memref]
+    type, count = cast(MemRefType, memref.type), constant_int(op.sizes[0])
+    if len(sides) != 1 or op.tag[0] is memref or type.layout or not count or count < 0:
+        return None
+    spaces = [memory_space(buffer) for buffer, _ in (op.source, op.destination)]
+    if len(op.sizes) > 1 and memory_space(memref) == min(spaces):
+        return None
+    subscripts, extents = variables.results(sides[0]), [1] * type.rank
+    for axis in range(type.rank - 1, -1, -1):
+        size, start = type.shape[axis], subscripts[axis]
+        first = start.value if start is not None and start.kind == CONSTANT else None
+        if axis == 0 or count == 1 or (first is not None and first + count <= size):
+            extents[axis] = count
+            break
+        if first != 0 or size <= 0 or count % size:
+            return None
+        extents[axis], count = size, count // size
+    return Elements(memref, subscripts, extents, True)
+
+
+def memory_space(memref: Value) -> int:
+    """A greater one is faster. One that is not a number counts as 0."""
+    space = cast(MemRefType, memref.type).space
+    return space.value if isinstance(space, IntegerAttr) else 0
 
 
 def _ends_in_value(op: Operation) -> bool:

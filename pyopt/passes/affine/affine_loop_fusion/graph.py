@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+from pyopt.analysis.accesses import Access, Nest
+from pyopt.analysis.conditions import ALWAYS
+from pyopt.analysis.dependences import dependence, distinct_accesses
 from pyopt.analysis.footprints import accessed_memref
+from pyopt.analysis.touches import Memory
 from pyopt.dialects import affine
 from pyopt.ir import Block, MemRefType, Operation, Value
 from pyopt.ir.traits import NO_EFFECTS
@@ -50,11 +54,20 @@ class Node:
             if value is not None and isinstance(value.type, MemRefType):
                 self.other_effects[value] = self.other_effects.get(value, 0) | kind
 
+    def uses(self, memref: Value) -> list[Operation]:
+        return self.stores.get(memref, []) + self.loads.get(memref, [])
+
     def reads(self, memref: Value) -> bool:
         return memref in self.loads or self.other_effects.get(memref, 0) & READ != 0
 
     def writes(self, memref: Value) -> bool:
         return memref in self.stores or self.other_effects.get(memref, 0) & WRITE != 0
+
+    def shares_with(self, other: Node) -> bool:
+        """Whether one stores to a memref that the other loads or stores."""
+        if any(memref in other.loads or memref in other.stores for memref in self.stores):
+            return True
+        return any(memref in other.stores for memref in self.loads)
 
     def is_written_earlier(self, memref: Value) -> bool:
         return any(value is memref and node.writes(memref) for node, value in self.ins)
@@ -86,8 +99,11 @@ def disconnect(source: Node, target: Node, value: Value) -> None:
 
 
 class Graph:
-    def __init__(self, block: Block) -> None:
+    def __init__(self, block: Block, memory: Memory) -> None:
         self.block = block
+        self.memory = memory
+        self._nest: Nest | None = None  # of all the loops, as they first were
+        self._accesses: dict[Operation, Access] = {}
         self.nodes: dict[Operation, Node] = {}
         self.opaque_op: Operation | None = None  # one whose regions keep the block from fusing
         self._count = 0
@@ -136,7 +152,24 @@ class Graph:
             for first, node in enumerate(nodes if any(changes) else ()):
                 for second in range(first + 1, len(nodes)):
                     if changes[first] or changes[second]:
-                        connect(node, nodes[second], memref)
+                        if self._may_meet(node, nodes[second], memref):
+                            connect(node, nodes[second], memref)
+
+    def _may_meet(self, first: Node, second: Node, memref: Value) -> bool:
+        if not (first.is_loop and second.is_loop):
+            return True
+        if memref in first.other_effects or memref in second.other_effects:
+            return True
+        if self._nest is None:
+            self._nest = Nest(
+                [node.op for node in self.nodes.values() if node.is_loop], self.memory
+            )
+            self._accesses = {access.op: access for access in self._nest.accesses}
+        earlier, later = [
+            distinct_accesses([self._accesses[op] for op in node.uses(memref)])
+            for node in (first, second)
+        ]
+        return any(dependence(self._nest, one, other, ALWAYS) for one in earlier for other in later)
 
     def replace_op(self, node: Node, op: Operation) -> None:
         del self.nodes[node.op]
@@ -165,17 +198,29 @@ class Graph:
         node.is_removed = True
         del self.nodes[node.op]
 
-
-def meeting_point(first: Node, second: Node) -> Operation | None:
-    """The op before which the two can run as one: after what `second` needs, before what needs `first`."""
-    definers = [node for node, value in second.ins if not isinstance(value.type, MemRefType)]
-    if first.outs and any(node is first or first.leads_to(node) for node in definers):
-        return None
-    point = second.op
-    for node, _ in first.outs:
-        if first.op.is_before(node.op) and node.op.is_before(point):
-            point = node.op
-    for node, _ in second.ins:
-        if not node.op.is_before(point) and node.op.is_before(second.op):
+    def meeting_point(self, first: Node, second: Node) -> Operation | None:
+        """The op before which the two can run as one: after what `second` needs, before what needs `first`."""
+        definers = [node for node, value in second.ins if not isinstance(value.type, MemRefType)]
+        if first.outs and any(node is first or first.leads_to(node) for node in definers):
             return None
-    return point
+        point = second.op
+        for node, _ in first.outs:
+            if first.op.is_before(node.op) and node.op.is_before(point):
+                point = node.op
+        for node, _ in second.ins:
+            if not node.op.is_before(point) and node.op.is_before(second.op):
+                return None
+        return None if self._are_held_apart(first, second) else point
+
+    def _are_held_apart(self, first: Node, second: Node) -> bool:
+        """By ops between them that share a memref with each, whichever elements those touch."""
+        follows_first = False
+        op = first.op.next_op
+        while op is not None and op is not second.op:
+            node = self.nodes.get(op)
+            if node is not None:
+                follows_first = follows_first or node.shares_with(first)
+                if follows_first and node.shares_with(second):
+                    return True
+            op = op.next_op
+        return False

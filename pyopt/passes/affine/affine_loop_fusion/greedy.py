@@ -16,7 +16,7 @@ from pyopt.ir import Block, MemRefType, Operation, Value, affine_dim
 from pyopt.ir.limits import MAX_ANALYSED_DEPTH
 from pyopt.ir.reports import place_of, remark_missed, remark_passed, wants_remarks
 from pyopt.passes.affine.affine_loop_fusion.cost import added_computation, saves_memory
-from pyopt.passes.affine.affine_loop_fusion.graph import Graph, Node, connect, meeting_point
+from pyopt.passes.affine.affine_loop_fusion.graph import Graph, Node, connect
 from pyopt.passes.affine.affine_loop_fusion.loop_kinds import LoopKinds
 from pyopt.passes.affine.affine_loop_fusion.motion import Motion
 from pyopt.passes.affine.affine_loop_fusion.private import Privatizer
@@ -30,9 +30,9 @@ from pyopt.transforms.affine_tile import perfect_band
 
 class Fuser:
     def __init__(self, block: Block, settings: Settings) -> None:
-        self.graph = Graph(block)
-        self.settings = settings
         self.memory = Memory(UNREGISTERED_TOUCH_OPERANDS)
+        self.graph = Graph(block, self.memory)
+        self.settings = settings
         self.kinds = LoopKinds(self.memory)
         self.motion = Motion(self.memory)
         self.outer = enclosing_counters(block.terminator)
@@ -114,9 +114,8 @@ class Fuser:
         for step in self._steps(source, target, stores, passing, deepest):
             removes = _looks_removable(source, target, step, bool(escaping))
             obstacle = step.run(removes)
-            if obstacle is not None and removes:
-                removes = False
-                obstacle = obstacle if step.run(removes) else None
+            if obstacle is not None and step.run(not removes) is None:
+                obstacle, removes = None, not removes
             if obstacle is None:
                 private = [
                     m for m in memrefs if _looks_private(m, source, target, escaping, removes)
@@ -153,7 +152,7 @@ class Fuser:
     ) -> Iterator[Step]:
         """The fusions worth trying, best first. Slices come from the `tied` accesses of the source."""
         first, second = (source, target) if source.op.is_before(target.op) else (target, source)
-        point = meeting_point(first, second)
+        point = self.graph.meeting_point(first, second)
         if point is None or source.has_affine_if or target.has_affine_if:
             reason = "a nest has an affine.if" if point else "an op between them must stay there"
             return self._decline(source, target, reason)

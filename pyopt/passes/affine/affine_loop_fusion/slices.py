@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import lru_cache
+from typing import cast
 
 from pyopt.analysis.boxes import Box, union
 from pyopt.analysis.conditions import Condition, all_of, equal
@@ -12,10 +13,11 @@ from pyopt.analysis.polyhedron import Polyhedron
 from pyopt.analysis.solver import CACHED_ANSWERS, implies
 from pyopt.dialects import affine
 from pyopt.dialects.affine.validity import loop_of
-from pyopt.ir import AffineExpr, Operation, Value, affine_dims
+from pyopt.ir import AffineExpr, Operation, Value, affine_constant, affine_dims, affine_symbols
 from pyopt.ir.affine_expr import CONSTANT, DIM
 from pyopt.ir.affine_simplify import simplify_expr
 from pyopt.passes.affine.affine_loop_fusion.loop_kinds import LoopKinds
+from pyopt.spec.interfaces import Loop
 
 Bounds = tuple[tuple[AffineExpr, ...], tuple[AffineExpr, ...]]
 """The lower and the upper bounds of a loop, in the variables of a Space."""
@@ -66,8 +68,11 @@ class Slice:
 
     @property
     def is_one_iteration(self) -> bool:
+        """As in mlir-opt, the loops around both nests count too."""
         counts = self.trip_counts()
-        return counts is not None and all(count == 1 for count in counts.values())
+        if counts is None or any(count != 1 for count in counts.values()):
+            return False
+        return all(cast(Loop, loop_of(counter)).trip_count == 1 for counter in self.outer)
 
     def constrain(self, constraints: Constraints, counters: list[Value]) -> None:
         """Adds the hosts' ranges and the bounds of `counters`; one that has none keeps its own."""
@@ -87,9 +92,10 @@ class Slice:
 
     def _mirrors_hosts(self) -> bool | None:
         """Whether each loop follows a host with the same constant range; None if that says nothing."""
-        followed = [(counter, self.space.variable(counter)) for counter in self.outer]
-        values = [(counter, self.single_value(counter)) for counter in self.bounds]
-        for counter, value in [*followed, *values]:
+        if self.outer:
+            return None
+        for counter in self.bounds:
+            value = self.single_value(counter)
             host = loop_of(self.space.values[value.value]) if value and value.kind == DIM else None
             own = loop_of(counter)
             if not (isinstance(host, affine.For) and isinstance(own, affine.For)):
@@ -118,20 +124,18 @@ class Slice:
     def seems_whole(self) -> bool:
         """mlir-opt's guess at whether it has every iteration, which pairs loops by their depth."""
         mirrors = self._mirrors_hosts()
-        counters, hosts = self.outer + list(self.bounds), self.outer + self.hosts
+        counters, hosts = self.outer + list(self.bounds), self.hosts + self.outer
         if mirrors is not None or len(hosts) > len(counters):
             return bool(mirrors)
         slots = hosts + counters[len(hosts) :]
+        source = self._source_domain().comparisons
         covered = Constraints(self.space, [])
         covered.declare(slots)
         for slot, counter in zip(slots, counters, strict=True):
-            value = (
-                self.space.variable(counter)
-                if counter in self.outer
-                else self.single_value(counter)
-            )
+            value = None if counter in self.outer else self.single_value(counter)
             if value is None or value.kind == CONSTANT:
-                covered.add_bounds(slot, *[self.formulas(side) for side in self.bounds[counter]])
+                sides = self.bounds.get(counter) or _extremes(source, self.space.variable(counter))
+                covered.add_bounds(slot, self.formulas(sides[0]), self.formulas(sides[1]))
             elif value.kind == DIM and self.space.values[value.value] in hosts:
                 covered.add_range(self.space.values[value.value])
             else:
@@ -139,8 +143,15 @@ class Slice:
         renamed = affine_dims(len(self.space.values))
         for slot, counter in zip(slots, counters, strict=True):
             renamed[self.space.variable(slot).value] = self.space.variable(counter)
-        wanted = all_of(self._source_domain().comparisons)
-        return implies(wanted, all_of(covered.comparisons).substitute(renamed))
+        return implies(all_of(source), all_of(covered.comparisons).substitute(renamed))
+
+
+@lru_cache(CACHED_ANSWERS)
+def _extremes(comparisons: tuple[Condition, ...], variable: AffineExpr) -> Bounds:
+    system = Polyhedron.of(comparisons)
+    least, greatest = (None, None) if system is None else system.constant_range(variable)
+    lower = () if least is None else (affine_constant(least),)
+    return lower, () if greatest is None else (affine_constant(greatest + 1),)
 
 
 @lru_cache(CACHED_ANSWERS)
@@ -197,14 +208,7 @@ class Slicer:
         counters, hosts = self._own_counters(source), self._own_counters(target)
         if counters is None or hosts is None or len(hosts) < depth:
             return False
-        constraints = Constraints(self.space, self.outer + hosts + counters)
-        written, read = self.space.subscripts(source), self.space.subscripts(target)
-        constraints.include(written.values + read.values)
-        for one, other in zip(written.exprs, read.exprs, strict=True):
-            constraints.add(equal(one, other))
-        parameters = constraints.variables(self.outer + hosts[:depth] + constraints.symbols)
-        axes, deeper = constraints.variables(counters), constraints.variables(hosts[depth:])
-        found = _needed(constraints.comparisons, axes, parameters, deeper)
+        found = self._needed(source, target, counters, hosts, depth)
         if found:
             bounds = dict(zip(counters, found, strict=True))
             piece = Slice(self.space, self.outer, hosts[:depth], bounds)
@@ -213,6 +217,32 @@ class Slicer:
             pieces.append(piece)
             self._counters += [counter for counter in counters if counter not in self._counters]
         return found is not None
+
+    def _needed(
+        self,
+        source: Operation,
+        target: Operation,
+        counters: list[Value],
+        hosts: list[Value],
+        depth: int,
+    ) -> list[Bounds] | None:
+        """The source has its own variables for the outer loops, as that is how mlir-opt solves this."""
+        written, read = self.space.subscripts(source), self.space.subscripts(target)
+        theirs = Constraints(self.space, self.outer + hosts + read.values)
+        own = Constraints(self.space, self.outer + counters + written.values)
+        outer, twins = own.variables(self.outer), affine_symbols(len(self.outer))
+        renamed = affine_dims(len(self.space.values))
+        for variable, twin in zip(outer, twins, strict=True):
+            renamed[variable.value] = twin
+        pairs = zip(written.exprs, read.exprs, strict=True)
+        comparisons = [*theirs.comparisons, *[each.substitute(renamed) for each in own.comparisons]]
+        comparisons += [equal(one.substitute(renamed, ()), other) for one, other in pairs]
+        comparisons += [equal(twin, outer[k]) for k, twin in enumerate(twins)]
+        symbols = list(dict.fromkeys(own.symbols + theirs.symbols))
+        parameters = own.variables(self.outer + hosts[:depth] + symbols)
+        axes = (*twins, *own.variables(counters))
+        found = _solved_bounds(tuple(comparisons), axes, parameters, own.variables(hosts[depth:]))
+        return found and found[len(twins) :]
 
     def _keep_ordered_loops_whole(self, piece: Slice, are_loads: bool) -> None:
         """Two loads say nothing of order, so no slice cuts a sequential loop, or any loop inside it."""
@@ -238,9 +268,10 @@ class Slicer:
             piece.constrain(constraints, self._counters)
             systems.append(constraints.comparisons)
             symbols += constraints.symbols
-        known = list(dict.fromkeys(self.outer + pieces[0].hosts + symbols))
-        axes, parameters = constraints.variables(self._counters), constraints.variables(known)
+        parameters = constraints.variables(list(dict.fromkeys(pieces[0].hosts + symbols)))
+        axes = constraints.variables(self.outer + self._counters)
         found = _union_bounds(tuple(systems), axes, parameters)
+        found = found and found[len(self.outer) :]
         if found is None or not all(lower and upper for lower, upper in found):
             return None
         bounds = dict(zip(self._counters, found, strict=True))
@@ -255,7 +286,7 @@ def _loop_bounds(box: Box) -> list[Bounds]:
 
 
 @lru_cache(CACHED_ANSWERS)
-def _needed(
+def _solved_bounds(
     comparisons: tuple[Condition, ...], axes: Variables, parameters: Variables, deeper: Variables
 ) -> list[Bounds] | None:
     """Nothing if the accesses never meet, and None if a subscript or a bound is not linear."""
