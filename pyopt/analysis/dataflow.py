@@ -101,7 +101,7 @@ class _Flow:
 
     def _relation(self, of_writes: bool, images: list[tuple[AffineExpr, ...]], width: int) -> Any:
         """From the instances of the reads or the writes to their images, padded to `width`."""
-        pieces = []
+        pieces: list[str] = []
         for number, event in enumerate(self.program):
             used = event.condition.dims
             for expr in event.element + event.time:

@@ -85,7 +85,7 @@ class Privatizer:
         block: Block | None = host
         while block is not None and not all(block.ancestor_of(store) for store in self.stores):
             block = block.parent.block if block.parent else None
-        first = block and block.ancestor_of(self.stores[0])
+        first = None if block is None else block.ancestor_of(self.stores[0])
         assert first is not None
         dominance = Dominance()
         users = dict.fromkeys(self.memref.users)

@@ -135,7 +135,9 @@ class Slice:
             value = None if counter in self.outer else self.single_value(counter)
             if value is None or value.kind == CONSTANT:
                 sides = self.bounds.get(counter) or _extremes(source, self.space.variable(counter))
-                covered.add_bounds(slot, self.formulas(sides[0]), self.formulas(sides[1]))
+                own = self.space.variable(slot).dims
+                lower, upper = [tuple([e for e in side if not e.dims & own]) for side in sides]
+                covered.add_bounds(slot, Formulas(lower, []), Formulas(upper, []))
             elif value.kind == DIM and self.space.values[value.value] in hosts:
                 covered.add_range(self.space.values[value.value])
             else:
@@ -235,7 +237,7 @@ class Slicer:
         for variable, twin in zip(outer, twins, strict=True):
             renamed[variable.value] = twin
         pairs = zip(written.exprs, read.exprs, strict=True)
-        comparisons = [*theirs.comparisons, *[each.substitute(renamed) for each in own.comparisons]]
+        comparisons = [*[each.substitute(renamed) for each in own.comparisons], *theirs.comparisons]
         comparisons += [equal(one.substitute(renamed, ()), other) for one, other in pairs]
         comparisons += [equal(twin, outer[k]) for k, twin in enumerate(twins)]
         symbols = list(dict.fromkeys(own.symbols + theirs.symbols))

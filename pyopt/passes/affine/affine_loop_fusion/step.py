@@ -94,7 +94,7 @@ class Step:
         piece = self.piece
         bounds = {c: sides for c, sides in piece.bounds.items() if c is not reduction.induction_var}
         outer = Slice(piece.space, piece.outer, piece.hosts[:-1], bounds)
-        is_direct = all(op in map(for_loop, bounds) for op in _between(reduction, self.source))
+        is_direct = {for_loop(c) for c in bounds} >= set(_between(reduction, self.source))
         if not (bounds and outer.hosts and is_direct and reduction.block is not None):
             return Obstacle("the slice cuts a loop that has iter_args")
         following = 0
