@@ -14,8 +14,9 @@ from pyopt.dialects.vector.facts import (
 )
 from pyopt.dialects.vector.folds.positions import inline_constant_indices
 from pyopt.dialects.vector.shapes import POISON_INDEX, vector_type
-from pyopt.ir import bit_width
+from pyopt.ir import DenseAttr, IntegerAttr, IntegerType, bit_width
 from pyopt.rewrite.rules import IN_PLACE, Folded, folds
+from pyopt.spec.mixed import constant_int
 
 
 @folds(vector.Insert)
@@ -89,7 +90,10 @@ def reassemble_vector(op: vector.FromElements) -> Folded:
 def from_constant_elements(op: vector.FromElements) -> Folded:
     elements = []
     for value in op.operands:
-        dense = dense_of(value)
+        dense, number = dense_of(value), constant_int(value)
+        if number is not None and isinstance(value.type, IntegerType):
+            # An llvm.mlir.constant may hold an integer of another width.
+            dense = DenseAttr.get(op.dest.type, [IntegerAttr.get(number, value.type)])
         if dense is None or bit_width(dense.shaped.element) != bit_width(value.type):
             return None
         elements.append(dense.data)
