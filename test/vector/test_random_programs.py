@@ -28,7 +28,7 @@ TO_SCF, TO_LLVM = "convert-vector-to-scf", "convert-vector-to-llvm"
         (["transpose"], 1, TO_LLVM + "{vector-transpose-lowering=shuffle1d}"),
         (["transpose"], 1, TO_LLVM + "{vector-transpose-lowering=llvmintr}"),
         (["multi_reduction"], 1, "lower-vector-multi-reduction{lowering-strategy=inner-reduction}"),
-        (["select"], 1, TO_LLVM + "{force-32bit-vector-indices=false}"),
+        (["select"], 1, TO_LLVM + "{force-32bit-vector-indices}"),
     ],
 )
 def test_prints_what_numpy_computes(steps, length, passes):

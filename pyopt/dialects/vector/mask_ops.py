@@ -78,9 +78,16 @@ class Maskable(Op):
         parent = self.parent
         return parent if isinstance(parent, Mask) else None
 
+    @property
+    def outer_mask(self) -> Value | None:
+        """The mask of the `vector.mask` around it."""
+        parent = self.parent
+        return parent.mask if isinstance(parent, Mask) else None
 
-def is_masked(op: Operation) -> bool:
-    return isinstance(op.parent, Mask)
+    @property
+    def with_masking(self) -> Operation:
+        """What a rewrite of it replaces: the `vector.mask` around it, or else itself."""
+        return self.masking_op or self
 
 
 class Yield(Op, name="vector.yield", traits=PURE | TERMINATOR | RETURN_LIKE):

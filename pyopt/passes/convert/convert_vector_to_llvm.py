@@ -21,8 +21,8 @@ def convert_vector_to_llvm(
     *,
     reassociate_fp_reductions: Annotated[bool, "Let LLVM reorder reductions of floats"] = False,
     force_32bit_vector_indices: Annotated[
-        bool, "Assume that the bounds of masks fit in 32 bits, which makes masks cheaper"
-    ] = True,
+        bool, "Assume that the bounds of masks fit in 32 bits, as mlir-opt does by default"
+    ] = False,
     use_vector_alignment: Annotated[
         bool, "Assume that accesses with no alignment are aligned to their whole vector"
     ] = False,

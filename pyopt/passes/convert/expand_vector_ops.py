@@ -55,7 +55,7 @@ def expand_scan(op: vector.Scan, rw: Rewriter) -> bool:
 @_PATTERNS.on(vector.Contract)
 def expand_contraction(op: vector.Contract, rw: Rewriter) -> bool:
     """Widens narrow factors. Any kind but `add` becomes a multi_reduction of all the products."""
-    element, root = element_type(op.acc.type), op.masking_op or op
+    element, root = element_type(op.acc.type), op.with_masking
     rw.before(root)
     if element_type(op.lhs.type) is not element:
         rw.update(op, lhs=convert(rw, op.lhs, element), rhs=convert(rw, op.rhs, element))
@@ -69,7 +69,7 @@ def expand_contraction(op: vector.Contract, rw: Rewriter) -> bool:
         for factor, loops in zip((op.lhs, op.rhs), factor_loops, strict=True)
     ]
     products, reduced = multiply(rw, *factors), range(len(kept), len(order))
-    mask = op.masking_op and transpose(rw, op.masking_op.mask, order)
+    mask = op.outer_mask and transpose(rw, op.outer_mask, order)
     total = rw.op(vector.MultiDimReduction, products, op.acc, kind=op.kind, reduction_dims=reduced)
     rw.replace(root, under_mask(rw, total, mask))
     return True

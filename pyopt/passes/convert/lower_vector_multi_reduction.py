@@ -33,7 +33,7 @@ class Reduction:
 
     def __init__(self, op: vector.MultiDimReduction, rw: Rewriter, reduces_inner: bool) -> None:
         self.op, self.rw, self.reduces_inner = op, rw, reduces_inner
-        self.mask = op.masking_op and op.masking_op.mask
+        self.mask = op.outer_mask
         self.dims = dims_of(op.source.type)
         self.reduced = [dim for dim in range(len(self.dims)) if dim in op.reduction_dims]
         self.kept = [dim for dim in range(len(self.dims)) if dim not in op.reduction_dims]
@@ -108,7 +108,7 @@ class Reduction:
 @cache
 def _patterns(reduces_inner: bool) -> OpTable[Pattern]:
     def lower(op: vector.MultiDimReduction, rw: Rewriter) -> bool:
-        root = op.masking_op or op
+        root = op.with_masking
         rw.before(root)
         result = Reduction(op, rw, reduces_inner).lowered()
         if result is not None:

@@ -78,8 +78,7 @@ class Contraction:
         self.op, self.rw = op, rw
         self.lhs, self.rhs, self.acc = map(Indexed, op.operands, op.loops)
         self.dims = op.loop_dims
-        masking = op.masking_op
-        self.mask = masking and Indexed(masking.mask, sorted(self.dims))
+        self.mask = None if op.outer_mask is None else Indexed(op.outer_mask, sorted(self.dims))
         self.reductions = [n for n, kind in enumerate(op.iterator_types) if kind == "reduction"]
         self.element = element_type(op.acc.type)
         self.is_plain_sum = op.kind == "add" and element_type(op.lhs.type) is self.element
@@ -103,8 +102,8 @@ class Contraction:
         if factors is None or self.mask or not self.is_plain_sum or not self.reductions[0]:
             return None
         type = vector_type(self.acc.value)
-        if type.is_scalable:
-            return None
+        if type.is_scalable:  # its lanes cannot be counted out
+            return self.by_outer_products()
         lhs, rhs = [factor.ordered(rw, kept + self.reductions) for factor in factors]
         result = constant(rw, 0, type)
         columns = [rhs] if type.rank == 1 else []
@@ -125,7 +124,7 @@ class Contraction:
             return None
         order = self.reductions + self.acc.loops
         lhs, rhs = [factor.ordered(rw, order) for factor in factors]
-        mask = self.mask and self.mask.ordered(rw, order)
+        mask = self.mask.ordered(rw, order) if self.mask else None
         for number in range(self.dims[order[0]][0]):
             rows = [extract(rw, factor, [number]) for factor in (lhs, rhs)]
             rows = [convert(rw, row, self.element) for row in rows]
@@ -210,14 +209,14 @@ class Contraction:
         rw = self.rw
         products = multiply(rw, self.lhs.value, self.rhs.value)
         total = rw.op(vector.Reduction, products, self.acc.value, kind="add", dest=self.element)
-        return under_mask(rw, total, self.mask and self.mask.value).results[0]
+        return under_mask(rw, total, self.op.outer_mask).results[0]
 
     def _iteration(self, loop: int, index: int, acc: Value | None) -> Value:
         """The contraction that is left for one index of `loop`; `acc` None is its part of `acc`."""
         rw, count = self.rw, len(self.dims) - 1
         lhs, rhs = self.lhs.at(rw, loop, index), self.rhs.at(rw, loop, index)
         acc = acc or self.acc.at(rw, loop, index)
-        mask = self.mask and self.mask.at(rw, loop, index)
+        mask = self.mask.at(rw, loop, index) if self.mask else None
         maps = [
             AffineMap.selecting(count, [n - (n > loop) for n in operand.loops if n != loop])
             for operand in (self.lhs, self.rhs, self.acc)
@@ -244,7 +243,7 @@ _STRATEGIES: Final[dict[str, Callable[[Contraction], Value | None]]] = {
 
 
 def lower_contraction(op: vector.Contract, rw: Rewriter, strategy: ContractLowering) -> bool:
-    root = op.masking_op or op
+    root = op.with_masking
     rw.before(root)
     contraction = Contraction(op, rw)
     result = _STRATEGIES[strategy](contraction) or contraction.by_unrolling()

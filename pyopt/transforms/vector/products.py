@@ -38,11 +38,10 @@ def multiply_into(
 
 def lower_outer_product(op: vector.OuterProduct, rw: Rewriter) -> bool:
     """outerproduct(x, y, acc)[i] = broadcast(x[i]) * y + acc[i]"""
-    type, masking = vector_type(op.result), op.masking_op
+    type, mask = vector_type(op.result), op.outer_mask
     if type.rank == 2 and type.scalable[0]:
         return False
-    mask = None if masking is None else masking.mask
-    rw.before(masking or op)
+    rw.before(op.with_masking)
 
     def row(number: int) -> Value:
         factor = broadcast(rw, extract(rw, op.lhs, [number]), op.rhs.type)
@@ -53,5 +52,5 @@ def lower_outer_product(op: vector.OuterProduct, rw: Rewriter) -> bool:
         result = multiply_into(rw, op.kind, op.lhs, broadcast(rw, op.rhs, type), op.acc, mask)
     else:
         result = fill_rows(rw, constant(rw, 0, type), row)
-    rw.replace(masking or op, result)
+    rw.replace(op.with_masking, result)
     return True

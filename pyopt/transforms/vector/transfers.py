@@ -3,20 +3,14 @@
 from __future__ import annotations
 
 from pyopt.dialects import arith, vector
-from pyopt.dialects.memref import builders as memrefs
-from pyopt.dialects.tensor import builders as tensors
+from pyopt.dialects._shaped_builders import folded_dim
 from pyopt.dialects.vector import builders
 from pyopt.dialects.vector.shapes import UNIT_DIM, dims_of, vector_of
 from pyopt.dialects.vector.transfer_ops import is_minor_identity
-from pyopt.ir import MemRefType, Value, VectorType
+from pyopt.ir import MemRefType, VectorType
 from pyopt.ir.strides import has_unit_last_stride
 from pyopt.rewrite.rewriter import Rewriter
-from pyopt.spec.builder import Builder
 from pyopt.transforms.vector.permutation_maps import is_minor_with_broadcasts
-
-
-def base_size(b: Builder, op: vector.Transfer, dim: int) -> Value:
-    return (tensors if op.on_tensor else memrefs).folded_dim(b, op.base, dim)
 
 
 def _is_one_access(op: vector.Transfer, type: VectorType) -> bool:
@@ -66,7 +60,7 @@ def mask_out_of_bounds_lanes(op: vector.Transfer, rw: Rewriter) -> bool:
     dim = op.base_dims[0]
     if dim is None:
         return False
-    room = rw.value(arith.SubI, base_size(rw, op, dim), op.indices[dim])
+    room = rw.value(arith.SubI, folded_dim(rw, op.base, dim), op.indices[dim])
     mask = rw.value(vector.CreateMask, [room], result=op.expected_mask_type)
     if op.mask is not None:
         mask = rw.value(arith.AndI, mask, op.mask)

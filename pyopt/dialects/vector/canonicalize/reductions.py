@@ -21,10 +21,9 @@ def _reshape(rw: Rewriter, value: Value, like: Value) -> Value:
 
 def _unit_operands(op: vector.Reducing, rw: Rewriter) -> tuple[Operation, Value, Value | None]:
     """The op to replace, and the source and the mask in the shape of the result."""
-    masking = op.masking_op
-    rw.before(masking or op)
-    mask = None if masking is None else _reshape(rw, masking.mask, op.dest)
-    return masking or op, _reshape(rw, op.operands[0], op.dest), mask
+    rw.before(op.with_masking)
+    mask = op.outer_mask and _reshape(rw, op.outer_mask, op.dest)
+    return op.with_masking, _reshape(rw, op.operands[0], op.dest), mask
 
 
 @canonicalizes(vector.Reduction)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from pyopt.dialects import arith, vector
+from pyopt.dialects._shaped_builders import folded_dim
 from pyopt.dialects.affine.builders import composed_apply
 from pyopt.dialects.scf.builders import Arm, ForBody, build_for, build_if
 from pyopt.dialects.vector import builders
@@ -12,7 +13,6 @@ from pyopt.dialects.vector.shapes import drop_leading, rank_of
 from pyopt.ir import Operation, Value, affine_dim
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.spec.builder import Builder
-from pyopt.transforms.vector.transfers import base_size
 
 
 def build_unvisited(b: Builder, build: Callable[[Builder], Operation]) -> list[Value]:
@@ -56,7 +56,7 @@ def if_row_is_active(
     conditions = []
     dim = op.base_dims[0]
     if dim is not None and not op.in_bounds[0]:
-        size = base_size(b, op, dim)
+        size = folded_dim(b, op.base, dim)
         conditions.append(b.value(arith.CmpI, size, row_indices(b, op, row)[dim], predicate="sgt"))
     if op.mask is not None and mask_selects_rows(op):
         conditions.append(builders.extract(b, op.mask, [row]))

@@ -4,24 +4,42 @@ from __future__ import annotations
 
 from math import prod
 
-from pyopt.dialects import llvm, vector
+from pyopt.dialects import llvm, memref, vector
 from pyopt.dialects._shaped import memref_type
 from pyopt.dialects.llvm.builders import gep
-from pyopt.dialects.vector.shapes import is_stored_as_array, shape_of, vector_type
+from pyopt.dialects.vector.builders import broadcast
+from pyopt.dialects.vector.shapes import (
+    UNIT_DIM,
+    dims_of,
+    is_stored_as_array,
+    shape_of,
+    vector_type,
+)
 from pyopt.ir import DictAttr, IntegerAttr, MemRefType, Value, VectorType
 from pyopt.ir.strides import has_unit_last_stride, known_layout
+from pyopt.spec.mixed import constant_int
 from pyopt.transforms.to_llvm.descriptors import Descriptor
 from pyopt.transforms.to_llvm.layout import preferred_alignment
 from pyopt.transforms.to_llvm.lowering import Lowering
 from pyopt.transforms.to_llvm.vector.table import PATTERNS, VectorOptions
 
+_Scattered = vector.IndexedAccess | vector.MaskedLoad | vector.MaskedStore
+
+
+def _has_adjacent_elements(base: Value) -> bool:
+    """Along its last dimension, by its type or by the cast that hides that."""
+    if not isinstance(base.type, MemRefType) or has_unit_last_stride(base.type):
+        return isinstance(base.type, MemRefType)
+    cast = base.producer
+    if isinstance(cast, memref.ReinterpretCast):
+        return constant_int(cast.mixed_strides[-1]) == 1
+    return isinstance(cast, memref.Cast) and _has_adjacent_elements(cast.source)
+
 
 def _is_flat_access(base: Value, lanes: Value) -> bool:
-    """Whether neighbouring lanes are neighbouring elements of a memref."""
-    type = vector_type(lanes)
-    if type.rank > 1 or not isinstance(base.type, MemRefType):
-        return False
-    return has_unit_last_stride(base.type) or (type.element_count == 1 and not type.is_scalable)
+    """Whether neighbouring lanes are neighbours in memory."""
+    dims = dims_of(lanes.type)
+    return dims in ([], [UNIT_DIM]) or (len(dims) == 1 and _has_adjacent_elements(base))
 
 
 def _alignment(rw: Lowering, op: vector.Access, base: Value, lanes: Value) -> int:
@@ -58,37 +76,55 @@ def lower_store(op: vector.Store | vector.MaskedStore, rw: Lowering) -> bool:
     return True
 
 
-def _lane_pointers(rw: Lowering, op: vector.IndexedAccess) -> Value | None:
-    base, lanes = op.base.type, vector_type(op.indices)
-    if not (isinstance(base, MemRefType) and has_unit_last_stride(base)) or lanes.rank > 1:
+def _lane_pointers(rw: Lowering, base: Value, origin: list[Value], steps: Value) -> Value:
+    """The addresses of the elements that are `steps` from `origin` along the last dimension."""
+    type, lanes = memref_type(base), vector_type(steps)
+    pointer = rw.element_pointer(base, origin)
+    if not _has_adjacent_elements(base):
+        stride = rw.descriptor(base).stride(type.rank - 1)
+        steps = rw.value(llvm.Mul, steps, broadcast(rw, stride, steps.type))
+    return gep(rw, pointer, rw.type(type.element), [steps], type=lanes.with_element(pointer.type))
+
+
+def _scattered_pointers(rw: Lowering, op: _Scattered) -> Value | None:
+    lanes = vector_type(op.mask)
+    if lanes.rank > 1 or not isinstance(op.base.type, MemRefType):
         return None
-    origin = rw.element_pointer(op.base, op.offsets)
-    type = VectorType.get(lanes.shape, origin.type, lanes.scalable)
-    return gep(rw, origin, rw.type(base.element), [rw.converted(op.indices)], type=type)
+    if isinstance(op, vector.IndexedAccess):
+        if not _has_adjacent_elements(op.base):  # the indices may be meant to run across rows
+            return None
+        return _lane_pointers(rw, op.base, op.offsets, rw.converted(op.indices))
+    steps = rw.value(llvm.StepVector, res=lanes.with_element(rw.index))
+    return _lane_pointers(rw, op.base, op.indices, steps)
 
 
-@PATTERNS.on(vector.Gather)
-def lower_gather(op: vector.Gather, rw: Lowering) -> bool:
-    pointers = None if op.masking_op else _lane_pointers(rw, op)
+@PATTERNS.on(vector.Gather, vector.MaskedLoad)
+def lower_gather(op: vector.Gather | vector.MaskedLoad, rw: Lowering) -> bool:
+    """A masked load gets here if the memref's last stride may not be 1."""
+    pointers = None if isinstance(op.parent, vector.Mask) else _scattered_pointers(rw, op)
     if pointers is None:
         return False
     mask, others = rw.converted_all([op.mask, op.pass_thru])
-    align = _alignment(rw, op, op.base, op.result)
-    rw.replace_with(
-        op, llvm.MaskedGather, pointers, mask, [others], alignment=align, res=others.type
-    )
+    fields = {"alignment": _lane_alignment(rw, op, op.result), "res": others.type}
+    rw.replace_with(op, llvm.MaskedGather, pointers, mask, [others], **fields)
     return True
 
 
-@PATTERNS.on(vector.Scatter)
-def lower_scatter(op: vector.Scatter, rw: Lowering) -> bool:
-    pointers = _lane_pointers(rw, op)
+@PATTERNS.on(vector.Scatter, vector.MaskedStore)
+def lower_scatter(op: vector.Scatter | vector.MaskedStore, rw: Lowering) -> bool:
+    pointers = _scattered_pointers(rw, op)
     if pointers is None:
         return False
     value, mask = rw.converted_all([op.value_to_store, op.mask])
-    align = _alignment(rw, op, op.base, op.value_to_store)
+    align = _lane_alignment(rw, op, op.value_to_store)
     rw.replace_with(op, llvm.MaskedScatter, value, pointers, mask, alignment=align)
     return True
+
+
+def _lane_alignment(rw: Lowering, op: _Scattered, lanes: Value) -> int:
+    if isinstance(op, vector.IndexedAccess):
+        return _alignment(rw, op, op.base, lanes)
+    return preferred_alignment(rw.type(vector_type(lanes).element))
 
 
 def _pointer_attrs(op: vector.Access, pointer_at: int) -> list[DictAttr] | None:
