@@ -150,16 +150,16 @@ def fold_extraction(op: llvm.ExtractValue) -> Folded:
         written = producer.position
         if written == position:
             return producer.value
-        if written == position[: len(written)]:
-            producer, position = producer.value.producer, position[len(written) :]
-        elif position == written[: len(position)]:
-            break
+        if written != position[: len(written)] and position != written[: len(position)]:
+            container = producer.container
+        elif len(written) < len(position) and producer.value.producer is not None:
+            container, position = producer.value, position[len(written) :]
         else:
-            container = producer.container if position == op.position else container
-            producer = producer.container.producer
+            break
+        producer = container.producer
     if container is op.container:
         return None
-    op.update(container=container)
+    op.update(container=container, position=position)
     return IN_PLACE
 
 
