@@ -38,14 +38,23 @@ class _Verifier:
         self.stamp = _STAMPS.last
         self.root = root
         self.doubtful: list[Operation] = []
+        self.dominance = Dominance()
         self.symbol_users: list[Operation] = [] if outer is None else outer.symbol_users
 
     def run(self) -> None:
         self.check_op(self.root)
-        if self.doubtful:
-            dominance = Dominance()
-            for op in self.doubtful:
-                _check_dominance(op, dominance)
+        for op in self.doubtful:
+            _check_dominance(op, self.dominance)
+
+    def comes_from_above(self, value: Value, block: Block) -> bool:
+        """Whether another block of the region, which dominates `block`, defines the value."""
+        region = block.region
+        if region is None or not _is_defined(value):
+            return False
+        home = value.block
+        if home.region is not region or home is block:
+            return False
+        return home is region.blocks[0] or self.dominance.tree(region).dominates(home, block)
 
     def check_op(self, op: Operation) -> None:
         has = op.info.traits
@@ -123,7 +132,7 @@ class _Verifier:
                     "operation with block successors must terminate its parent block"
                 )
             for value in op.operands:
-                if not _is_stamped(value, stamp):
+                if not _is_stamped(value, stamp) and not self.comes_from_above(value, block):
                     self.doubtful.append(op)
                     break
             if op.info.traits & traits.ISOLATED and op.regions:
