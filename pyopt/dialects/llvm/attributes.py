@@ -100,6 +100,7 @@ class BitFlags(Kind[str]):
         self.bits = bits  # a name for several bits comes before theirs
         self.separator = separator
         self.brackets = brackets
+        self.wrapped: dict[str, Attribute] = {}
 
     def accepts(self, attr: Attribute) -> bool:
         return isinstance(attr, IntegerAttr) and attr.type is i32
@@ -114,10 +115,12 @@ class BitFlags(Kind[str]):
         return self.separator.join(names) or "none"
 
     def wrap(self, value: Any) -> Attribute:
-        number = 0
-        for name in value.split(self.separator):
-            number |= 0 if name == "none" else self.bits[name]
-        return IntegerAttr.get(number, i32)
+        if value not in self.wrapped:
+            number = 0
+            for name in value.split(self.separator):
+                number |= 0 if name == "none" else self.bits[name]
+            self.wrapped[value] = IntegerAttr.get(number, i32)
+        return self.wrapped[value]
 
     def starts(self, p: Parser) -> bool:
         if self.brackets:

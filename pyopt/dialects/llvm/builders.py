@@ -13,6 +13,8 @@ from pyopt.rewrite.folding import constant_attr
 from pyopt.spec.builder import Builder
 from pyopt.spec.mixed import Mixed
 
+_member_types: dict[tuple[Type, tuple[int, ...]], Type] = {}
+
 
 def _make(
     b: Builder, info: OpInfo, operands: list[Value], type: Type, attrs: dict[str, Attribute]
@@ -22,7 +24,7 @@ def _make(
     return b.insert(op).results[0]
 
 
-def constant(b: Builder, value: Attribute | float, type: Type) -> Value:
+def constant(b: Builder, value: Attribute | int | float, type: Type) -> Value:
     """A number is given the type `type`, and is splat over a vector."""
     attr = value if isinstance(value, Attribute) else constant_attr(value, type)
     return _make(b, llvm.Constant.op_info, [], type, {"value": attr})
@@ -38,7 +40,8 @@ def poison(b: Builder, type: Type) -> Value:
 
 
 def extract_value(b: Builder, container: Value, *position: int) -> Value:
-    type = member_type(container.type, position)
+    key = (container.type, position)
+    type = _member_types.get(key) or _member_types.setdefault(key, member_type(*key))
     attrs: dict[str, Attribute] = {"position": DenseArrayAttr.get(position)}
     return _make(b, llvm.ExtractValue.op_info, [container], type, attrs)
 

@@ -48,6 +48,7 @@ def _positions(struct: Type, interleaved: bool) -> list[tuple[int, ...]]:
     return [*[(field,) for field in range(min(len(fields), SIZES))], *dims]
 
 
+@cache
 def field_types(struct: Type) -> list[Type]:
     """The scalars of a descriptor, as calls pass them."""
     return [llvm.member_type(struct, position) for position in _positions(struct, False)]

@@ -27,7 +27,7 @@ _tables: dict[str, tuple[OpTable[ConversionPattern], OpTable[ConversionPattern]]
 
 def _tables_of(dialect: str) -> tuple[OpTable[ConversionPattern], OpTable[ConversionPattern]]:
     if dialect not in _tables:
-        name = f"{__package__}.{dialect}"
+        name = "pyopt.transforms.to_llvm." + dialect
         module = import_module(name) if dialect in dialect_modules() and find_spec(name) else None
         patterns = getattr(module, "PATTERNS", _NO_PATTERNS)
         _tables[dialect] = (patterns, getattr(module, "REWRITES", _NO_PATTERNS))

@@ -192,4 +192,6 @@ def _report(message: str) -> None:
 def is_fully_static(type: MemRefType) -> bool:
     """Whether a pointer alone describes a memref of this type."""
     layout = strided_layout(type)
-    return type.is_static and layout is not None and DYNAMIC not in (layout.offset, *layout.strides)
+    if layout is None or not type.is_static:
+        return False
+    return layout.offset != DYNAMIC and DYNAMIC not in layout.strides
