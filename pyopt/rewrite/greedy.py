@@ -17,6 +17,7 @@ from pyopt.rewrite.rewriter import Rewriter
 from pyopt.rewrite.rules import CANONICAL, Pattern, load_rules
 from pyopt.spec.effects import is_removable, observable_op
 from pyopt.spec.op_table import OpTable
+from pyopt.spec.registry import dialect_modules
 
 
 def try_patterns(patterns: OpTable[Pattern], op: Operation, rw: Rewriter) -> bool:
@@ -30,9 +31,14 @@ def try_patterns(patterns: OpTable[Pattern], op: Operation, rw: Rewriter) -> boo
 
 
 def try_canonical_patterns(op: Operation, rw: Rewriter) -> bool:
-    """A pattern, for a pass that canonicalizes only some ops."""
+    """A pattern, for a pass that canonicalizes only some ops. It leaves out other dialects' patterns."""
     load_rules(op.info.dialect, "canonicalize")
-    return try_patterns(CANONICAL, op, rw)
+    dialects = dialect_modules()
+    for pattern in CANONICAL.all_for(op):
+        owner = pattern.__module__.removeprefix("pyopt.dialects.").partition(".")[0]
+        if (owner == op.info.dialect or owner not in dialects) and pattern(op, rw):
+            return True
+    return False
 
 
 class _Driver(Rewriter):

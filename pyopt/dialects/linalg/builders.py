@@ -90,10 +90,8 @@ def mixed_size(b: Builder, value: Value, dim: int) -> Mixed:
 
 def loop_ranges(b: Builder, op: linalg.Structured) -> list[Mixed]:
     """Each loop's trip count."""
-    sources = op.loop_sources()
-    in_operand_order = sorted(set(sources), key=lambda s: (op.operands.index(s[0]), s[1]))
-    sizes = {source: mixed_size(b, *source) for source in in_operand_order}
-    return [sizes[source] for source in sources]
+    sizes = {loop: mixed_size(b, value, dim) for loop, (value, dim) in op.loop_sources().items()}
+    return [sizes[loop] for loop in range(len(sizes))]
 
 
 def filled_with(value: Value) -> Value | None:

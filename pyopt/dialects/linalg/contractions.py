@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, ClassVar
 from pyopt.dialects.linalg import scalars, syntax
 from pyopt.dialects.linalg.attributes import TYPE_FN
 from pyopt.dialects.linalg.named import Fixed, Named, equation_maps, maps_in
-from pyopt.ir import AffineMap, ArrayAttr, ShapedType, affine_dims
+from pyopt.ir import AffineMap, ArrayAttr, Operation, ShapedType, Value, affine_dims
 from pyopt.spec.constraints import ANY_SHAPED
 from pyopt.spec.fields import OptionalProp, Prop, Results
 from pyopt.spec.kinds import MAP_LIST
@@ -16,6 +16,17 @@ from pyopt.spec.kinds import MAP_LIST
 if TYPE_CHECKING:
     from pyopt.parser.parser import OpState, Parser
     from pyopt.printer.printer import Printer
+
+
+_SUMS = ("arith.addf", "arith.addi", "arith.ori", "complex.add")
+_PRODUCTS = ("arith.mulf", "arith.muli", "arith.andi", "complex.mul")
+
+
+def _before_casts(value: Value) -> Operation | None:
+    op = value.producer
+    while op is not None and len(op.operands) == 1:
+        op = op.operands[0].producer
+    return op
 
 
 class Contraction(Named):
@@ -28,6 +39,12 @@ class Contraction(Named):
             raise self.plain_error("expected at least 1 reduction")
         if not all(map.is_projected_permutation() for map in self.maps):
             raise self.plain_error("expected indexing maps to be projected permutations")
+
+    def verify_regions(self) -> None:
+        total = _before_casts(self.yielded[0])
+        terms = map(_before_casts, total.operands) if total and total.name in _SUMS else ()
+        if not any(term and term.name in _PRODUCTS for term in terms):
+            raise self.plain_error("expected add/mul op in the body")
 
 
 class Remappable(Contraction):

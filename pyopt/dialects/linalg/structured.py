@@ -79,18 +79,19 @@ class Structured(DestinationStyle, traits=RECURSIVE_EFFECTS | RECURSIVELY_SPECUL
         """Whether the payload uses the elements of this operand."""
         return self.payload.args[use.index].is_used
 
-    def loop_sources(self) -> list[tuple[Value, int]]:
+    def loop_sources(self) -> dict[int, tuple[Value, int]]:
         """For each loop, the first operand and dimension whose size is its trip count."""
         sources: dict[int, tuple[Value, int]] = {}
         for value, map in zip(self.operands, self.maps, strict=True):
             for dim, result in enumerate(map.results):
                 if result.kind == DIM:
                     sources.setdefault(result.value, (value, dim))
-        return [sources[loop] for loop in sorted(sources)]
+        return sources
 
     def static_loop_ranges(self) -> list[int]:
         """Each loop's trip count, or DYNAMIC."""
-        return [operand_shape(value.type)[dim] for value, dim in self.loop_sources()]
+        sources = sorted(self.loop_sources().items())
+        return [operand_shape(value.type)[dim] for _, (value, dim) in sources]
 
     def verify_types_last(self) -> None:
         if self.operands and not (self.is_on_tensors or self.is_on_buffers):

@@ -11,7 +11,7 @@ from pyopt.ir.attribute import Attribute
 from pyopt.ir.attributes import ArrayAttr, DictAttr, StringAttr
 from pyopt.ir.clone import clone_region
 from pyopt.ir.core import Operation, OpInfo, Region, Value, types_of, with_attr
-from pyopt.spec.declaration import Signature, segment_sizes
+from pyopt.spec.declaration import Invalid, Signature, segment_sizes
 
 if TYPE_CHECKING:
     from pyopt.parser.parser import OpState, Parser
@@ -81,6 +81,7 @@ def format_ins_outs(p: Printer, op: Operation) -> str:
 
 
 def parse_named(p: Parser, state: OpState) -> None:
+    start = p.position
     _parse_segments(p, state)
     state.add_attrs(p.attr_dict())
     state.result_types = p.optional_arrow_types()
@@ -90,7 +91,10 @@ def parse_named(p: Parser, state: OpState) -> None:
     if wanted != len(state.operands):
         counts = f"expects {wanted} args, got {len(state.operands)}"
         raise p.op_error(f"[parseNamedStructuredOpRegion] ods-gen generated region {counts}")
-    state.add_region(implied_body(info, state.operands, state.attrs))
+    try:
+        state.add_region(implied_body(info, state.operands, state.attrs))
+    except Invalid as invalid:
+        raise p.op_error(str(invalid), start) from None
 
 
 def print_named(op: Operation, p: Printer) -> None:

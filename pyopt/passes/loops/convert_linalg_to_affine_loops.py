@@ -7,7 +7,8 @@ from pyopt.transforms.linalg.loops import AffineLoops, lower_to_loops
 def convert_linalg_to_affine_loops(op: Operation) -> None:
     """Lower linalg ops on buffers to affine.for loops.
 
-    Ops on tensors are left as they are: bufferize them first.
+    Ops on tensors are left as they are: bufferize them first. An op whose sizes cannot be affine
+    bounds where it stands becomes scf.for loops.
 
         linalg.fill ins(%x) outs(%buffer)  =>  affine.for %i = 0 to 8 {
                                                  affine.store %x, %buffer[%i]

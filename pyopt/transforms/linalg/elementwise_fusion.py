@@ -6,8 +6,7 @@ from pyopt.dialects import affine, linalg, tensor
 from pyopt.dialects.linalg.canonicalize import casts, redundant, relayout
 from pyopt.ir import Operation
 from pyopt.rewrite.greedy import apply_greedily, try_canonical_patterns
-from pyopt.rewrite.rewriter import Rewriter
-from pyopt.rewrite.rules import CANONICAL, Pattern, load_rules
+from pyopt.rewrite.rules import Pattern
 from pyopt.spec.op_table import OpTable
 from pyopt.transforms.linalg import constants, expansion, fusion, operands, reshapes
 
@@ -34,21 +33,14 @@ _ON_EXPAND = (
 )
 
 
-def _canonicalize_reshape(op: Operation, rw: Rewriter) -> bool:
-    """Only by the tensor dialect's own patterns: the others would undo an expansion."""
-    load_rules("tensor", "canonicalize")
-    own = [p for p in CANONICAL.all_for(op) if ".linalg." not in p.__module__]
-    return any(pattern(op, rw) for pattern in own)
-
-
 def fusion_patterns() -> OpTable[Pattern]:
     patterns: OpTable[Pattern] = OpTable()
     rows: list[tuple[type[Operation], Sequence[Pattern]]] = [
         (linalg.Generic, _ON_GENERIC),
         (linalg.Structured, _ON_STRUCTURED),
         (linalg.Relayout, [relayout.relayout_before_cast]),
-        (tensor.ExpandShape, [*_ON_EXPAND, _canonicalize_reshape]),
-        (tensor.CollapseShape, [_canonicalize_reshape]),
+        (tensor.ExpandShape, [*_ON_EXPAND, try_canonical_patterns]),
+        (tensor.CollapseShape, [try_canonical_patterns]),
         (tensor.Pad, [reshapes.pad_before_collapse]),
         (tensor.Cast, [casts.cast_destination]),
         (affine.Apply, [try_canonical_patterns]),

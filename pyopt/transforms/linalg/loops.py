@@ -15,10 +15,16 @@ from pyopt.dialects import affine, linalg, memref, tensor
 from pyopt.dialects.affine import builders as affine_builders
 from pyopt.dialects.affine.applied import Applied
 from pyopt.dialects.affine.composition import canonical
+from pyopt.dialects.affine.validity import is_valid_dim
 from pyopt.dialects.arith.builders import as_value
 from pyopt.dialects.linalg.attributes import PARALLEL
 from pyopt.dialects.linalg.builders import loop_ranges
 from pyopt.dialects.scf import builders as scf_builders
+from pyopt.dialects.tensor.canonicalize.elements import (
+    size_of_cast,
+    size_of_destination,
+    size_of_reshape,
+)
 from pyopt.ir import AffineMap, MemRefType, Operation, Value
 from pyopt.ir.affine_expr import DIM
 from pyopt.ir.reports import remark_missed
@@ -54,22 +60,25 @@ class ScfLoops:
         if not op.is_on_buffers:
             return False
         bounds = [[as_value(rw, n) for n in (0, size, 1)] for size in loop_ranges(rw, op)]
-        point = self.enter_loops(rw, bounds, op.iterators)
+        self.emit(rw, op, bounds)
+        rw.erase(op)
+        return True
+
+    def emit(self, b: Builder, op: linalg.Structured, bounds: Bounds) -> None:
+        point = self.enter_loops(b, bounds, op.iterators)
         maps = op.maps
         mapping = {}
         for value, map, arg in zip(op.operands, maps, op.payload.args, strict=True):
             is_buffer = isinstance(value.type, MemRefType)
-            mapping[arg] = self.load(rw, value, _indices(rw, map, point)) if is_buffer else value
-        written = [_indices(rw, map, point) for map in maps[len(op.ins) :]]
+            mapping[arg] = self.load(b, value, _indices(b, map, point)) if is_buffer else value
+        written = [_indices(b, map, point) for map in maps[len(op.ins) :]]
         for scalar in op.payload.body_ops:
             if isinstance(scalar, linalg.Index):
                 mapping[scalar.result] = point[scalar.dim]
             else:
-                rw.clone(scalar, mapping)
+                b.clone(scalar, mapping)
         for value, buffer, indices in zip(op.yielded, op.outs, written, strict=True):
-            self.store(rw, mapping.get(value, value), buffer, indices)
-        rw.erase(op)
-        return True
+            self.store(b, mapping.get(value, value), buffer, indices)
 
 
 class ParallelLoops(ScfLoops):
@@ -90,6 +99,13 @@ class ParallelLoops(ScfLoops):
 
 
 class AffineLoops(ScfLoops):
+    def emit(self, b: Builder, op: linalg.Structured, bounds: Bounds) -> None:
+        if all(is_valid_dim(upper) for _, upper, _ in bounds):
+            super().emit(b, op, bounds)
+        else:
+            remark_missed(op, "lowered to scf.for: a size is not a valid affine bound here")
+            ScfLoops().emit(b, op, bounds)
+
     def enter_loops(self, b: Builder, bounds: Bounds, iterators: Sequence[str]) -> list[Value]:
         lowers, uppers = [loop[0] for loop in bounds], [loop[1] for loop in bounds]
         loops = affine_builders.build_loop_nest(b, lowers, uppers, [1] * len(bounds))
@@ -116,7 +132,9 @@ def _indices(b: Builder, map: AffineMap, point: list[Value]) -> list[Value]:
 def lower_to_loops(root: Operation, style: ScfLoops) -> None:
     patterns: OpTable[Pattern] = OpTable()
     patterns.add(style.lower, linalg.Structured)
-    patterns.add(try_canonical_patterns, memref.Dim, tensor.Dim, affine.Apply)
+    patterns.add(try_canonical_patterns, memref.Dim, affine.Apply)
+    for pattern in size_of_cast, size_of_destination, size_of_reshape:
+        patterns.add(pattern, tensor.Dim)
     apply_greedily(root, patterns)
     for op in root.find_all(linalg.Structured):
         remark_missed(op, "not lowered: it works on tensors; bufferize it first")

@@ -107,7 +107,7 @@ def load_from_tensor(op: memref.Load, rw: Rewriter) -> bool:
 def buffer_before_cast(op: bufferization.ToBuffer, rw: Rewriter) -> bool:
     """to_buffer(tensor.cast(t)) = memref.cast(to_buffer(t))"""
     cast, type = op.tensor.producer, memref_type(op.buffer)
-    if not (isinstance(cast, tensor.Cast) and tensor_type(cast.source).ranked and type.ranked):
+    if not (isinstance(cast, tensor.Cast) and tensor_type(cast.source).ranked):
         return False
     source_type = type.with_shape(tensor_type(cast.source).shape)
     buffer = rw.value(
