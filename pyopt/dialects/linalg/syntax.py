@@ -11,7 +11,7 @@ from pyopt.ir.attribute import Attribute
 from pyopt.ir.attributes import ArrayAttr, DictAttr, StringAttr
 from pyopt.ir.clone import clone_region
 from pyopt.ir.core import Operation, OpInfo, Region, Value, types_of, with_attr
-from pyopt.spec.declaration import Invalid, Signature, segment_sizes
+from pyopt.spec.declaration import Invalid, segment_sizes
 
 if TYPE_CHECKING:
     from pyopt.parser.parser import OpState, Parser
@@ -23,21 +23,17 @@ _NOT_IN_GENERIC: Final = frozenset([*_HEADER, _SEGMENTS])
 _NOT_IN_NAMED: Final = frozenset([_SEGMENTS, MEMOIZED_MAPS, "indexing_maps"])
 _NOT_IN_ELEMENTWISE: Final = _NOT_IN_NAMED | {"kind"}
 
-_BODY_KEYS: Final = Signature()
-_BODIES: Final[dict[Signature, Region]] = {}
+_BODIES: Final[dict[object, Region]] = {}
 _GENERIC_ATTRS: Final[dict[DictAttr, dict[str, Attribute]]] = {}
-_HEADER_KEYS: Final = Signature()
-_HEADERS: Final[dict[Signature, DictAttr]] = {}
+_HEADERS: Final[dict[object, DictAttr]] = {}
 
 
 def implied_body(info: OpInfo, operands: list[Value], attrs: dict[str, Attribute]) -> Region:
     """The body of a named op. It is built once for each combination of types, and then copied."""
-    key = _BODY_KEYS.then(info).then(attrs.get("cast")).then(attrs.get("kind"))
-    for value in operands:
-        key = key.then(scalar_type(value.type))
+    types = [scalar_type(value.type) for value in operands]
+    key = (info, attrs.get("cast"), attrs.get("kind"), tuple(types))
     template = _BODIES.get(key)
     if template is None:
-        types = [scalar_type(value.type) for value in operands]
         template = _BODIES[key] = info.cls.build_body(types, attrs)
     body = Region()
     clone_region(template, body, {})
@@ -147,9 +143,7 @@ def _read_header(p: Parser, header: DictAttr, start: int) -> dict[str, Attribute
 
 
 def _header_of(attrs: dict[str, Attribute]) -> DictAttr:
-    key = _HEADER_KEYS
-    for name in _HEADER:
-        key = key.then(attrs.get(name))
+    key = tuple([attrs.get(name) for name in _HEADER])
     header = _HEADERS.get(key)
     if header is None:
         entries: dict[str, Attribute] = {name: attrs[name] for name in _HEADER if name in attrs}

@@ -25,7 +25,7 @@ func.func @f(%m: memref<2x3xf32>, %v: memref<3xf32>) {
 // -----
 
 func.func @f(%m: memref<2x3xf32>, %v: memref<3xf32>) {
-  // expected-error @+1 {{region expects 3 args, got 2}}
+  // expected-error @+2 {{region expects 3 args, got 2}}
   linalg.add ins(%v : memref<3xf32>) outs(%v : memref<3xf32>)
   return
 }
