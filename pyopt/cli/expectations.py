@@ -7,6 +7,7 @@ import re
 from pyopt.cli.reporter import Reporter
 from pyopt.ir.diagnostics import Diagnostic
 from pyopt.ir.locations import FileLoc, Location, Source, first_file_loc
+from pyopt.printer.file import print_op
 
 _COMMENT = re.compile(
     r"expected-(error|note|remark|warning)(-re)? *(?:@([+-][0-9]+|above|below|unknown))? *\{\{(.*)\}\}\s*$"
@@ -67,7 +68,10 @@ class Expectations:
         place = first_file_loc(diagnostic.location)
         here = place is None or place.file == self.source.name
         candidates = self.by_line.get(place.line if place else None, []) if here else []
-        alike = [e for e in candidates if re.search(e.pattern, diagnostic.message)]
+        message = diagnostic.message
+        if diagnostic.ends_with_op and diagnostic.op is not None:
+            message += print_op(diagnostic.op, self.reporter.options)
+        alike = [e for e in candidates if re.search(e.pattern, message)]
         same = [e for e in alike if e.severity == diagnostic.severity]
         if same:
             next((e for e in same if not e.met), same[0]).met = True
@@ -77,9 +81,7 @@ class Expectations:
             emitted = f"'{diagnostic.severity}' diagnostic emitted"
             self._fail(alike[-1].place, f"{emitted} when expecting a '{alike[-1].severity}'")
         else:
-            self._fail(
-                diagnostic.location, f"unexpected {diagnostic.severity}: {diagnostic.message}"
-            )
+            self._fail(diagnostic.location, f"unexpected {diagnostic.severity}: {message}")
 
     def finish(self) -> bool:
         """Whether the diagnostics were exactly those expected."""
