@@ -15,6 +15,9 @@ from pyopt.ir.symbols import symbol_uses
 from pyopt.targets.jit import native, runtime
 from pyopt.targets.llvm_ir import translate
 
+_NEVER_CALLED = 1
+"""The address given to a symbol that is declared, but neither defined nor used."""
+
 
 class Unavailable(ImportError):
     """A package or library that running a program needs cannot be loaded."""
@@ -100,13 +103,10 @@ class Executable:
         names = [*external, *(native.BFLOAT_HELPERS if uses_bfloat else ())]
         found = {name: address for name in names if (address := self._find(name))}
         missing = {name for name in external if name not in found and not name.startswith("llvm.")}
-        for user, reference in symbol_uses(module) if missing else ():
-            if reference.root in missing and external[reference.root].linkage != "extern_weak":
-                if _is_reachable(module, user):
-                    error = user.plain_error(f"undefined symbol '{reference.root}'")
-                    advice = "define it, or name a shared library that does"
-                    raise error.hint(suggestion(reference.root, runtime.names()) or advice)
-        return {name: 1 for name in missing if external[name].linkage != "extern_weak"} | found
+        missing -= {name for name in missing if external[name].linkage == "extern_weak"}
+        if missing:
+            _refuse_uses(module, missing)
+        return dict.fromkeys(missing, _NEVER_CALLED) | found
 
     def _find(self, name: str) -> int | None:
         for library in self._libraries:
@@ -126,12 +126,17 @@ def _is_external(op: llvm.GlobalValue) -> bool:
     return linkable and not op.regions[0].blocks and "value" not in op.attrs
 
 
-def _is_reachable(module: Operation, user: Operation) -> bool:
-    """False in a private function that nothing refers to, such as an unused C interface's caller."""
-    function = user.enclosing(llvm.Func)
-    if function is None or function.linkage != "private":
-        return True
-    return any(reference.root == function.sym_name for _, reference in symbol_uses(module))
+def _refuse_uses(module: Operation, missing: set[str]) -> None:
+    """A use in a private function that nothing calls is harmless: an unused C interface has one."""
+    uses = symbol_uses(module)
+    called = {reference.root for _, reference in uses}
+    for user, reference in uses:
+        function = user.enclosing(llvm.Func) if reference.root in missing else None
+        is_dead = function and function.linkage == "private" and function.sym_name not in called
+        if reference.root in missing and not is_dead:
+            near = suggestion(reference.root, runtime.names())
+            error = user.plain_error(f"undefined symbol '{reference.root}'")
+            raise error.hint(near or "define it, or name a shared library that does")
 
 
 def _symbol_address(library: ctypes.CDLL, name: str) -> int | None:
@@ -157,8 +162,8 @@ def _check_target(module: Operation) -> None:
     if binding().get_host_cpu_features().get("sve"):
         return
     for op in module.walk():
-        for result in op.results:
-            if isinstance(result.type, VectorType) and result.type.is_scalable:
+        for value in op.results + (op.regions[0].args if op.regions else []):
+            if isinstance(value.type, VectorType) and value.type.is_scalable:
                 raise op.error("uses scalable vectors, which this processor does not have")
 
 
