@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from pyopt.analysis.elimination import are_contradictory
 from pyopt.analysis.nest_variables import NestVariables
 from pyopt.dialects import affine
@@ -18,8 +16,9 @@ from pyopt.dialects.affine.composition import difference
 from pyopt.ir.affine_expr import CONSTANT, AffineExpr
 from pyopt.ir.core import Operation, Value, parent_op
 from pyopt.ir.limits import MAX_ANALYSED_DEPTH
-from pyopt.ir.shaped import DYNAMIC
+from pyopt.ir.shaped import DYNAMIC, MemRefType
 from pyopt.ir.traits import ISOLATED
+from pyopt.spec.mixed import constant_int
 
 
 def is_at_least(
@@ -52,19 +51,29 @@ def never_runs(op: Operation) -> bool:
     return are_contradictory(tuple(_Facts(op).known))
 
 
-def is_in_bounds(
-    subscripts: Applied,
-    sizes: Sequence[int],
-    extents: Sequence[int],
-    op: Operation,
-    ignoring: Operation | None = None,
-) -> bool:
-    """Whether the block of `extents` elements that starts at `subscripts` is within `sizes`."""
-    starts = subscripts.map.results
-    if DYNAMIC in sizes:
-        return False
-    room = [-start + sizes[k] - extents[k] for k, start in enumerate(starts)]
-    return is_at_least(subscripts.with_results([*starts, *room]), 0, op, ignoring)
+def known_sizes(buffer: Value, position: int) -> list[Applied]:
+    """The spellings, in its function, of the size of one dimension of a memref."""
+    assert isinstance(buffer.type, MemRefType)
+    shape = buffer.type.shape
+    if shape[position] != DYNAMIC:
+        return [Applied.of(shape[position])]
+    queries = [user for user in buffer.users if user.info.name == "memref.dim"]
+    sizes = [query.results[0] for query in queries if constant_int(query.operands[1]) == position]
+    producer = buffer.producer
+    if producer is not None and producer.info.name in ("memref.alloc", "memref.alloca"):
+        sizes.append(producer.operands[shape[:position].count(DYNAMIC)])
+    return [Applied.of(size) for size in sizes]
+
+
+def is_in_bounds(access: affine.Access, ignoring: Operation | None = None) -> bool:
+    """Whether all that it touches is provably within its memref; `ignoring` as for `is_at_least`."""
+    at = access.subscripts
+    for position, extent in enumerate(access.extents):
+        start = at.with_results([at.map.results[position]])
+        rooms = [difference(size, start) for size in known_sizes(access.memref, position)]
+        if not any(is_at_least(room, extent, access, ignoring) for room in rooms):
+            return False
+    return is_at_least(at, 0, access, ignoring)
 
 
 class _Facts:

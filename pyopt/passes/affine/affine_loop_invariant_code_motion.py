@@ -92,13 +92,22 @@ class _Hoisting:
     def _is_harmless(self, op: Operation) -> bool:
         """Whether it may run where it would not have."""
         if isinstance(op, affine.Read):
-            shape = op.memref_type.shape
-            return is_in_bounds(op.subscripts, shape, op.extents, op, self.loop)
+            return is_in_bounds(op, self.loop) or self._was_just_accessed(op)
         if not all(is_at_least(divisor, 1, op, self.loop) for divisor in _variable_divisors(op)):
             return False
         if isinstance(op, _STRUCTURED):
             return all(self._is_harmless(n) for r in op.regions for b in r.blocks for n in b.ops)
         return is_speculatable(op) and is_effect_free(op)
+
+    def _was_just_accessed(self, load: affine.Read) -> bool:
+        """Whether an op between the loop and the last region op before it touches the same elements."""
+        op = self.loop.previous_op
+        while op is not None and not op.regions:
+            if isinstance(op, affine.Access) and op.memref is load.memref:
+                if op.subscripts.is_same(load.subscripts) and op.value_type is load.value_type:
+                    return True
+            op = op.previous_op
+        return False
 
 
 def _variable_divisors(op: Operation) -> list[Applied]:

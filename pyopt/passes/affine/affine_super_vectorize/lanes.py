@@ -4,17 +4,15 @@ from collections.abc import Sequence
 
 from pyopt.analysis import solver
 from pyopt.analysis.conditions import all_of, at_least, equal, less, linear_form
-from pyopt.analysis.known_bounds import is_at_least
+from pyopt.analysis.known_bounds import is_at_least, known_sizes
 from pyopt.analysis.nest_variables import NestVariables
 from pyopt.analysis.trip_counts import TripCount
-from pyopt.dialects import affine, memref
-from pyopt.dialects._shaped import memref_type
+from pyopt.dialects import affine
 from pyopt.dialects.affine.applied import Applied
 from pyopt.dialects.affine.builders import as_dimension
 from pyopt.dialects.affine.composition import canonical, composed, difference, fully_composed
-from pyopt.ir import DYNAMIC, Operation, Value, affine_dim
+from pyopt.ir import Operation, Value, affine_dim
 from pyopt.ir.reports import place_of
-from pyopt.spec.mixed import constant_int
 
 
 class Declined(Exception):
@@ -119,7 +117,7 @@ class Lanes:
         offset = canonical(difference(subscript, as_dimension(loop.induction_var)))
         if loop.induction_var in offset.operands:
             return True
-        for size in _sizes(store.memref, position):
+        for size in known_sizes(store.memref, position):
             if is_at_least(difference(end, difference(size, offset)), 0, store):
                 return False
         return True
@@ -128,18 +126,3 @@ class Lanes:
 def _subscript(access: affine.Access, position: int) -> Applied:
     at = access.subscripts
     return canonical(fully_composed(at.with_results([at.map.results[position]])))
-
-
-def _sizes(buffer: Value, position: int) -> list[Applied]:
-    """The known spellings of the size of one dimension."""
-    shape = memref_type(buffer).shape
-    if shape[position] != DYNAMIC:
-        return [Applied.of(shape[position])]
-    sizes = [
-        user.results[0]
-        for user in buffer.users
-        if isinstance(user, memref.Dim) and constant_int(user.operands[1]) == position
-    ]
-    if isinstance(buffer.producer, memref.Alloc | memref.Alloca):
-        sizes.append(buffer.producer.operands[shape[:position].count(DYNAMIC)])
-    return [Applied.of(size) for size in sizes]
