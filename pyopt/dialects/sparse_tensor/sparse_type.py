@@ -1,0 +1,100 @@
+"""A tensor type seen as levels. A type with no encoding has a dense level for each dimension."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from pyopt.dialects.sparse_tensor.encoding import Encoding
+from pyopt.dialects.sparse_tensor.levels import BATCH, COMPRESSED, DENSE, SINGLETON, LevelType
+from pyopt.ir import DYNAMIC, AffineMap, MemRefType, StridedLayout, TensorType, Type, Value
+from pyopt.spec.constraints import ANY_RANKED_TENSOR
+
+
+def encoding_of(subject: Type | Value) -> Encoding | None:
+    """None for anything but a sparse tensor."""
+    type = subject.type if isinstance(subject, Value) else subject
+    encoding = type.encoding if isinstance(type, TensorType) else None
+    return encoding if isinstance(encoding, Encoding) else None
+
+
+SPARSE_TENSOR: Final = ANY_RANKED_TENSOR.where(encoding_of, "sparse tensor of any type values")
+
+
+class SparseType:
+    """`SparseType(value)` or `SparseType(type)`, for any ranked tensor."""
+
+    def __init__(self, subject: Type | Value) -> None:
+        type = subject.type if isinstance(subject, Value) else subject
+        assert isinstance(type, TensorType)
+        self.type = type
+        self.element = type.element
+        self.dim_shape = type.shape
+        self.dim_rank = type.rank
+        encoding = encoding_of(type)
+        self.is_sparse = encoding is not None
+        self.encoding = encoding or Encoding(
+            (LevelType(DENSE),) * type.rank, AffineMap.identity(type.rank)
+        )
+        self.levels = self.encoding.levels
+        self.lvl_rank = len(self.levels)
+        self.dim_to_lvl = self.encoding.dim_to_lvl
+        self.is_identity = self.dim_to_lvl.is_identity
+        self.is_slice = bool(self.encoding.slices)
+
+    @property
+    def lvl_shape(self) -> tuple[int, ...]:
+        return self.encoding.lvl_shape(self.dim_shape)
+
+    @property
+    def batch_shape(self) -> tuple[int, ...]:
+        """The sizes of the leading batch levels."""
+        return self.lvl_shape[: [level.format for level in self.levels].count(BATCH)]
+
+    @property
+    def is_all_dense(self) -> bool:
+        return all(level.format == DENSE for level in self.levels)
+
+    @property
+    def is_all_ordered(self) -> bool:
+        return all(level.ordered for level in self.levels)
+
+    @property
+    def aos_coo_start(self) -> int:
+        return self.encoding.aos_coo_start
+
+    def is_coo(self, start: int = 0, unique: bool = True) -> bool:
+        """Whether the levels from `start` are one compressed level and then singletons."""
+        first, *rest = self.levels[start:]
+        is_chain = first.has_positions and all(level.format == SINGLETON for level in rest)
+        return is_chain and (self.levels[-1].unique or not unique)
+
+    def coo_type(self, ordered: bool) -> TensorType:
+        """A list of coordinates with the same shape, map and widths."""
+        last = self.lvl_rank - 1
+        formats = [COMPRESSED] + [SINGLETON] * last
+        levels = [LevelType(format, n == last, ordered) for n, format in enumerate(formats)]
+        return self.with_encoding(self.encoding.replace(levels=tuple(levels), slices=()))
+
+    def with_encoding(self, encoding: Encoding | None) -> TensorType:
+        return TensorType.get(self.dim_shape, self.element, encoding)
+
+    def demapped(self) -> TensorType:
+        """The same storage, with a dimension for each level."""
+        if not self.is_sparse:
+            return self.type
+        return TensorType.get(self.lvl_shape, self.element, self.encoding.demapped())
+
+    def array_type(self, element: Type, strided: bool = False) -> MemRefType:
+        """Of one of its arrays, which has a row for each batch."""
+        layout = StridedLayout.get([DYNAMIC], DYNAMIC) if strided else None
+        return MemRefType.get([*self.batch_shape, DYNAMIC], element, layout)
+
+    def array_elements(self) -> list[Type]:
+        """The element type of each array: positions and coordinates by level, then the values."""
+        elements: list[Type] = []
+        for number, level in enumerate(self.levels):
+            if level.has_positions:
+                elements.append(self.encoding.pos_type)
+            if level.has_coordinates and number <= self.aos_coo_start:
+                elements.append(self.encoding.crd_type)
+        return [*elements, self.element]
