@@ -6,13 +6,13 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from pyopt.ir import Operation, Source, SymbolTables, clone_op
 from pyopt.ir.limits import RECURSION_LIMIT
 from pyopt.parser.file import parse_source
 from pyopt.parser.pipeline import parse_pipeline
+from pyopt.parser.reading import read_file
 from pyopt.passes.manager import PassManager
 from pyopt.passes.pipeline import Pipeline
 from pyopt.printer.file import print_file
@@ -109,5 +109,5 @@ def parse(text: str, *, name: str = "<string>", allow_unregistered: bool = False
 
 def read(path: str | os.PathLike[str], *, allow_unregistered: bool = False) -> Module:
     """The module in a file."""
-    text = Path(path).read_bytes().decode("utf-8", "surrogateescape")
-    return parse(text, name=os.fspath(path), allow_unregistered=allow_unregistered)
+    source = read_file(os.fspath(path), os.fspath(path))
+    return parse(source.text, name=source.name, allow_unregistered=allow_unregistered)

@@ -9,31 +9,16 @@ from collections.abc import Iterable
 from typing import BinaryIO
 
 from pyopt.ir.attribute import to_bytes
-from pyopt.ir.diagnostics import error_at
-from pyopt.ir.locations import FileLoc, Source
+from pyopt.ir.locations import Source
+from pyopt.parser.reading import read_file
 from pyopt.passes.options import UsageError
 
 
 def read_source(path: str) -> Source:
-    name = "<stdin>" if path == "-" else path
-    text = ""
     try:
-        target = 0 if path == "-" else path
-        with open(
-            target, encoding="utf-8-sig", errors="surrogateescape", newline="", closefd=target != 0
-        ) as file:
-            # One read would hold the file twice over, where `+=` grows the string in place.
-            for part in iter(lambda: file.read(1 << 20), ""):
-                text += part
+        return read_file(0, "<stdin>") if path == "-" else read_file(path, path)
     except OSError as error:
         raise UsageError(f"cannot open input file '{path}': {error.strerror}") from None
-    start = FileLoc.get(name, 1, 1)
-    if text.startswith("ML\udcefR"):
-        advice = "convert it to text with mlir-opt"
-        raise error_at(start, f"the input is MLIR bytecode, which pyopt cannot read; {advice}")
-    if "\0" in text[:4]:
-        raise error_at(start, "the input is UTF-16, or not text at all; save it as UTF-8")
-    return Source(name, text)
 
 
 def split_source(source: Source, marker: str | None) -> list[Source]:

@@ -226,7 +226,7 @@ def test_importing_the_package_loads_nothing():
 
 def test_without_the_extra_the_message_says_how_to_install_it():
     done = python("import sys; sys.modules['llvmlite'] = None; import pyopt; pyopt.compile('')")
-    assert "pip install 'pyopt[llvm]'" in done.stderr
+    assert "pip install '.[llvm]'" in done.stderr
 
 
 def test_the_examples_in_the_manual():

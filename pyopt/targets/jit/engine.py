@@ -28,7 +28,7 @@ def binding() -> Any:
     try:
         import llvmlite.binding as llvm_binding
     except ImportError:
-        advice = "install it with: pip install 'pyopt[llvm]'"
+        advice = "install it from pyopt's checkout with: pip install '.[llvm]'"
         raise Unavailable(f"running a program needs llvmlite; {advice}") from None
     llvm_binding.initialize_native_target()
     llvm_binding.initialize_native_asmprinter()

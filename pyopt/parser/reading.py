@@ -1,0 +1,25 @@
+"""Reads a file as it was saved."""
+
+from __future__ import annotations
+
+from pyopt.ir.diagnostics import error_at
+from pyopt.ir.locations import FileLoc, Source
+
+
+def read_file(path: str | int, name: str) -> Source:
+    """Bytes that are not UTF-8 are kept, so a comment or a string may have them."""
+    text = ""
+    owned = isinstance(path, str)
+    with open(
+        path, encoding="utf-8-sig", errors="surrogateescape", newline="", closefd=owned
+    ) as file:
+        # One read would hold the file twice over, where the interpreter's `+=` grows it in place.
+        for part in iter(lambda: file.read(1 << 20), ""):
+            text += part
+    start = FileLoc.get(name, 1, 1)
+    if text.startswith("ML\udcefR"):
+        advice = "convert it to text with mlir-opt"
+        raise error_at(start, f"the input is MLIR bytecode, which pyopt cannot read; {advice}")
+    if "\0" in text[:4]:
+        raise error_at(start, "the input is UTF-16, or not text at all; save it as UTF-8")
+    return Source(name, text)
