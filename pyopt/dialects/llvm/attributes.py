@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
-from pyopt.ir import Attribute, Formatter, IntegerAttr, i32, keyword_or_string
+from pyopt.ir import Attribute, Formatter, IntegerAttr, format_symbol, i32, keyword_or_string
 from pyopt.spec.fields import Prop
 from pyopt.spec.kinds import IntEnum, Kind
 from pyopt.spec.parametric import DialectAttr, EnumAttr, EnumKind, FlagsAttr, Stripped
@@ -90,6 +90,19 @@ class PoisonAttr(DialectAttr, name="llvm.poison"):
 
 class ZeroAttr(DialectAttr, name="llvm.zero"):
     """A constant whose bits are all zero."""
+
+
+class DsoLocalAttr(DialectAttr, name="llvm.dso_local_equivalent"):
+    """The constant that an `llvm.dso_local_equivalent` gives."""
+
+    function: str
+
+    @classmethod
+    def parse(cls, p: Parser) -> Self:
+        return cls(p.symbol_name())
+
+    def format_body(self, f: Formatter) -> str:
+        return " " + format_symbol(self.function)
 
 
 class BitFlags(Kind[str]):

@@ -29,6 +29,7 @@ from pyopt.ir import (
     IntegerAttr,
     IntegerType,
     Operation,
+    Region,
     StringAttr,
     SymbolTables,
     Type,
@@ -41,7 +42,6 @@ from pyopt.spec.fields import Flag, OptionalOperand, OptionalProp, Prop
 from pyopt.spec.function_syntax import (
     SIGNATURE_ATTRS,
     format_signature,
-    parse_optional_body,
     parse_signature,
     print_optional_body,
 )
@@ -194,7 +194,7 @@ class Func(FunctionLike, GlobalValue, name="llvm.func"):
             state.set_prop("vscale_range", VScaleRange.of(minRange=bounds[0], maxRange=bounds[1]))
         cls.parse_comdat(p, state)
         state.add_attrs(p.attr_dict("attributes"))
-        parse_optional_body(p, state, signature.arguments)
+        state.add_region(p.region(signature.arguments) if p.peek("{") else Region())
 
     def print(self, p: Printer) -> None:
         linkage = "" if self.linkage == "external" else self.linkage
@@ -211,13 +211,15 @@ class Func(FunctionLike, GlobalValue, name="llvm.func"):
     def verify(self) -> None:
         if self.linkage == "common":
             raise self.error("functions cannot have 'common' linkage")
-        if self.is_declaration and self.linkage not in ("external", "extern_weak"):
-            raise self.error("external functions must have 'external' or 'extern_weak' linkage")
+        if self.is_declaration:
+            if self.linkage not in ("external", "extern_weak"):
+                raise self.error("external functions must have 'external' or 'extern_weak' linkage")
+            return
         if self.no_inline and self.always_inline:
             raise self.plain_error("no_inline and always_inline attributes are incompatible")
         if self.optimize_none and not self.no_inline:
             raise self.error("with optimize_none must also be no_inline")
-        for position, type in enumerate(self.input_types if self.body.blocks else ()):
+        for position, type in enumerate(self.input_types):
             if not is_compatible(type):
                 raise self.error(f"entry block argument #{position} is not of LLVM type")
 

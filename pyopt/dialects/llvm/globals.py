@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from pyopt.dialects.llvm.attributes import COMDAT_KIND, LINKAGE, ZeroAttr
+from pyopt.dialects.llvm.attributes import COMDAT_KIND, LINKAGE, DsoLocalAttr, ZeroAttr
 from pyopt.dialects.llvm.constraints import POINTER
 from pyopt.dialects.llvm.functions import LINKER_ATTRS, Func, GlobalValue, Return, keywords
 from pyopt.dialects.llvm.types import (
@@ -13,6 +13,7 @@ from pyopt.dialects.llvm.types import (
     LabelType,
     MetadataType,
     PointerType,
+    TargetType,
     TokenType,
     VoidType,
     is_outwardly_compatible,
@@ -123,6 +124,11 @@ class Global(GlobalValue, name="llvm.mlir.global"):
         unsized = isinstance(type, (VoidType, TokenType, MetadataType, LabelType))
         if unsized or not is_outwardly_compatible(type):
             raise self.error("expects type to be a valid element type for an LLVM global")
+        if isinstance(type, TargetType) and not type.identifier.startswith("spirv."):
+            raise self.error("this target extension type cannot be used in a global")
+        if isinstance(type, TargetType) and value is not None:
+            only = "can only be initialized with zero-initializer"
+            raise self.error(f"global with target extension type {only}")
         if isinstance(value, StringAttr) and type is not string_type(value.value):
             length = "the length equal to that of the string attribute"
             raise self.error(f"requires an i8 array type of {length}")
@@ -168,6 +174,26 @@ class AddressOf(Op, name="llvm.mlir.addressof", traits=traits.PURE | traits.CONS
         if isinstance(target, Global) and self.res.type is not PointerType(target.addr_space):
             match = "must match address space of the referenced global or alias"
             raise self.error(f"pointer address space {match}")
+
+
+class DsoLocalEquivalent(
+    Op, name="llvm.dso_local_equivalent", traits=traits.PURE | traits.CONSTANT_LIKE
+):
+    """The address of a function, as one that is known to be in this library."""
+
+    function_name = Prop(FLAT_SYMBOL_REF)
+    res = Result(POINTER)
+    syntax = 'function_name attr_dict ":" type{res}'
+
+    def constant_value(self) -> Attribute:
+        return DsoLocalAttr(self.function_name)
+
+    def verify_symbols(self, tables: SymbolTables) -> None:
+        function = tables.lookup(self, self.function_name)
+        if not isinstance(function, Func):
+            raise self.error("must reference a global defined by 'llvm.func' or 'llvm.mlir.alias'")
+        if function.linkage == "extern_weak":
+            raise self.error("target function with 'extern_weak' linkage not allowed")
 
 
 class Structors(Op):

@@ -1,8 +1,10 @@
 """LLVM's intrinsics on numbers and memory. `llvm.intr.sqrt` is the function `llvm.sqrt`."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from types import new_class
-from typing import ClassVar, TypeVar, cast
+from typing import TYPE_CHECKING, ClassVar, TypeVar, cast
 
 from pyopt.dialects.llvm.attributes import EXCEPTION_BEHAVIOR, ROUNDING_MODE, fast_math_prop
 from pyopt.dialects.llvm.constraints import (
@@ -15,7 +17,7 @@ from pyopt.dialects.llvm.constraints import (
 from pyopt.dialects.llvm.memory import AliasInfo
 from pyopt.dialects.llvm.metadata import AliasScope
 from pyopt.dialects.llvm.types import ptr
-from pyopt.ir import i1
+from pyopt.ir import Attribute, FloatAttr, Formatter, f64, i1, i8
 from pyopt.ir.traits import PURE, SAME_OPERAND_TYPE, SAME_TYPE
 from pyopt.spec.constraints import I1, I8, SIGNLESS_INTEGER, exactly, same_type
 from pyopt.spec.effects import READ, WRITE
@@ -27,13 +29,29 @@ from pyopt.spec.kinds import (
     INTEGER_ATTR,
     AttrOf,
     IntKind,
+    Kind,
 )
 from pyopt.spec.op import Op
+
+if TYPE_CHECKING:
+    from pyopt.parser.parser import OpState, Parser
+    from pyopt.printer.printer import Printer
 
 I1_ATTR = IntKind(i1, "1-bit signless integer attribute")
 CALL_SYNTAX = '"(" operands ")" attr_dict ":" function_type{operands, results}'
 RESULT = -1
 """In `Intrinsic.overloads`, the result."""
+
+
+class _Probability(Kind[FloatAttr]):
+    def accepts(self, attr: Attribute) -> bool:
+        return isinstance(attr, FloatAttr) and attr.type is f64
+
+    def parse(self, p: Parser) -> Attribute:
+        return p.attribute_of_type(f64)
+
+    def format(self, f: Formatter, attr: Attribute) -> str:
+        return self.unwrap(attr).literal(f)
 
 
 class Intrinsic(Op):
@@ -218,6 +236,16 @@ class Expect(Function, name="llvm.intr.expect", traits=SAME_TYPE):
     syntax = 'val "," expected attr_dict ":" type{val}'
 
 
+class ExpectWithProbability(Function, name="llvm.intr.expect.with.probability", traits=SAME_TYPE):
+    """`val`, which is `expected` with the probability `prob`."""
+
+    val = Operand(SIGNLESS_INTEGER)
+    expected = Operand(SIGNLESS_INTEGER)
+    prob = Prop(_Probability("64-bit float attribute"))
+    immediates = ("prob",)
+    syntax = 'val "," expected "," prob attr_dict ":" type{val}'
+
+
 class SsaCopy(Function, name="llvm.intr.ssa.copy", traits=SAME_TYPE):
     """The same value under another name."""
 
@@ -399,3 +427,22 @@ class Stop(Intrinsic):
 
 Trap = declare(Stop, "trap", "Stops the program.")
 DebugTrap = declare(Stop, "debugtrap", "Stops in a debugger.")
+
+
+class UBSanTrap(Stop, name="llvm.intr.ubsantrap"):
+    """Stops the program, with a number for the check that failed."""
+
+    failure_kind = Prop(IntKind(i8, "8-bit signless integer attribute"), "failureKind")
+    immediates = ("failureKind",)
+
+    @classmethod
+    def parse(cls, p: Parser, state: OpState) -> None:
+        p.expect("<")
+        state.add_attrs(p.attr_dict())
+        p.expect(">")
+        state.add_attrs(p.attr_dict())
+
+    def print(self, p: Printer) -> None:
+        p.write(
+            f" <{{failureKind = {self.failure_kind} : i8}}>{p.attr_dict(self.discardable_attrs)}"
+        )

@@ -199,6 +199,57 @@ class AliasScope(Record, name="llvm.alias_scope"):
     aliased = True
 
 
+class _Members(Kind[Attribute]):
+    """`{<#type, 0>, <#other, 4>}`, held as an array of pairs."""
+
+    def parse(self, p: Parser) -> Attribute:
+        def member() -> Attribute:
+            p.expect("<")
+            node = p.attribute()
+            p.expect(",")
+            pair = ArrayAttr.get([node, I64_ATTR.parse(p)])
+            p.expect(">")
+            return pair
+
+        return ArrayAttr.get(p.delimited("{", member, "}"))
+
+    def format(self, f: Formatter, attr: Attribute) -> str:
+        pairs = [pair.children() for pair in attr.children()]
+        return (
+            "{" + ", ".join([f"<{f.text(n)}, {I64_ATTR.format(f, at)}>" for n, at in pairs]) + "}"
+        )
+
+
+class TbaaRoot(Record, name="llvm.tbaa_root"):
+    keys = {"id": STRING_ATTR}
+    aliased = True
+
+    @classmethod
+    def parse(cls, p: Parser) -> Self:
+        return super().parse(p) if p.peek("<") else cls(())
+
+    def format_body(self, f: Formatter) -> str:
+        return super().format_body(f) if self.entries else ""
+
+
+class TbaaType(Record, name="llvm.tbaa_type_desc"):
+    keys = {"id": STRING_ATTR, "members": _Members("members")}
+    required = ("id", "members")
+    aliased = True
+
+
+class TbaaTag(Record, name="llvm.tbaa_tag"):
+    """Which type an access has, for type-based alias analysis."""
+
+    required = ("base_type", "access_type", "offset")
+    keys = {
+        **dict.fromkeys(required[:2], _Nested("tbaa_type_desc")),
+        "offset": I64_ATTR,
+        "constant": _FALSE_BY_DEFAULT,
+    }
+    aliased = True
+
+
 class MemoryEffects(Record, name="llvm.memory_effects"):
     """Whether a function reads or writes each kind of memory."""
 

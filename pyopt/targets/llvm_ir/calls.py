@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.dialects import llvm
-from pyopt.ir import IntegerAttr, Operation, Type, Value
+from pyopt.ir import FloatAttr, IntegerAttr, Operation, Type, Value
 from pyopt.targets.llvm_ir.annotations import (
     calling_convention,
     function_attributes,
@@ -108,8 +108,8 @@ def _overloaded(op: llvm.Intrinsic, w: FunctionWriter, arguments: Sequence[Argum
 
 def _immediate(op: Operation, key: str) -> Argument:
     attr = op.attrs[key]
-    assert isinstance(attr, IntegerAttr)
-    return attr.type, scalar(attr.value, attr.type)
+    assert isinstance(attr, (IntegerAttr, FloatAttr))
+    return attr.type, scalar(attr.value if isinstance(attr, IntegerAttr) else attr.bits, attr.type)
 
 
 @translates(llvm.Intrinsic, benefit=0)

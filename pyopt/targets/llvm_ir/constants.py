@@ -127,6 +127,8 @@ class Constants:
             return _KEYWORDS[attr]
         if isinstance(attr, SymbolRefAttr):
             return identifier("@", attr.root)
+        if isinstance(attr, llvm.DsoLocalAttr):
+            return "dso_local_equivalent " + identifier("@", attr.function)
         if isinstance(attr, StringAttr):
             return "c" + string(attr.value)
         if isinstance(attr, ElementsAttr):

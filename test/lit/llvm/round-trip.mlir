@@ -4,6 +4,8 @@
 // CHECK: #loop_unroll = #llvm.loop_unroll<count = 4 : i32>
 // CHECK: #loop_annotation = #llvm.loop_annotation<unroll = #loop_unroll, mustProgress = true>
 #hints = #llvm.loop_annotation<mustProgress = true, unroll = <count = 4 : i32>>
+// CHECK: #tbaa_type_desc = #llvm.tbaa_type_desc<id = "flag", members = {<#tbaa_root, 0>}>
+#flag = #llvm.tbaa_type_desc<id = "flag", members = {<#llvm.tbaa_root, 0>}>
 
 // CHECK: llvm.mlir.global private unnamed_addr constant @greeting("hi\00") {addr_space = 0 : i32}
 llvm.mlir.global private unnamed_addr constant @greeting("hi\00")
@@ -47,6 +49,19 @@ llvm.func @memory(%n: i64, %v: vector<4xf32>, %m: vector<4xi1>) {
   %stored = llvm.extractvalue %r[1] : !llvm.struct<(i64, i1)>
   // CHECK: llvm.intr.masked.store %arg1, %0, %arg2 {alignment = 4 : i32} : vector<4xf32>, vector<4xi1> into !llvm.ptr
   llvm.intr.masked.store %v, %p, %m {alignment = 4 : i32} : vector<4xf32>, vector<4xi1> into !llvm.ptr
+  llvm.return
+}
+
+// CHECK-LABEL: llvm.func @hints
+llvm.func @hints(%p: !llvm.ptr) {
+  // CHECK: llvm.load %arg0 {tbaa = [#tbaa_tag]} : !llvm.ptr -> i1
+  %0 = llvm.load %p {tbaa = [#llvm.tbaa_tag<base_type = #flag, access_type = #flag, offset = 0>]} : !llvm.ptr -> i1
+  // CHECK: llvm.intr.expect.with.probability %0, %0, 2.500000e-01 : i1
+  %1 = llvm.intr.expect.with.probability %0, %0, 0.25 : i1
+  // CHECK: llvm.dso_local_equivalent @printf : !llvm.ptr
+  %2 = llvm.dso_local_equivalent @printf : !llvm.ptr
+  // CHECK: llvm.intr.ubsantrap <{failureKind = 3 : i8}>
+  llvm.intr.ubsantrap <{failureKind = 3 : i8}>
   llvm.return
 }
 

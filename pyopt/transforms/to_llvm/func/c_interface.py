@@ -22,13 +22,13 @@ def add_c_interface(op: FunctionLike, rw: Lowering, lowered: llvm.Func, attrs: A
     params = [llvm.ptr if isinstance(t, MemRefType) else rw.type(t) for t in op.input_types]
     type = llvm.FuncType(llvm.void if in_memory else result, (*[llvm.ptr] * in_memory, *params))
     interface = rw.op(llvm.Func, sym_name=C_PREFIX + op.sym_name, function_type=type, attrs=attrs)
+    interface.update(sym_visibility=lowered.sym_visibility)
     interface.set_input_attrs([{}] * in_memory + op.input_attrs)
     if not in_memory:
         interface.set_output_attrs(op.output_attrs)
     with rw.saved():
         if lowered.is_declaration:
             lowered.update(linkage="private")
-            interface.update(sym_visibility=lowered.sym_visibility)
             _call_c(op, rw, lowered, interface)
         else:
             _call_from_c(op, rw, lowered, interface)
