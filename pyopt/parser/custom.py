@@ -59,7 +59,7 @@ def _attr_dict(p: Parser, state: OpState, keyword: str) -> None:
     attrs = p.attr_dict(keyword)
     problem = kind_mismatch(attrs, state.declared) if attrs else ""
     if problem:
-        raise p.error(f"'{state.declared.info.name}' op {problem}", start)
+        raise p.op_error(f"'{state.declared.info.name}' op {problem}", start)
     state.add_attrs(attrs)
 
 
