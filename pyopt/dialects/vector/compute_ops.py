@@ -271,7 +271,7 @@ class Reduction(Reducing, name="vector.reduction"):
         if rank_of(self.vector.type) > 1:
             raise self.error(f"unsupported reduction rank: {rank_of(self.vector.type)}")
         if not can_combine(self.kind, self.dest.type):
-            type = f"type '{self.dest.type}' for kind '{self.kind}'"
+            type = f"type ''{self.dest.type}'' for kind '{self.kind}'"
             raise self.error(f"unsupported reduction {type}")
 
 

@@ -79,7 +79,7 @@ class Extract(AtPosition, name="vector.extract"):
     def verify_types(self) -> None:
         check_result_element(self, self.source, "operand")
         if isinstance(self.result.type, VectorType) and not self.result.type.rank:
-            raise self.error("expected a scalar instead of a 0-d vector as the result type")
+            raise self.plain_error("expected a scalar instead of a 0-d vector as the result type")
         source = vector_type(self.source)
         if len(self.static_position) > source.rank:
             raise self.error("expected position attribute of rank no greater than vector rank")
@@ -101,7 +101,9 @@ class Insert(AtPosition, name="vector.insert"):
         check_result_element(self, self.value_to_store, "source operand")
         stored, dest = self.value_to_store.type, vector_type(self.dest)
         if isinstance(stored, VectorType) and not stored.rank:
-            raise self.error("expected a scalar instead of a 0-d vector as the source operand")
+            raise self.plain_error(
+                "expected a scalar instead of a 0-d vector as the source operand"
+            )
         depth = len(self.static_position)
         if depth > dest.rank:
             raise self.error("expected position attribute of rank no greater than dest vector rank")

@@ -69,11 +69,14 @@ def constant_with_block(dest: Value, offsets: Sequence[int], block: Value) -> At
     whole, part = dense_of(dest), dense_of(block)
     if whole is None or part is None or any(scalable for _, scalable in dims_of(dest.type)):
         return None
-    elements = raw_elements(whole)
+    size = element_size(whole.shaped.element)
+    if element_size(part.shaped.element) != size:  # an llvm constant's attribute may be wider
+        return None
+    data = bytearray(whole.data * (whole.shaped.element_count if whole.is_splat else 1))
     numbers = block_numbers(offsets, part.shaped.shape, whole.shaped.shape)
     for number, element in zip(numbers, raw_elements(part), strict=True):
-        elements[number] = element
-    return dense_from(dest.type, elements)
+        data[number * size : (number + 1) * size] = element
+    return DenseAttr.from_bytes(dest.type, bytes(data))
 
 
 def splat_source(value: Value) -> Value | None:

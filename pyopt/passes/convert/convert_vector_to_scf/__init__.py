@@ -1,13 +1,16 @@
+from functools import cache
 from typing import Annotated
 
 from pyopt.dialects import vector
 from pyopt.ir import Operation
+from pyopt.ir.reports import remark_missed, wants_remarks
 from pyopt.passes.convert.convert_vector_to_scf.buffered import BufferedLowering
 from pyopt.passes.convert.convert_vector_to_scf.elementwise import (
     store_scalable_transpose,
     transfer_by_element,
 )
 from pyopt.passes.convert.convert_vector_to_scf.printing import print_by_element
+from pyopt.passes.convert.convert_vector_to_scf.rows import obstacle
 from pyopt.passes.convert.convert_vector_to_scf.unrolled import UnrolledLowering
 from pyopt.passes.options import AtLeast
 from pyopt.passes.registry import define_pass
@@ -16,6 +19,28 @@ from pyopt.rewrite.rewriter import Rewriter
 from pyopt.rewrite.rules import Pattern
 from pyopt.spec.op_table import OpTable
 from pyopt.transforms.vector.permutation_maps import PERMUTATION_MAP_LOWERING
+
+
+@cache
+def _patterns(
+    full_unroll: bool, target_rank: int, lower_tensors: bool, lower_scalable: bool
+) -> OpTable[Pattern]:
+    lowering = (UnrolledLowering if full_unroll else BufferedLowering)(target_rank, lower_tensors)
+
+    def lower_transfer(transfer: vector.Transfer, rw: Rewriter) -> bool:
+        if transfer.masking_op is not None:
+            return False
+        if lowering.lower(transfer, rw):
+            return True
+        may_change = lower_tensors or not transfer.on_tensor
+        if lower_scalable and may_change and store_scalable_transpose(transfer, rw):
+            return True
+        return target_rank == 1 and transfer_by_element(transfer, rw)
+
+    patterns: OpTable[Pattern] = OpTable()
+    patterns.add(lower_transfer, vector.Transfer)
+    patterns.add(print_by_element, vector.Print)
+    return patterns
 
 
 @define_pass(title="ConvertVectorToSCF")
@@ -40,20 +65,10 @@ def convert_vector_to_scf(
           }
         }
     """
-    lowering = (UnrolledLowering if full_unroll else BufferedLowering)(target_rank, lower_tensors)
-
-    def lower_transfer(transfer: vector.Transfer, rw: Rewriter) -> bool:
-        if transfer.masking_op is not None:
-            return False
-        if lowering.lower(transfer, rw):
-            return True
-        may_change = lower_tensors or not transfer.on_tensor
-        if lower_scalable and may_change and store_scalable_transpose(transfer, rw):
-            return True
-        return target_rank == 1 and transfer_by_element(transfer, rw)
-
-    patterns: OpTable[Pattern] = OpTable()
-    patterns.add(lower_transfer, vector.Transfer)
-    patterns.add(print_by_element, vector.Print)
     apply_greedily(op, PERMUTATION_MAP_LOWERING)
-    apply_greedily(op, patterns, max_iterations=-1)
+    apply_greedily(
+        op, _patterns(full_unroll, target_rank, lower_tensors, lower_scalable), max_iterations=-1
+    )
+    for transfer in op.find_all(vector.Transfer) if wants_remarks() else ():
+        if transfer.vector_type.rank > target_rank:
+            remark_missed(transfer, f"not lowered: {obstacle(transfer, lower_tensors)}")

@@ -14,6 +14,8 @@ buffer on the stack.
 
 from __future__ import annotations
 
+from weakref import WeakSet
+
 from pyopt.dialects import memref, vector
 from pyopt.dialects._shaped import memref_type
 from pyopt.dialects.arith.builders import constant
@@ -76,23 +78,20 @@ class BufferedLowering(RowLowering):
     def __init__(self, target_rank: int, lower_tensors: bool) -> None:
         super().__init__(target_rank, lower_tensors)
         # Transfers whose mask and written vector are loads, and whose result is only stored.
-        self.buffered: set[vector.Transfer] = set()
-        self.rows: set[vector.Transfer] = set()  # of those, the ones that share their buffer
+        self.buffered: WeakSet[vector.Transfer] = WeakSet()
+        self.rows: WeakSet[vector.Transfer] = WeakSet()  # those that share their buffer
 
     def lower(self, op: vector.Transfer, rw: Rewriter) -> bool:
         if not self.can_split(op):
             return False
         if op.vector_type.rank == 1 and not is_stored_as_array(op.vector_type, op not in self.rows):
             return UnrolledLowering(self.target_rank, self.lower_tensors).lower(op, rw)
-        if op not in self.buffered:
-            return self._route_through_buffers(op, rw)
-        self._loop_over_rows(op, rw)
+        (self._loop_over_rows if op in self.buffered else self._route_through_buffers)(op, rw)
         return True
 
-    def _route_through_buffers(self, op: vector.Transfer, rw: Rewriter) -> bool:
+    def _route_through_buffers(self, op: vector.Transfer, rw: Rewriter) -> None:
         scope = op.enclosing_with(ALLOCATION_SCOPE)
-        if scope is None:
-            return False
+        assert scope is not None
         with rw.saved():
             rw.at_start(next(r for r in scope.regions if r.encloses(op.region)).entry)
             data, mask = _allocate(rw, op.vector.type), op.mask
@@ -110,7 +109,6 @@ class BufferedLowering(RowLowering):
             data.store(rw, op.vector)
             rw.update(op, value_to_store=data.load(rw), mask=mask)
             self.buffered.add(op)
-        return True
 
     def _loop_over_rows(self, op: vector.Transfer, rw: Rewriter) -> None:
         store = op.users[0] if isinstance(op, vector.TransferRead) else None

@@ -11,6 +11,7 @@ from pyopt.dialects.scf.builders import Arm, ForBody, build_for, build_if
 from pyopt.dialects.vector import builders
 from pyopt.dialects.vector.shapes import drop_leading, rank_of
 from pyopt.ir import Operation, Value, affine_dim
+from pyopt.ir.traits import ALLOCATION_SCOPE
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.spec.builder import Builder
 
@@ -83,6 +84,22 @@ def write_row(
     return builders.transfer_write(b, row, base, indices, map, None, op.in_bounds[1:])
 
 
+def obstacle(op: vector.Transfer, lower_tensors: bool) -> str:
+    """Why it cannot be split into rows, or ""."""
+    dims = [dim for dim in op.base_dims if dim is not None]
+    if op.masking_op is not None:
+        return "it is inside a vector.mask; run --lower-vector-mask first"
+    if op.on_tensor and not lower_tensors:
+        return "it is on a tensor, and lower-tensors is not set"
+    if op.vector_type.scalable[0]:
+        return "its first dimension is scalable"
+    if op.vector_type.element is not op.base_type.element:
+        return "the vector and the base have different element types"
+    if op.mask is not None and dims != sorted(dims):
+        return "its mask has its dimensions in another order than the vector"
+    return "" if op.enclosing_with(ALLOCATION_SCOPE) else "it is not inside a function"
+
+
 class RowLowering:
     """Takes the first dimension off each transfer whose rank is above the target."""
 
@@ -91,14 +108,7 @@ class RowLowering:
         self.lower_tensors = lower_tensors
 
     def can_split(self, op: vector.Transfer) -> bool:
-        type = op.vector_type
-        if type.rank <= self.target_rank or type.scalable[0]:
-            return False
-        # A mask has its dimensions in the order of the base, so its rows must be the vector's.
-        dims = [dim for dim in op.base_dims if dim is not None]
-        if op.mask is not None and dims != sorted(dims):
-            return False
-        return type.element is op.base_type.element and (self.lower_tensors or not op.on_tensor)
+        return op.vector_type.rank > self.target_rank and not obstacle(op, self.lower_tensors)
 
     def lower(self, op: vector.Transfer, rw: Rewriter) -> bool:
         raise NotImplementedError

@@ -8,6 +8,8 @@
 
 from __future__ import annotations
 
+from weakref import WeakSet
+
 from pyopt.dialects import vector
 from pyopt.dialects.arith.builders import constant
 from pyopt.dialects.vector import builders
@@ -38,7 +40,7 @@ def _pass_mask_on(b: Builder, op: vector.Transfer, part: vector.Transfer, number
 class UnrolledLowering(RowLowering):
     def __init__(self, target_rank: int, lower_tensors: bool) -> None:
         super().__init__(target_rank, lower_tensors)
-        self.over_padding: set[Operation | None] = set()  # inserts whose place holds the padding
+        self.over_padding: WeakSet[Operation] = WeakSet()  # inserts whose place holds the padding
 
     def lower(self, op: vector.Transfer, rw: Rewriter) -> bool:
         if not self.can_split(op):
@@ -91,6 +93,7 @@ class UnrolledLowering(RowLowering):
                 part.vector if rank_of(part.vector.type) else builders.extract(b, part.vector, [])
             )
             inserted = builders.insert(b, value, whole, [*position, number])
+            assert inserted.producer is not None
             self.over_padding.add(inserted.producer)
             return [inserted]
 
