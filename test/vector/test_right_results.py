@@ -142,6 +142,17 @@ def test_masked_accesses_follow_the_last_stride(passes):
     assert output == "( 1, 4 ) ( ( 8, 2, 3 ), ( 9, 5, 6 ) )"
 
 
+def test_vectors_and_scalars_agree_on_a_memref_of_bits():
+    body = """%c1 = arith.constant 1 : index
+      %m = memref.alloca() : memref<3xi1>
+      vector.store %v, %m[%c0] : memref<3xi1>, vector<3xi1>
+      %0 = memref.load %m[%c1] : memref<3xi1>
+      memref.store %0, %m[%c0] : memref<3xi1>
+      %1 = vector.transfer_read %m[%c0], %0 : memref<3xi1>, vector<4xi1>
+      vector.print %1 : vector<4xi1>"""
+    assert printed(body, v=bools(0, 1, 0)) == "( 1, 1, 0, 1 )"
+
+
 def test_gather_and_scatter_of_rank_two():
     types = "memref<2x3xi32>, vector<2x1xi32>, vector<2x1xi1>, vector<2x1xi32>"
     body = f"""%0 = vector.gather %m[%c0, %c0][%at], %on, %x : {types} into vector<2x1xi32>

@@ -3,9 +3,14 @@
 // RUN: pyopt %s --convert-vector-to-llvm='vector-contract-lowering=outerproduct vector-transpose-lowering=shuffle1d' | filecheck %s --check-prefix=SHUFFLE
 // RUN: pyopt %s --convert-vector-to-llvm='vector-contract-lowering=parallelarith vector-transpose-lowering=shuffle16x16' | filecheck %s --check-prefix=SHUFFLE
 // RUN: pyopt %s --convert-vector-to-llvm='vector-contract-lowering=llvmintr vector-transpose-lowering=llvmintr' | filecheck %s --check-prefix=MATRIX
-// RUN: for o in amx arm-neon arm-sve arm-i8mm arm-bf16 x86vector; do ! pyopt %s --convert-vector-to-llvm=enable-$o 2>&1 || exit 1; done | filecheck %s --check-prefix=REFUSED
+// RUN: ! pyopt %s --convert-vector-to-llvm=enable-amx 2> %t && filecheck %s --check-prefix=REFUSED < %t
+// RUN: ! pyopt %s --convert-vector-to-llvm=enable-arm-neon 2> %t && filecheck %s --check-prefix=REFUSED < %t
+// RUN: ! pyopt %s --convert-vector-to-llvm=enable-arm-sve 2> %t && filecheck %s --check-prefix=REFUSED < %t
+// RUN: ! pyopt %s --convert-vector-to-llvm=enable-arm-i8mm 2> %t && filecheck %s --check-prefix=REFUSED < %t
+// RUN: ! pyopt %s --convert-vector-to-llvm=enable-arm-bf16 2> %t && filecheck %s --check-prefix=REFUSED < %t
+// RUN: ! pyopt %s --convert-vector-to-llvm=enable-x86vector 2> %t && filecheck %s --check-prefix=REFUSED < %t
 
-// REFUSED-COUNT-6: dialect, which pyopt lacks
+// REFUSED: dialect, which pyopt lacks
 
 // CHECK-LABEL: @sum(
 // CHECK: "llvm.intr.vector.reduce.fadd"(%arg1, %arg0) <{fastmathFlags = #llvm.fastmath<none>}>

@@ -11,15 +11,27 @@ from pyopt.dialects.vector.builders import broadcast
 from pyopt.dialects.vector.shapes import (
     UNIT_DIM,
     dims_of,
+    element_count,
     is_stored_as_array,
     shape_of,
     vector_type,
 )
-from pyopt.ir import DictAttr, IntegerAttr, MemRefType, Value, VectorType
+from pyopt.ir import (
+    DictAttr,
+    FloatType,
+    IntegerAttr,
+    IntegerType,
+    MemRefType,
+    Type,
+    Value,
+    VectorType,
+    with_element,
+)
 from pyopt.ir.strides import has_unit_last_stride, known_layout
 from pyopt.spec.mixed import constant_int
+from pyopt.spec.op import Op
 from pyopt.transforms.to_llvm.descriptors import Descriptor
-from pyopt.transforms.to_llvm.layout import preferred_alignment
+from pyopt.transforms.to_llvm.layout import byte_size, preferred_alignment
 from pyopt.transforms.to_llvm.lowering import Lowering
 from pyopt.transforms.to_llvm.vector.table import PATTERNS, VectorOptions
 
@@ -47,32 +59,48 @@ def _alignment(rw: Lowering, op: vector.Access, base: Value, lanes: Value) -> in
     return op.alignment or preferred_alignment(rw.type(unit))
 
 
+def _in_memory(rw: Lowering, base: Value, lanes: Value) -> Type:
+    """A vector packs the bits of its lanes, while a memref of `i1` or `i24` pads each element."""
+    type, element = rw.type(lanes.type), memref_type(base).element
+    if not isinstance(element, IntegerType | FloatType) or element_count(type) == 1:
+        return type
+    stored = rw.type(element)
+    if not isinstance(stored, IntegerType):
+        return type
+    return with_element(type, IntegerType.get(8 * byte_size(stored)))
+
+
+def _resized(rw: Lowering, cast: type[Op], lanes: Value, type: Type) -> Value:
+    return lanes if lanes.type is type else rw.value(cast, lanes, res=type)
+
+
 @PATTERNS.on(vector.Load, vector.MaskedLoad)
 def lower_load(op: vector.Load | vector.MaskedLoad, rw: Lowering) -> bool:
     if not _is_flat_access(op.base, op.result):
         return False
-    pointer = rw.element_pointer(op.base, op.indices)
-    fields = {"alignment": _alignment(rw, op, op.base, op.result), "res": rw.type(op.result.type)}
+    pointer, type = rw.element_pointer(op.base, op.indices), _in_memory(rw, op.base, op.result)
+    fields = {"alignment": _alignment(rw, op, op.base, op.result), "res": type}
     if isinstance(op, vector.Load):
-        rw.replace_with(op, llvm.Load, pointer, nontemporal=op.nontemporal, **fields)
+        lanes = rw.value(llvm.Load, pointer, nontemporal=op.nontemporal, **fields)
     else:
-        lanes = rw.converted_all([op.mask, op.pass_thru])
-        rw.replace_with(op, llvm.MaskedLoad, pointer, *lanes, **fields)
+        others = _resized(rw, llvm.ZExt, rw.converted(op.pass_thru), type)
+        lanes = rw.value(llvm.MaskedLoad, pointer, rw.converted(op.mask), others, **fields)
+    rw.replace(op, _resized(rw, llvm.Trunc, lanes, rw.type(op.result.type)))
     return True
 
 
 @PATTERNS.on(vector.Store, vector.MaskedStore)
 def lower_store(op: vector.Store | vector.MaskedStore, rw: Lowering) -> bool:
-    if not _is_flat_access(op.base, op.value_to_store):
+    lanes = op.value_to_store
+    if not _is_flat_access(op.base, lanes):
         return False
-    value, pointer = rw.converted(op.value_to_store), rw.element_pointer(op.base, op.indices)
-    align = _alignment(rw, op, op.base, op.value_to_store)
+    value = _resized(rw, llvm.ZExt, rw.converted(lanes), _in_memory(rw, op.base, lanes))
+    pointer, align = rw.element_pointer(op.base, op.indices), _alignment(rw, op, op.base, lanes)
     if isinstance(op, vector.Store):
         rw.replace_with(op, llvm.Store, value, pointer, alignment=align, nontemporal=op.nontemporal)
     else:
-        rw.replace_with(
-            op, llvm.MaskedStore, value, pointer, rw.converted(op.mask), alignment=align
-        )
+        mask = rw.converted(op.mask)
+        rw.replace_with(op, llvm.MaskedStore, value, pointer, mask, alignment=align)
     return True
 
 
