@@ -161,6 +161,19 @@ def test_scan(inclusive):
     assert numbers(run_main(main(body))) == terms.cumsum(1).ravel().tolist()
 
 
+def test_a_constant_memref_a_tiny_float_and_an_unreachable_block():
+    body = """
+        %m = arith.constant dense<[1.0, 2.9]> : memref<2xf32>
+        %x = affine.load %m[1] : memref<2xf32>
+        %tiny = arith.truncf %x : f32 to f4E2M1FN
+        %y = arith.extf %tiny : f4E2M1FN to f32
+        vector.print %y : f32
+        return
+      ^never(%i: index):
+        vector.print %i : index"""
+    assert run_main(main(body)) == "3\n"
+
+
 def test_a_masked_transfer():
     body = """
         %g = memref.get_global @data : memref<4xi32>

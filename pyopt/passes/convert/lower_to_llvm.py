@@ -1,11 +1,11 @@
 from typing import NamedTuple
 
-from pyopt.ir import MemRefType, Operation
+from pyopt.ir import DenseAttr, MemRefType, Operation, ResourceAttr, SymbolTables, TensorType
 from pyopt.ir.strides import strided_layout
 from pyopt.passes.manager import run_passes
 from pyopt.passes.registry import define_pass
 from pyopt.rewrite.conversion.casts import CAST
-from pyopt.rewrite.regions import erase_unreachable_blocks
+from pyopt.rewrite.regions import branching_regions, erase_unreachable_blocks
 from pyopt.rewrite.rewriter import Rewriter
 
 
@@ -36,6 +36,7 @@ STAGES = (
     Stage("math", "convert-math-to-llvm{approximate-log1p=false}"),
     Stage("math", "convert-math-to-libm"),
     Stage("arith cf complex func index math memref ub vector", "convert-to-llvm{dynamic}"),
+    Stage("arith", "arith-expand{include-f4e2m1 include-f8e8m0}"),
     Stage(CAST, "reconcile-unrealized-casts"),
 )
 
@@ -47,9 +48,7 @@ def lower_to_llvm(module: Operation) -> None:
     It picks the passes that the program needs, and runs them in an order that works. An op that
     cannot be lowered is an error. The result can go to pyopt-translate, pyopt-run or mlir-runner.
     """
-    erase_unreachable_blocks(Rewriter(), module.regions[0])
-    if any(map(_has_tiled_layout, module.walk())):
-        run_passes(module, "normalize-memrefs", verify_each=False)
+    _prepare(module)
     present = _op_names(module)
     seen: list[set[str]] = []
     while present not in seen:  # a late stage may leave ops for an early one
@@ -59,6 +58,42 @@ def lower_to_llvm(module: Operation) -> None:
                 run_passes(module, stage.passes, verify_each=False)
                 present = _op_names(module)
     _refuse_leftovers(module, present)
+
+
+def _prepare(module: Operation) -> None:
+    """Remove what the conversions would pass over."""
+    ops = module.walk()
+    for region in branching_regions(ops):
+        erase_unreachable_blocks(Rewriter(), region)
+    symbols = SymbolTables()
+    for op in ops:
+        if op.info.name == "arith.constant" and isinstance(op.results[0].type, MemRefType):
+            _move_to_global(op, module, symbols)
+    if any(map(_has_tiled_layout, ops)):
+        run_passes(module, "normalize-memrefs", verify_each=False)
+
+
+def _move_to_global(op: Operation, module: Operation, symbols: SymbolTables) -> None:
+    """arith.constant dense<1> : memref<4xi8>  =>  memref.get_global @constant_0"""
+    from pyopt.dialects import memref
+
+    value, type = op.attrs["value"], op.results[0].type
+    if op.erased or not isinstance(value, (DenseAttr, ResourceAttr)):
+        return
+    tensor = TensorType.get(value.shaped.shape, value.shaped.element)
+    elements = (
+        value.reshaped(tensor)
+        if isinstance(value, DenseAttr)
+        else ResourceAttr.get(tensor, value.blob)
+    )
+    rw = Rewriter()
+    rw.locate(op)
+    name = f"constant_{len(symbols.symbols(module))}"
+    buffer = rw.op(
+        memref.Global, sym_name=name, sym_visibility="private", type=type, initial_value=elements
+    )
+    rw.before(op)
+    rw.replace_with(op, memref.GetGlobal, symbol=symbols.insert(module, buffer), result=type)
 
 
 def _op_names(module: Operation) -> set[str]:
