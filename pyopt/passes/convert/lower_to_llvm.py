@@ -18,7 +18,8 @@ class Stage(NamedTuple):
 
 _VIEWS = "subview expand_shape collapse_shape extract_strided_metadata"
 STAGES = (
-    Stage("bufferization.clone bufferization.dealloc", "convert-bufferization-to-memref"),
+    Stage("bufferization.dealloc", "bufferization-lower-deallocations"),
+    Stage("bufferization.clone", "convert-bufferization-to-memref"),
     Stage("linalg", "convert-linalg-to-loops"),
     Stage("affine.vector_load affine.vector_store", "lower-affine"),
     Stage("vector", "expand-vector-ops"),

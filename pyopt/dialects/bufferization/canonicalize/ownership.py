@@ -50,7 +50,7 @@ def share_instead_of_clone(op: bufferization.Clone, rw: Rewriter) -> bool:
     return True
 
 
-def _keep(rw: Rewriter, op: bufferization.Dealloc, pairs: list[tuple[Value, Value]]) -> bool:
+def free_only(rw: Rewriter, op: bufferization.Dealloc, pairs: list[tuple[Value, Value]]) -> bool:
     """Have `op` free just these buffers, each under its condition. Returns whether that is a change."""
     memrefs, conditions = [pair[0] for pair in pairs], [pair[1] for pair in pairs]
     if (memrefs, conditions) == (op.memrefs, op.conditions):
@@ -59,7 +59,7 @@ def _keep(rw: Rewriter, op: bufferization.Dealloc, pairs: list[tuple[Value, Valu
     return True
 
 
-def _pairs(op: bufferization.Dealloc) -> list[tuple[Value, Value]]:
+def freed_pairs(op: bufferization.Dealloc) -> list[tuple[Value, Value]]:
     return list(zip(op.memrefs, op.conditions, strict=True))
 
 
@@ -67,12 +67,12 @@ def _pairs(op: bufferization.Dealloc) -> list[tuple[Value, Value]]:
 def merge_repeated_buffers(op: bufferization.Dealloc, rw: Rewriter) -> bool:
     """dealloc (a, a) if (p, q) = dealloc (a) if (p | q)"""
     merged: dict[Value, Value] = {}
-    for buffer, condition in _pairs(op):
+    for buffer, condition in freed_pairs(op):
         earlier = merged.get(buffer, condition)
         merged[buffer] = (
             condition if earlier is condition else rw.value(arith.OrI, earlier, condition)
         )
-    return _keep(rw, op, list(merged.items()))
+    return free_only(rw, op, list(merged.items()))
 
 
 @canonicalizes(bufferization.Dealloc)
@@ -99,7 +99,9 @@ def erase_empty_dealloc(op: bufferization.Dealloc, rw: Rewriter) -> bool:
 @canonicalizes(bufferization.Dealloc)
 def drop_false_conditions(op: bufferization.Dealloc, rw: Rewriter) -> bool:
     """dealloc (a, b) if (false, q) = dealloc (b) if (q)"""
-    return _keep(rw, op, [pair for pair in _pairs(op) if constant_of(pair[1]) is not FALSE])
+    return free_only(
+        rw, op, [pair for pair in freed_pairs(op) if constant_of(pair[1]) is not FALSE]
+    )
 
 
 def _is_fresh(buffer: Value) -> bool:
@@ -120,16 +122,16 @@ def _allocation_of_base(buffer: Value) -> Value:
 @canonicalizes(bufferization.Dealloc)
 def free_allocation_itself(op: bufferization.Dealloc, rw: Rewriter) -> bool:
     """dealloc (base buffer of alloc) = dealloc (alloc)"""
-    return _keep(
-        rw, op, [(_allocation_of_base(buffer), condition) for buffer, condition in _pairs(op)]
+    return free_only(
+        rw, op, [(_allocation_of_base(buffer), condition) for buffer, condition in freed_pairs(op)]
     )
 
 
 @canonicalizes(bufferization.Dealloc)
 def drop_unused_allocations(op: bufferization.Dealloc, rw: Rewriter) -> bool:
     """A buffer that is only allocated and freed need not exist."""
-    unused = [buffer for buffer in op.memrefs if buffer.has_one_use and _is_fresh(buffer)]
-    changed = _keep(rw, op, [pair for pair in _pairs(op) if pair[0] not in unused])
+    unused = {buffer: None for buffer in op.memrefs if buffer.has_one_use and _is_fresh(buffer)}
+    changed = free_only(rw, op, [pair for pair in freed_pairs(op) if pair[0] not in unused])
     for buffer in unused:
         assert buffer.producer is not None
         rw.erase(buffer.producer)

@@ -1,0 +1,95 @@
+"""Everything that is done with one buffer, under any of its names."""
+
+from __future__ import annotations
+
+from pyopt.analysis.aliasing import is_allocation, is_escaping_use
+from pyopt.analysis.value_flow import flow_targets
+from pyopt.ir.core import Operation, Use, Value
+from pyopt.ir.reports import place_of
+from pyopt.ir.shaped import MemRefType
+from pyopt.ir.traits import RETURN_LIKE, UNREGISTERED
+from pyopt.spec.effects import FREE, own_effects
+from pyopt.spec.interfaces import Call
+
+
+def is_buffer(value: Value) -> bool:
+    return isinstance(value.type, MemRefType)
+
+
+def buffers_among(values: list[Value]) -> list[Value]:
+    return [value for value in values if isinstance(value.type, MemRefType)]
+
+
+def has_effect_on(op: Operation, value: Value, kind: int) -> bool:
+    for effect in own_effects(op) or ():
+        if effect.kind == kind and effect.value is value:
+            return True
+    return False
+
+
+def is_heap_allocation(value: Value) -> bool:
+    op = value.producer
+    return op is not None and op.info.name != "memref.alloca" and is_allocation(value)
+
+
+def is_stored(use: Use) -> bool:
+    """Whether the buffer is itself put in memory, as an element of another."""
+    if not use.op.operands or isinstance(use.op, Call):
+        return False
+    for value in use.op.operands:
+        type = value.type
+        if isinstance(type, MemRefType) and type.element is use.value.type:
+            return True
+    return False
+
+
+def later_names(use: Use) -> list[Value]:
+    """`flow_targets`; or the buffers that an op of another kind, such as a call, may derive."""
+    op = use.op
+    targets = flow_targets(use)
+    if targets or op.regions:
+        return targets
+    source = use.value.type
+    element = source.element if isinstance(source, MemRefType) else None
+    results = [result for result in buffers_among(op.results) if result.type is not element]
+    return [result for result in results if not is_allocation(result)]
+
+
+class BufferUses:
+    """The values that may be `buffer` or a view of it, and their uses."""
+
+    def __init__(self, buffer: Value) -> None:
+        self.names = [buffer]
+        self.uses: list[Use] = []
+        self.frees: list[Operation] = []
+        self.escapes: list[Use] = []
+        """Uses after which it may be reached under a name that is not in `names`."""
+        seen = {buffer}
+        for name in self.names:
+            for use in name.uses:
+                self.uses.append(use)
+                later = later_names(use)
+                if has_effect_on(use.op, name, FREE):
+                    self.frees.append(use.op)
+                elif _escapes(use, bool(later)):
+                    self.escapes.append(use)
+                for value in later:
+                    if value not in seen:
+                        seen.add(value)
+                        self.names.append(value)
+
+    def escape_reason(self) -> str:
+        """For a remark. Empty if it does not escape."""
+        if not self.escapes:
+            return ""
+        op = self.escapes[0].op
+        return f"it escapes through '{op.name}' at {place_of(op)}"
+
+
+def _escapes(use: Use, is_followed: bool) -> bool:
+    op = use.op
+    if isinstance(op, Call) or is_stored(use):
+        return True
+    if is_followed or op.info.traits & (UNREGISTERED | RETURN_LIKE):
+        return False
+    return op.info.dialect != "linalg" and is_escaping_use(use)

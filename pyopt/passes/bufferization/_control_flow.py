@@ -1,0 +1,30 @@
+"""The shapes of control flow that the deallocation passes accept."""
+
+from __future__ import annotations
+
+from pyopt.ir.core import Block, Operation, Region
+from pyopt.ir.dominance import post_order
+from pyopt.spec.interfaces import RegionBranch
+
+UNKNOWN_REGIONS = (
+    "All operations with attached regions need to implement the RegionBranchOpInterface."
+)
+
+
+def has_unknown_regions(op: Operation) -> bool:
+    """Whether values may pass between its regions, or out of them, by ways that are not known."""
+    count = len(op.regions)
+    return (count > 1 or (count == 1 and bool(op.results))) and not isinstance(op, RegionBranch)
+
+
+def blocks_in_order(region: Region, function: Operation) -> list[Block]:
+    """Each reachable block after those that lead to it, then the rest. A cycle is an error."""
+    if len(region.blocks) <= 1:
+        return region.blocks
+    order = post_order(region.blocks[:1])
+    finished: set[Block] = set()
+    for block in order:
+        if not finished.issuperset(block.successors):
+            raise function.plain_error("Only structured control-flow loops are supported.")
+        finished.add(block)
+    return order[::-1] + [block for block in region.blocks if block not in finished]
