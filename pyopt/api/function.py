@@ -39,6 +39,8 @@ def _effects_on(argument: Value) -> set[int | None]:
     while pending:
         value = pending.pop()
         for user in value.users:
+            if user.name == "func.return":
+                continue
             effects = own_effects(user)
             escapes = user.regions or user.successors or "pointer" in user.name
             if effects is None or escapes or not (user.results or effects):

@@ -114,6 +114,10 @@ def test_a_view_of_an_argument_keeps_it_alive(kernels):
     assert view.tolist() == [2, 3]
 
 
+def test_a_view_of_a_read_only_argument_is_read_only(kernels):
+    assert not kernels.tail(read_only(np.ones(3, np.int32))).flags.writeable
+
+
 def test_a_global_is_read_only_and_outlives_its_module():
     primes = pyopt.compile(KERNELS, opt_level=0)["the primes"]()
     gc.collect()
