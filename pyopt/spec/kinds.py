@@ -259,6 +259,7 @@ class ArrayOf(Kind[list[T]]):
         return p.peek("[")
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class IntEnum(Kind[str]):
     """A keyword that is stored as an integer: its position in `cases`, or its number in a dict."""
 

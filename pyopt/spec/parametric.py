@@ -45,7 +45,8 @@ class DialectAttr(Attribute):
                 raise TypeError(f"{cls.__name__} has no parameter {', '.join(named)}")
             attr = cls._interned.get(key)
             if attr is None:
-                attr = cls._interned[key] = super().__new__(cls)
+                # Not `super()`: compiled, a dialect's type cannot be allocated through Type.
+                attr = cls._interned[key] = Attribute.__new__(cls)
                 vars(attr).update(zip(cls.parameter_names, key, strict=True))
             return attr
 
