@@ -178,10 +178,9 @@ class Encoding(DialectAttr, name="sparse_tensor.encoding"):
         p.expect("<")
         p.expect("{")
         while p.peek_keyword():
-            start = p.position
             key = p.keyword()
             if key != "map" and key not in _WIDTH_KEYS and key not in _VALUE_KEYS:
-                raise p.error(f"unexpected key: {key}", start)
+                raise Invalid(f"unexpected key: {key}")
             p.expect("=")
             if key == "map":
                 reader = _MapReader(p)
@@ -260,15 +259,14 @@ def _number_parts(attr: Attribute) -> list[float]:
 
 
 def _parse_setting(p: Parser, key: str) -> dict[str, Any]:
-    start = p.position
     attr = p.attribute()
     if key in _VALUE_KEYS:
         if not _number_parts(attr):
-            raise p.error(f"expected a numeric value for {key}", start)
+            raise Invalid(f"expected a numeric value for {key}")
         return {_VALUE_KEYS[key]: attr}
     field, noun = _WIDTH_KEYS[key]
     if not isinstance(attr, IntegerAttr):
-        raise p.error(f"expected an integral {noun} bitwidth", start)
+        raise Invalid(f"expected an integral {noun} bitwidth")
     return {field: attr.value}
 
 

@@ -161,7 +161,7 @@ class StorageSpecifierGet(_SpecifierAccess, name="sparse_tensor.storage_specifie
     """Reads one size."""
 
     result = Result(INDEX)
-    syntax = 'specifier specifier_kind ["at" level] attr_dict ":" type{specifier}'
+    syntax = 'specifier space specifier_kind ["at" level] attr_dict ":" type{specifier}'
 
 
 class StorageSpecifierSet(_SpecifierAccess, name="sparse_tensor.storage_specifier.set"):
@@ -170,7 +170,7 @@ class StorageSpecifierSet(_SpecifierAccess, name="sparse_tensor.storage_specifie
     value = Operand(INDEX)
     result = Result(_SPECIFIER)
     type_rules = (same_type("result", "specifier"),)
-    syntax = 'specifier specifier_kind ["at" level] "with" value attr_dict ":" type{result}'
+    syntax = 'specifier space specifier_kind ["at" level] "with" value attr_dict ":" type{result}'
 
 
 class PushBack(Op, name="sparse_tensor.push_back"):
@@ -194,6 +194,9 @@ class PushBack(Op, name="sparse_tensor.push_back"):
     syntax = """["inbounds" inbounds] cur_size "," in_buffer "," value ["," n] attr_dict
         ":" type{cur_size} "," type{in_buffer} "," type{value} ["," type{n}]"""
 
+    def result_names(self) -> list[str]:
+        return ["outBuffer", "newSize"]
+
     def verify(self) -> None:
         count = None if self.n is None else constant_int(self.n)
         if count is not None and count < 1:
@@ -209,6 +212,9 @@ class Expand(Op, name="sparse_tensor.expand"):
     added = Result(_row_of(INDEX))
     count = Result(INDEX)
     syntax = 'tensor attr_dict ":" type{tensor} "to" type{values} "," type{filled} "," type{added}'
+
+    def result_names(self) -> list[str]:
+        return ["values", "filled", "added", "count"]
 
 
 class Compress(Op, name="sparse_tensor.compress"):
@@ -239,7 +245,9 @@ class Sort(Op, name="sparse_tensor.sort"):
     perm_map = Prop[AffineMap](MAP_ATTR)
     ny = OptionalProp(INDEX_ATTR)
     algorithm = Prop(SORT_ALGORITHM)
-    syntax = """algorithm n "," xy ["jointly" ys] attr_dict ":" type{xy} ["jointly" type{ys}]"""
+    syntax = (
+        """space algorithm n "," xy ["jointly" ys] attr_dict ":" type{xy} ["jointly" type{ys}]"""
+    )
 
     def verify(self) -> None:
         keys = self.perm_map.dim_count

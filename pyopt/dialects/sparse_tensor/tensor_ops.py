@@ -124,6 +124,11 @@ class Disassemble(
         "out_vals" "(" out_values ":" type{out_values} ")"
         "->" "(" type{ret_levels} ")" "," type{ret_values} "," "(" type{lvl_lens} ")" "," type{val_len}"""
 
+    def result_names(self) -> list[str]:
+        rest = [""] * (len(self.ret_levels) - 1)
+        groups = ["ret_levels", *rest, "ret_values", "lvl_lens", *rest, "val_len"]
+        return groups if self.ret_levels else ["ret_values", "val_len"]
+
     def verify_types(self) -> None:
         if self.out_values.type is not self.ret_values.type:
             raise self.plain_error("output values and return value type mismatch")
@@ -214,7 +219,7 @@ class ReorderCoo(Op, name="sparse_tensor.reorder_coo", traits=traits.PURE):
     input_coo = Operand(SPARSE_TENSOR)
     algorithm = Prop(SORT_ALGORITHM)
     result_coo = Result(SPARSE_TENSOR)
-    syntax = 'algorithm space input_coo attr_dict ":" type{input_coo} "to" type{result_coo}'
+    syntax = 'space algorithm input_coo attr_dict ":" type{input_coo} "to" type{result_coo}'
 
     def verify_types(self) -> None:
         sides = SparseType(self.input_coo), SparseType(self.result_coo)
@@ -267,7 +272,7 @@ class CrdTranslate(Op, name="sparse_tensor.crd_translate", traits=traits.PURE):
     direction = Prop(EnumKind(DirectionAttr, "sparse tensor coordinate translation direction"))
     encoder = Prop[Encoding](ENCODING)
     out_crds = Results(INDEX)
-    syntax = 'direction "[" in_crds "]" "as" encoder attr_dict ":" type{out_crds}'
+    syntax = 'space direction "[" in_crds "]" "as" encoder attr_dict ":" type{out_crds}'
 
     def verify_types(self) -> None:
         ranks = [self.encoder.dim_to_lvl.dim_count, len(self.encoder.levels)]
