@@ -13,7 +13,7 @@ from pyopt.dialects.affine.applied import (
     upper_bound_of,
 )
 from pyopt.dialects.affine.composition import difference
-from pyopt.ir.affine_expr import CONSTANT, AffineExpr
+from pyopt.ir.affine_expr import CONSTANT, AffineExpr, affine_dim
 from pyopt.ir.core import Operation, Value, parent_op
 from pyopt.ir.limits import MAX_ANALYSED_DEPTH
 from pyopt.ir.shaped import DYNAMIC, MemRefType
@@ -82,15 +82,25 @@ class _Facts:
     def __init__(self, op: Operation, ignoring: Operation | None = None) -> None:
         self.variables = NestVariables()
         self.known: list[AffineExpr] = []
-        for _ in range(MAX_ANALYSED_DEPTH):
-            parent = parent_op(op)
-            if parent is None or parent.info.traits & ISOLATED:
+        path = [op]
+        parent = parent_op(op)
+        while parent is not None and not parent.info.traits & ISOLATED:
+            if len(path) > MAX_ANALYSED_DEPTH:
                 break
-            if parent is not ignoring:
-                self._add_context(
-                    parent, op.block is not None and op.block.region is parent.regions[0]
-                )
-            op = parent
+            path.append(parent)
+            parent = parent_op(parent)
+        self.counters = 0
+        for position in range(len(path) - 1, 0, -1):
+            outer, block = path[position], path[position - 1].block
+            if outer is not ignoring and block is not None:
+                self._add_context(outer, block.region is outer.regions[0])
+            elif block is not None and block.args:
+                self._counter(block.args[0])
+
+    def _counter(self, variable: Value) -> AffineExpr:
+        counter = self.variables.exprs[variable] = affine_dim(self.counters)
+        self.counters += 1
+        return counter
 
     def _add_context(self, op: Operation, in_first_region: bool) -> None:
         name = op.info.name
@@ -99,17 +109,16 @@ class _Facts:
         elif name == "scf.for" and "unsignedCmp" not in op.attrs:
             lower, upper = Applied.of(op.operands[0]), Applied.of(op.operands[1])
             self._add_range(op.regions[0].args[0], lower, upper)
-        elif isinstance(op, affine.Parallel):
+        elif name == "affine.parallel" and isinstance(op, affine.Parallel):
             for k, variable in enumerate(op.induction_vars):
                 self._add_range(variable, op.lower_bounds[k], op.upper_bounds[k])
         elif name == "affine.if" and in_first_region:
             self.known += self.variables.known_results(Applied(condition_of(op).map, op.operands))
 
     def _add_range(self, variable: Value, lower: Applied, upper: Applied) -> None:
-        counter = self.variables.expr_of(variable)
-        if counter is not None:
-            self.known += [counter - start for start in self.variables.known_results(lower)]
-            self.known += [end - counter - 1 for end in self.variables.known_results(upper)]
+        counter = self._counter(variable)
+        self.known += [counter - start for start in self.variables.known_results(lower)]
+        self.known += [end - counter - 1 for end in self.variables.known_results(upper)]
 
     def add_definitions(self) -> None:
         """What the ops that give the values met so far guarantee."""

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from pyopt.analysis.trip_counts import TripCount
 from pyopt.dialects.affine.applied import (
     Applied,
@@ -12,9 +14,10 @@ from pyopt.dialects.affine.applied import (
     step_of,
     upper_bound_of,
 )
-from pyopt.dialects.affine.composition import combined
+from pyopt.dialects.affine.composition import total
 from pyopt.ir.affine_expr import affine_dim
 from pyopt.ir.affine_map import AffineMap
+from pyopt.ir.attribute import Attribute
 from pyopt.ir.attributes import IntegerAttr
 from pyopt.ir.clone import ValueMap, clone_op
 from pyopt.ir.core import Block, Operation, Value, create_op, erase_op, parent_op
@@ -24,6 +27,8 @@ from pyopt.ir.traits import ISOLATED
 from pyopt.ir.types import index
 from pyopt.spec.builder import Builder
 from pyopt.spec.registry import op_named
+
+_SHIFTS: Final[dict[int, dict[str, Attribute]]] = {}
 
 
 def innermost_loops(root: Operation) -> list[Operation]:
@@ -150,7 +155,7 @@ def _split_point(lower: Applied, count: TripCount, factor: int, step: int) -> Ap
     assert count.formula is not None
     trips = count.formula.map.results[0]
     covered = count.formula.with_results([(trips - trips % factor) * step])
-    return combined(affine_dim(0) + affine_dim(1), [lower, covered])
+    return total(lower, covered)
 
 
 def _may_be_negative(loop: Operation, count: TripCount) -> bool:
@@ -163,7 +168,9 @@ def _may_be_negative(loop: Operation, count: TripCount) -> bool:
 
 def shifted(loop: Operation, shift: int, block: Block, before: Operation | None) -> Value:
     """The induction variable plus `shift`."""
-    attrs = map_attrs(AffineMap.get(1, 0, [affine_dim(0) + shift]))
+    attrs = _SHIFTS.get(shift)
+    if attrs is None:
+        attrs = _SHIFTS[shift] = map_attrs(AffineMap.get(1, 0, [affine_dim(0) + shift]))
     operands = loop.regions[0].blocks[0].args[:1]
     info = op_named("affine.apply")
     op = create_op(info, operands, [index], attrs, (), (), loop.origin, loop.offset)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Final
 
 from pyopt.dialects.affine.applied import Applied, map_of
 from pyopt.dialects.affine.validity import is_valid_dim, is_valid_symbol
@@ -193,10 +194,10 @@ def _with_sum_replaced(expr: AffineExpr, terms: list[AffineExpr], whole: AffineE
         return expr.rebuilt(lhs, _with_sum_replaced(expr.rhs, terms, whole))
     for term in terms:
         summands.remove(term)
-    total = whole
+    rebuilt = whole
     for summand in summands[::-1]:
-        total = total + _with_sum_replaced(summand, terms, whole)
-    return total
+        rebuilt = rebuilt + _with_sum_replaced(summand, terms, whole)
+    return rebuilt
 
 
 def composed(applied: Applied) -> Applied:
@@ -212,22 +213,52 @@ def simplified(applied: Applied) -> Applied:
     return Applied(simplify_map(applied.map), applied.operands)
 
 
-def combined(expr: AffineExpr, parts: list[Applied]) -> Applied:
-    """`expr` with each dimension standing for one of `parts`, composed as if by affine.apply ops."""
-    composer = _Composer(Applied(AffineMap.get(len(parts), 0, [expr]), []))
-    composer.dims = [None] * len(parts)
-    for position, part in enumerate(parts):
-        composer.inline(affine_dim(position), part)
+def total(left: Applied, right: Applied) -> Applied:
+    """The sum of two maps with one result each, composed as if affine.apply ops gave both."""
+    return _remembered(_total, left, right)
+
+
+def _total(left: Applied, right: Applied) -> Applied:
+    composer = _Composer(Applied(AffineMap.get(2, 0, [affine_dim(0) + affine_dim(1)]), []))
+    composer.dims = [None, None]
+    composer.inline(affine_dim(0), left)
+    composer.inline(affine_dim(1), right)
     return canonical(simplified(canonical(composer.run())))
 
 
 def difference(left: Applied, right: Applied) -> Applied:
     """Each result of `left`, less the matching result of `right`, or less its only one."""
-    both = concatenated([fully_composed(left), fully_composed(right)])
+    return _remembered(_difference, fully_composed(left), fully_composed(right))
+
+
+def _difference(left: Applied, right: Applied) -> Applied:
+    both = concatenated([left, right])
     count = len(left.map.results)
     lefts, rights = both.map.results[:count], both.map.results[count:]
     results = [lefts[n] - rights[n % len(rights)] for n in range(count)]
     return simplified(canonical(both.with_results(results)))
+
+
+_REMEMBERED: Final[dict[object, tuple[AffineMap, list[int]]]] = {}
+
+
+def _remembered(
+    combine: Callable[[Applied, Applied], Applied], left: Applied, right: Applied
+) -> Applied:
+    """`combine(left, right)`, cached by the maps and by what kind of value each operand is."""
+    operands = left.operands + right.operands
+    if any(v.producer is not None and v.producer.info.dialect == "affine" for v in operands):
+        return combine(left, right)
+    kinds = [
+        (operands.index(value), is_valid_symbol(value), is_valid_dim(value), constant_int(value))
+        for value in operands
+    ]
+    key = (combine, left.map, right.map, tuple(kinds))
+    known = _REMEMBERED.get(key)
+    if known is None:
+        result = combine(left, right)
+        known = _REMEMBERED[key] = (result.map, [operands.index(v) for v in result.operands])
+    return Applied(known[0], [operands[position] for position in known[1]])
 
 
 def has_applied_operand(applied: Applied) -> bool:

@@ -45,6 +45,7 @@ class Lanes:
     ) -> None:
         self.dimensions = dimensions
         self.shape = shape
+        self._moving: dict[tuple[Operation, Operation], int | None] = {}
         for loop in dimensions:
             if loop.step != 1:
                 raise Declined(f"the loop at {place_of(loop)} has a step other than 1")
@@ -69,8 +70,10 @@ class Lanes:
 
     def subscript_of(self, access: affine.Access, loop: affine.For) -> int | None:
         """The one that moves with `loop`."""
-        varying = varying_subscripts(access, loop.induction_var)
-        return varying[0] if varying else None
+        if (access, loop) not in self._moving:
+            varying = varying_subscripts(access, loop.induction_var)
+            self._moving[access, loop] = varying[0] if varying else None
+        return self._moving[access, loop]
 
     def _check_bounds(self, inner: affine.For) -> None:
         inputs = [*composed(inner.lower_bound).operands, *composed(inner.upper_bound).operands]
