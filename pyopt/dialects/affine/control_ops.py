@@ -6,7 +6,6 @@ from typing import cast
 from pyopt.dialects.affine import hooks
 from pyopt.dialects.affine.applied import (
     Applied,
-    inits_of,
     lower_bound_of,
     set_range,
     upper_bound_of,
@@ -26,6 +25,7 @@ from pyopt.ir import (
     Use,
     Value,
     i32,
+    index,
     traits,
 )
 from pyopt.spec.constraints import INDEX
@@ -68,7 +68,7 @@ class For(BoundedLoop, RegionBranch, name="affine.for"):
     step = Prop(INDEX_ATTR)
     parse = staticmethod(hooks.parse_for)
     print = hooks.print_for
-    verify_regions = hooks.verify_for
+    verify_regions = hooks.verify_bounds
 
     @property
     def induction_var(self) -> Value:
@@ -134,11 +134,12 @@ class For(BoundedLoop, RegionBranch, name="affine.for"):
                 raise self.error(f"expected an operand for each input of the {side} bound map")
         if self.step <= 0:
             raise self.error(f"expected step to be a positive integer, got {self.step}")
-        if len(self.inits) != len(self.results):
-            raise self.error("mismatch between the number of loop-carried values and results")
-        for init, result in zip(inits_of(self), self.results, strict=True):
-            if init.type is not result.type:
-                raise self.error(f"types mismatch between init #{result.index} and its result")
+
+    def verify_edges(self) -> None:
+        if self.body_block.arg_types[:1] != [index]:
+            single = "a single index argument for the induction variable"
+            raise self.error(f"expected body to have {single}")
+        self.verify_carried_values()
 
 
 class If(RegionBranch, name="affine.if", traits=_NESTING | traits.NO_REGION_ARGUMENTS):

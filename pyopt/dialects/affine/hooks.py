@@ -20,7 +20,7 @@ from pyopt.ir.attributes import IntegerAttr
 from pyopt.ir.core import Operation, Region, Value, parent_op, types_of
 from pyopt.ir.shaped import MemRefType, VectorType
 from pyopt.ir.types import index
-from pyopt.parser.scanner import DIGIT, is_class
+from pyopt.parser.scanner import DIGIT
 from pyopt.spec.declaration import declaration_of
 
 if TYPE_CHECKING:
@@ -237,7 +237,8 @@ def _constant_bound(value: int) -> AffineMap:
 def _parse_bound(p: Parser, state: OpState, combiner: str) -> AffineMap:
     """`4`, `%n`, `#map(%i)[%n]`, or `max #map(...)` for several results."""
     is_combined = p.accept(combiner)
-    if is_class(p.char, DIGIT):
+    digits = p.skip_class(p.position, DIGIT) - p.position
+    if 0 < digits < 19 and p.code_at(p.position + digits) == 32:
         return _constant_bound(p.integer())
     if p.char == 37:
         state.operands.append(p.resolve(p.operand(), index))
@@ -287,7 +288,10 @@ def parse_for(p: Parser, state: OpState) -> None:
     step = 1
     if p.accept("step"):
         start = p.position
-        step = p.integer()
+        given = p.attribute_of_type(index)
+        if not isinstance(given, IntegerAttr):
+            raise p.op_error("invalid kind of attribute specified", start)
+        step = given.value
         if step < 0:
             message = "expected step to be representable as a positive signed integer"
             raise p.op_error(message, start)
@@ -329,18 +333,10 @@ def print_for(op: Operation, p: Printer) -> None:
     write_extra_attrs(p, op, 4)
 
 
-def verify_for(op: Operation) -> None:
-    args = op.regions[0].blocks[0].args
-    if not args or args[0].type is not index:
-        raise op.error("expected body to have a single index argument for the induction variable")
+def verify_bounds(op: Operation) -> None:
     lower, upper = map_of(op, "lowerBoundMap"), map_of(op, "upperBoundMap")
     verify_inputs(op, 0, lower.dim_count, lower.input_count)
     verify_inputs(op, lower.input_count, upper.dim_count, upper.input_count)
-    if len(args) != len(op.results) + 1:
-        raise op.error("mismatch between the number of basic block args and results")
-    for result in op.results:
-        if args[result.index + 1].type is not result.type:
-            raise op.error(f"types mismatch between iter_arg #{result.index} and its result")
 
 
 # affine.if and affine.yield
@@ -377,8 +373,6 @@ def print_if(op: Operation, p: Printer) -> None:
 def verify_if(op: Operation) -> None:
     map = condition_of(op).map
     verify_inputs(op, 0, map.dim_count, map.input_count)
-    if op.results and not op.regions[1].blocks:
-        raise op.error("must have an else block if it defines values")
 
 
 def verify_yield(op: Operation) -> None:
