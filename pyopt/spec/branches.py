@@ -23,12 +23,7 @@ class Jump(Branch, traits=traits.PURE):
     dest_operands = Operands()
     dest = Successor()
     syntax = 'dest ["(" dest_operands ":" type{dest_operands} ")"] attr_dict'
-
-    def successor_operands(self, position: int) -> list[Value]:
-        return list(self.operands)
-
-    def set_successor_operands(self, position: int, values: Sequence[Value]) -> None:
-        self.set_operands(values)
+    forwarded = ("dest_operands",)
 
     def taken_successor(self, constants: Constants) -> Block | None:
         return self.dest
@@ -46,12 +41,7 @@ class ConditionalJump(Branch, traits=traits.PURE):
     syntax = """condition ["weights" "(" branch_weights ")"] ","
         true_dest ["(" true_dest_operands ":" type{true_dest_operands} ")"] ","
         false_dest ["(" false_dest_operands ":" type{false_dest_operands} ")"] attr_dict"""
-
-    def successor_operands(self, position: int) -> list[Value]:
-        return self.false_dest_operands if position else self.true_dest_operands
-
-    def set_successor_operands(self, position: int, values: Sequence[Value]) -> None:
-        self.update(**{"false_dest_operands" if position else "true_dest_operands": list(values)})
+    forwarded = ("true_dest_operands", "false_dest_operands")
 
     def taken_successor(self, constants: Constants) -> Block | None:
         if not isinstance(constants[0], IntegerAttr):

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from pyopt.ir.attribute import Attribute, Type
 from pyopt.ir.attributes import SymbolRefAttr
 from pyopt.ir.core import Block, Operation, Region, Use, Value
 from pyopt.ir.shaped import TensorType
 from pyopt.ir.traits import RETURN_LIKE, TERMINATOR
+from pyopt.spec.invariants import check_branch
 from pyopt.spec.op import Op
 from pyopt.spec.region_flow import verify_flow
 
@@ -20,26 +21,20 @@ Constants = Sequence[Attribute | None]
 class Branch(Op, traits=TERMINATOR):
     """Passes operands to the arguments of its successors."""
 
+    forwarded: ClassVar[Sequence[str]] = ()
+    """The operand field that each successor gets. Without it, override the two methods."""
+    verify = check_branch
+
     def successor_operands(self, position: int) -> list[Value]:
-        raise NotImplementedError
+        values: list[Value] = getattr(self, self.forwarded[position])
+        return values
 
     def set_successor_operands(self, position: int, values: Sequence[Value]) -> None:
-        raise NotImplementedError
+        self.update(**{self.forwarded[position]: list(values)})
 
     def taken_successor(self, constants: Constants) -> Block | None:
         """Where it goes, if the constants decide that."""
         return None
-
-    def verify(self) -> None:
-        for position, block in enumerate(self.successors):
-            operands = self.successor_operands(position)
-            if len(operands) != len(block.args):
-                has = f"has {len(operands)} operands for successor #{position}"
-                raise self.plain_error(f"branch {has}, but target block has {len(block.args)}")
-            for number, (operand, arg) in enumerate(zip(operands, block.args, strict=True)):
-                if operand.type is not arg.type:
-                    which = f"bb argument #{number} of successor #{position}"
-                    raise self.plain_error(f"type mismatch for {which}")
 
 
 class Edge(NamedTuple):

@@ -18,7 +18,7 @@ from pyopt.ir.shaped import (
 from pyopt.ir.symbols import symbol_name, symbol_visibility
 from pyopt.ir.types import i32
 from pyopt.spec.constraints import TypeCondition
-from pyopt.spec.declaration import Declaration, Invalid, as_list
+from pyopt.spec.declaration import Declaration, Invalid, as_list, declaration_of
 from pyopt.spec.fields import (
     MANY,
     ONE,
@@ -233,6 +233,24 @@ def check_implicit_terminator(op: Operation, name: str) -> None:
             error = op.error(f"expects regions to end with '{name}', found '{last.info.name}'")
             hint = f"in custom textual format, the absence of terminator implies '{name}'"
             raise error.note(op.loc, hint)
+
+
+def check_branch(op: Operation) -> None:
+    declared = declaration_of(op.info)
+    forwarded = declared.members["forwarded"]
+    for position, block in enumerate(op.successors):
+        operands: list[Value]
+        if forwarded:
+            operands = declared.fields[forwarded[position]].values(op)
+        else:
+            operands = declared.members["successor_operands"](op, position)
+        if len(operands) != len(block.args):
+            has = f"has {len(operands)} operands for successor #{position}"
+            raise op.plain_error(f"branch {has}, but target block has {len(block.args)}")
+        for number in range(len(operands)):
+            if operands[number].type is not block.args[number].type:
+                which = f"bb argument #{number} of successor #{position}"
+                raise op.plain_error(f"type mismatch for {which}")
 
 
 def check_symbol(op: Operation) -> None:

@@ -296,12 +296,7 @@ class Invoke(FunctionCall, interfaces.Branch, name="llvm.invoke"):
     branch_weights = OptionalProp(I32_ARRAY)
     normal_dest = Successor()
     unwind_dest = Successor()
-
-    def successor_operands(self, position: int) -> list[Value]:
-        return self.unwind_dest_operands if position else self.normal_dest_operands
-
-    def set_successor_operands(self, position: int, values: Sequence[Value]) -> None:
-        self.update(**{f"{'unwind' if position else 'normal'}_dest_operands": list(values)})
+    forwarded = ("normal_dest_operands", "unwind_dest_operands")
 
     @classmethod
     def parse(cls, p: Parser, state: OpState) -> None:
