@@ -69,7 +69,7 @@ class Box:
                 gap = upper.plus(lower)
                 rest = None if gap.terms else self._rest(lower, axis)
                 if rest is not None:
-                    start = (-rest).ceildiv(lower.terms[axis])
+                    start = (-rest + (lower.terms[axis] - 1)) // lower.terms[axis]
                     size = max(0, -(-(gap.constant + 1) // lower.terms[axis]))
                     if best is None or size < best.size:
                         best = Span(size, lower, upper, start)

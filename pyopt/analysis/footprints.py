@@ -27,6 +27,7 @@ from pyopt.ir import (
     element_type,
 )
 from pyopt.ir.affine_simplify import Linear
+from pyopt.ir.strides import has_identity_layout
 
 Shape = tuple[int, ...]
 
@@ -147,7 +148,7 @@ def element_bytes(type: Type) -> int | None:
 def box_bytes(box: Box | None, memref: Value) -> int | None:
     """As in mlir-opt, a memref with a layout counts as 0."""
     type = cast(MemRefType, memref.type)
-    if box is None or type.layout is not None:
+    if box is None or not has_identity_layout(type):
         return None if box is None else 0
     window, each = window_around(box, type.shape), element_bytes(type.element)
     return None if window is None or each is None else window.element_count * each

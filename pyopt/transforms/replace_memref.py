@@ -39,6 +39,11 @@ def is_dereferencing(op: Operation, buffer: Value) -> bool:
     return isinstance(op, (Subscripted, memref.Load))
 
 
+def has_affine_subscripts(op: Operation, buffer: Value) -> bool:
+    """The uses that mlir-opt's loop passes can redirect."""
+    return isinstance(op, Subscripted) and is_dereferencing(op, buffer)
+
+
 def replace_memref(
     old: Value,
     new: Value,

@@ -39,6 +39,7 @@ class Emitter:
         self.fast_space = IntegerAttr.get(fast_space, i64)
         self.tag_space = IntegerAttr.get(tag_space, i64)
         self.copy_loops: list[Operation] = []
+        self.leftovers: set[Operation] = set()  # the applies that remapping leaves before an access
         self._zero()
 
     def _zero(self) -> Value:
@@ -50,14 +51,16 @@ class Emitter:
         """All the copies in, then all the copies out. Returns the bytes of the new buffers."""
         reads = sorted([p for p in plans if p.first_read >= 0], key=lambda p: p.first_read)
         writes = sorted([p for p in plans if p.first_write >= 0], key=lambda p: p.first_write)
-        end = ops[-1].next_op
+        first, end = ops[0], ops[-1].next_op
         for plan, is_out in [(p, False) for p in reads] + [(p, True) for p in writes]:
             zero = self._zero()
             loop = plan.hoisted_around
             if plan.is_feasible and loop is not None:
                 _Copy(self, plan, is_out, zero, loop, loop.next_op).emit()
             elif plan.is_feasible:
-                end = _Copy(self, plan, is_out, zero, ops[0], end).emit()
+                end = _Copy(self, plan, is_out, zero, first, end).emit()
+            while first.previous_op is not None and first.previous_op in self.leftovers:
+                first = first.previous_op
         made = [plan for plan in plans if plan.buffer is not None]
         return sum([p.window.element_count * (element_bytes(p.type.element) or 0) for p in made])
 
@@ -185,7 +188,13 @@ class _Copy:
         count = len(self.parameters)
         exprs = [affine_dim(count + k) - offset for k, offset in enumerate(plan.window.offsets)]
         remapping = Remapping(AffineMap.get(count + len(exprs), 0, exprs), self.parameters)
+        neighbours = [user.previous_op for user in plan.users]
         replace_memref(plan.memref, buffer, remapping, plan.users)
+        for user, neighbour in zip(plan.users, neighbours, strict=True):
+            op = user.previous_op
+            while op is not None and op is not neighbour:
+                self.emitter.leftovers.add(op)
+                op = op.previous_op
         how = "by DMA" if plan.by_dma else "by loops"
         edge = " that stop at the edges of the memref" if plan.is_clamped else ""
         remark_passed(plan.accesses[0], f"copied to {buffer.type} {how}{edge}")

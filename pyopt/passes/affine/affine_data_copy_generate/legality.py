@@ -26,9 +26,9 @@ def placement_obstacle(plan: Plan, nest: Nest) -> str:
     if not plan.is_used:
         return ""
     moved = _moved(plan, nest)
+    if plan.first_write < 0 and any(access.is_write for access in moved):
+        plan.first_write = plan.first_read  # by an op that is not an affine.store
     is_written = plan.first_write >= 0
-    if not is_written and any(access.is_write for access in moved):
-        return "an op that is not an affine.store writes the memref"
     whole, inside = Touch(BUFFER, plan.memref, is_written), set(moved)
     for other in nest.accesses:
         if (

@@ -18,9 +18,10 @@ from pyopt.analysis.touches import Memory
 from pyopt.dialects import affine
 from pyopt.ir import IntegerAttr, MemRefType, Operation, Value
 from pyopt.ir.reports import remark_missed
+from pyopt.ir.strides import has_identity_layout
 from pyopt.passes.affine.affine_data_copy_generate.legality import make_safe, placement_obstacle
 from pyopt.passes.affine.affine_data_copy_generate.plan import Plan, dma_strides
-from pyopt.transforms.replace_memref import is_dereferencing
+from pyopt.transforms.replace_memref import has_affine_subscripts, is_dereferencing
 
 
 def plan_copies(ops: list[Operation], memory: Memory, slow_space: int, by_dma: bool) -> list[Plan]:
@@ -77,7 +78,7 @@ def _joined(plan: Plan | None, op: Operation, space: Space, fixed: list[Value]) 
 def _shape(plan: Plan, made_here: set[Operation], by_dma: bool) -> str:
     """Sizes the buffer. Returns why it cannot."""
     type = plan.type
-    if type.layout is not None or not type.rank:
+    if not (has_identity_layout(type) and type.rank):
         return "the memref has a layout" if type.rank else "the memref is a scalar"
     if plan.memref.producer in made_here:
         return "the memref is defined among the ops that use it"
@@ -102,7 +103,8 @@ def _shape(plan: Plan, made_here: set[Operation], by_dma: bool) -> str:
 
 def _place(plan: Plan, first: Operation, nests: dict[Operation, Nest]) -> str:
     """Hoists the copies as far as is safe, and makes them safe. Returns why it cannot."""
-    plan.is_used = all(is_dereferencing(user, plan.memref) for user in plan.users)
+    takes_buffer = is_dereferencing if plan.first_write >= 0 else has_affine_subscripts
+    plan.is_used = all(takes_buffer(user, plan.memref) for user in plan.users)
     if plan.first_write >= 0 and not plan.is_used:
         return "an op uses the memref as a whole"
     problem = ""

@@ -40,6 +40,15 @@ class LoopKinds:
             self._nests[loop] = Nest([loop], self.memory)
         return self._nests[loop]
 
+    def _unprivatized(self, loop: Operation) -> Nest:
+        """As mlir-opt sees it: a buffer allocated in a loop is the same in each iteration."""
+        nest = self.nest(loop)
+        if any(access.private_depth for access in nest.accesses):
+            nest = Nest([loop], self.memory)
+            for access in nest.accesses:
+                access.private_depth = 0
+        return nest
+
     def is_parallel(self, loop: Operation) -> bool:
         return not loop.results and self._is_parallel_in_memory(loop)
 
@@ -63,7 +72,7 @@ class LoopKinds:
 
     def has_cycle(self, loop: Operation) -> bool:
         """Whether some access depends on itself, perhaps by way of others."""
-        nest = self.nest(loop)
+        nest = self._unprivatized(loop)
         followers: dict[Access, list[Access]] = {}
         for count, (source, target) in enumerate(conflicting_pairs(nest, _affine(nest))):
             if count == MAX_ACCESS_PAIRS:
@@ -81,7 +90,7 @@ class LoopKinds:
         self, loop: Operation, memrefs: list[Value], most: int, outer: int
     ) -> int:
         """How many loops, up to `most`, carry no dependence on `memrefs`, counting `outer` loops too."""
-        nest = self.nest(_outermost(loop, outer))
+        nest = self._unprivatized(_outermost(loop, outer))
         accesses = [a for a in _inside(nest, loop) if a.touch.memref in memrefs]
         for depth in range(most):
             if _depends(nest, accesses, carried_at(depth)):
@@ -90,7 +99,7 @@ class LoopKinds:
 
     def moving_loops(self, loop: Operation, count: int, outer: int) -> list[bool]:
         """For the first `count` loops, counting `outer` loops too: whether a dependence moves along it."""
-        nest = self.nest(_outermost(loop, outer))
+        nest = self._unprivatized(_outermost(loop, outer))
         accesses = _inside(nest, loop)
         earlier, later = source_counters(count), target_counters(count)
         moves = [equal(earlier[k], later[k]).negated() for k in range(count)]

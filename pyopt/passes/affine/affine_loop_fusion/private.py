@@ -31,7 +31,7 @@ from pyopt.ir.affine_simplify import simplify_expr
 from pyopt.ir.reports import remark_missed, remark_passed
 from pyopt.passes.affine.affine_loop_fusion.settings import OWN_SPACE, Settings
 from pyopt.spec.builder import Builder
-from pyopt.transforms.replace_memref import Remapping, is_dereferencing, replace_memref
+from pyopt.transforms.replace_memref import Remapping, has_affine_subscripts, replace_memref
 
 
 class Privatizer:
@@ -56,6 +56,9 @@ class Privatizer:
             remark_missed(self.stores[0], "no private buffer: the stores have no one box")
             return None
         users = self._users_from_first_store(host)
+        if not all(has_affine_subscripts(user, self.memref) for user in users):
+            remark_missed(self.stores[0], "the private buffer is unused: an access is not affine")
+            return self._allocate(window, settings)  # as mlir-opt does
         problem = self._obstacle(window, users, only_repeats, memory)
         if problem:
             remark_missed(self.stores[0], f"no private buffer: {problem}")
@@ -96,8 +99,6 @@ class Privatizer:
     ) -> str:
         dominance = Dominance()
         for user in users:
-            if not is_dereferencing(user, self.memref):
-                return "an op uses the memref as a whole"
             if not all(dominance.is_available(value, user) for value in self.parameters):
                 return "an access is outside the loops that place the buffer"
         nest = Nest([self.loop], memory)

@@ -19,6 +19,7 @@ from pyopt.ir import (
     ValueMap,
     affine_dim,
 )
+from pyopt.passes.affine.affine_pipeline_data_transfer.transfers import can_be_doubled
 from pyopt.spec.builder import Builder
 from pyopt.spec.mixed import Mixed
 from pyopt.transforms.affine_unroll import promote_if_single_iteration
@@ -37,12 +38,12 @@ def double_buffer(old: Value, loop: affine.For) -> bool:
         folded_dim(b, old, k) if n == DYNAMIC else n for k, n in enumerate(type.shape)
     ]
     new = alloc(b, [2, *sizes], type.element, type.space)
+    if not can_be_doubled(old, loop):
+        return False
     b.at_start(loop.body_block)
     half = _of_counter(b, affine_dim(0) // loop.step % 2, loop.induction_var)
     users = [user for user in old.users if loop.contains(user)]
-    if not replace_memref(old, new, Remapping(leading=[half]), users):
-        cast(Operation, half.producer).erase()
-        return False
+    replace_memref(old, new, Remapping(leading=[half]), users)
     b.after(loop)
     b.op(memref.Dealloc, new)
     left = old.users

@@ -17,7 +17,7 @@ from pyopt.analysis.elements import memory_space
 from pyopt.analysis.touches import Memory
 from pyopt.dialects import affine, memref
 from pyopt.ir import Operation, Value
-from pyopt.transforms.replace_memref import is_dereferencing
+from pyopt.transforms.replace_memref import has_affine_subscripts
 
 
 def incoming_transfers(loop: affine.For) -> list[affine.DmaStart]:
@@ -73,7 +73,7 @@ def pipelining_obstacle(
 
 
 def can_be_doubled(buffer: Value, loop: affine.For) -> bool:
-    return all(is_dereferencing(user, buffer) for user in buffer.users if loop.contains(user))
+    return all(has_affine_subscripts(user, buffer) for user in buffer.users if loop.contains(user))
 
 
 def _is_scratch(buffer: Value, loop: affine.For, nest: Nest) -> bool:
