@@ -42,9 +42,19 @@ def simplified_set(tested: IntegerSet) -> IntegerSet:
     system = _System(non_negative, zero, flattener)
     equations = [row.divided(row.common_factor() or 1) for row in system.equations]
     rows = _strongest([_tightened(row) for row in system.rows if row.terms])
-    results = [flattener.expression(row) for row in equations + rows] or [affine_constant(0)]
+    floors: dict[AffineExpr, AffineExpr] = {}  # x ceildiv 4 is spelled (x + 3) floordiv 4
+    for term, local in flattener.locals.items():
+        floors[term] = _spelled(flattener, local.dividend, floors) // local.divisor
+    results = [_spelled(flattener, row, floors) for row in equations + rows] or [affine_constant(0)]
     equalities = [position < len(results) - len(rows) for position in range(len(results))]
     return IntegerSet.get(tested.map.with_results(results), equalities)
+
+
+def _spelled(flattener: Flattener, row: Linear, names: dict[AffineExpr, AffineExpr]) -> AffineExpr:
+    total = affine_constant(0)
+    for term in flattener.ordered_terms(row):
+        total = total + names.get(term, term) * row.terms[term]
+    return total + row.constant
 
 
 class _System:

@@ -324,11 +324,13 @@ def fold_apply(applied: Applied) -> Mixed | None:
 
 
 def fold_extremum(applied: Applied, is_max: bool) -> Mixed | Applied:
-    """The constant or symbol that the least or greatest result is; else the map, partly evaluated."""
+    """The constant or operand that the least or greatest result is; else the map, partly evaluated."""
     applied = with_known_results(applied)
     map = applied.map
-    if map.symbol_count == 1 and map.results == (affine_symbol(0),):
-        return applied.operands[-1]
+    if map.symbol_count == 1 and map.results == (
+        affine_dim(0),
+    ):  # the one form that mlir-opt folds
+        return applied.operands[0]
     values = [r.value for r in map.results if r is affine_constant(r.value)]
     if len(values) < len(map.results):
         return applied

@@ -132,7 +132,7 @@ def without_redundant_bounds(applied: Applied, is_max: bool) -> Applied:
     """Drops the results that can never be the greatest, or the least: min(i + 8, 64) for i < 32."""
     if not applied.operands:
         return applied
-    results = simplified_in_range(applied).map.results
+    results = applied.map.results
     operands = _Operands(applied)
     intervals = [operands.interval(result) for result in results]
     kept: list[AffineExpr] = []
