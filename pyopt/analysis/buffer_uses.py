@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+
 from pyopt.analysis.aliasing import is_allocation, is_escaping_use
 from pyopt.analysis.value_flow import flow_targets
 from pyopt.ir.core import Operation, Use, Value
 from pyopt.ir.reports import place_of
 from pyopt.ir.shaped import MemRefType
-from pyopt.ir.traits import RETURN_LIKE, UNREGISTERED
+from pyopt.ir.traits import RETURN_LIKE, TERMINATOR, UNREGISTERED
 from pyopt.spec.effects import FREE, own_effects
-from pyopt.spec.interfaces import Call
+from pyopt.spec.interfaces import Branch, Call, RegionBranch
 
 
 def is_buffer(value: Value) -> bool:
@@ -34,7 +36,7 @@ def is_heap_allocation(value: Value) -> bool:
 
 def is_stored(use: Use) -> bool:
     """Whether the buffer is itself put in memory, as an element of another."""
-    if not use.op.operands or isinstance(use.op, Call):
+    if isinstance(use.op, (Call, Branch, RegionBranch)) or use.op.info.traits & TERMINATOR:
         return False
     for value in use.op.operands:
         type = value.type
@@ -56,9 +58,9 @@ def later_names(use: Use) -> list[Value]:
 
 
 class BufferUses:
-    """The values that may be `buffer` or a view of it, and their uses."""
+    """The values that may be `buffer` or a view of it, and their uses, other than those in `cut`."""
 
-    def __init__(self, buffer: Value) -> None:
+    def __init__(self, buffer: Value, cut: Collection[Use] = ()) -> None:
         self.names = [buffer]
         self.uses: list[Use] = []
         self.frees: list[Operation] = []
@@ -67,6 +69,8 @@ class BufferUses:
         seen = {buffer}
         for name in self.names:
             for use in name.uses:
+                if use in cut:
+                    continue
                 self.uses.append(use)
                 later = later_names(use)
                 if has_effect_on(use.op, name, FREE):

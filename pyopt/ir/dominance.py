@@ -114,6 +114,17 @@ class Dominance:
             return inner is above
         return inner is above or self.tree(above.region).dominates(above, inner)
 
+    def common_dominator(self, first: Block, second: Block) -> Block | None:
+        """The nearest block that dominates both, if there is one."""
+        above: Block | None = first
+        while above is not None and not self.block_dominates(above, second):
+            owner = above.parent
+            if above.region is not None and above.region.encloses(second.region):
+                above = self.tree(above.region).parent.get(above)
+            else:
+                above = None if owner is None else owner.block
+        return above
+
     def properly_dominates(
         self, above: Operation, below: Operation, enclosing: bool = True
     ) -> bool:

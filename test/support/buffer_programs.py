@@ -4,7 +4,7 @@ import random
 
 T = "memref<2xi32>"
 PRELUDE = ["%c0 = arith.constant 0 : index", "%c1 = arith.constant 1 : index"]
-KINDS = "alloc alloc alloc stack global select view show show if for while affine switch call"
+KINDS = "alloc alloc alloc stack global select view show show if for while affine switch call jump"
 
 
 class Generator:
@@ -73,6 +73,9 @@ class Generator:
         layout = "offset: [0], sizes: [2], strides: [1]"
         source = self.pick(buffers, 1)[0]
         return [self.define(f"memref.reinterpret_cast {source} to {layout} : {T} to {T}")]
+
+    def make_jump(self, buffers, depth):
+        """Blocks are added at the end of a function."""
 
     def make_call(self, buffers, depth):
         if not self.callees:
@@ -161,7 +164,7 @@ class Generator:
         self.emit(f"-> ({types(count)}) {{")
         self.lines += PRELUDE
         buffers = self.statements(["%m", *self.make_alloc([], 0)], 0)
-        for _ in range(self.random.choice([0, 0, 1, 2])):
+        for _ in range(self.random.choice([0, 0, 1, 2]) if "jump" in self.kinds else 0):
             buffers = self.branches(buffers)
         self.make_show(buffers, 0)
         lasting = [buffer for buffer in buffers if not self.stack_allowed or buffer == "%m"]

@@ -18,8 +18,9 @@ def ownership_based_buffer_deallocation(
 
     An i1 goes with each buffer through branches, loops and region results, and says who must free
     it. A function never frees its arguments, and its caller owns what it returns: a buffer that
-    the function does not own is returned as a copy. Loops must be ops such as `scf.for`. An
-    allocation or a `memref.dealloc` marked `bufferization.manual_deallocation` is left to you.
+    the function does not own is returned as a copy, unless a caller in the module would notice
+    that, in which case the function returns the i1 too. Loops must be ops such as `scf.for`.
+    An allocation or a `memref.dealloc` marked `bufferization.manual_deallocation` is left to you.
 
         %a = memref.alloc()           %a = memref.alloc()
         cf.br ^next(%a)         =>    %owned = bufferization.dealloc (%a) if (%true) retain (%a)

@@ -143,7 +143,7 @@ class _BlockOwner:
         if boundaries.receives_ownership(op):
             flags = _add_flag_results(op)
         else:
-            flags = [constant(Builder(op), True, i1)] * len(buffers)
+            flags = [constant(Builder(op), boundaries.callers_own, i1)] * len(buffers)
         for buffer, flag in zip(buffers, flags, strict=True):
             if self._is_kept(op, buffer):
                 self.flags[buffer] = self._flag_at_start(op, False)
@@ -212,7 +212,7 @@ class _BlockOwner:
             raise op.plain_error("only supported when operand is not a MemRef")
         parent = self.block.parent
         must_own = parent is self.function.op and not self.function.returns_ownership
-        if must_own:
+        if must_own and self.function.boundaries.callers_own:
             for use in uses:
                 if is_buffer(use.value):
                     use.set(self._owned_version(b, use.value))

@@ -2,38 +2,65 @@
 
 from __future__ import annotations
 
+from pyopt.analysis.copies import Copies
 from pyopt.dialects import func
+from pyopt.ir.clone import clone_op
 from pyopt.ir.core import Operation
+from pyopt.ir.reports import remark_passed
 from pyopt.ir.symbols import SymbolTables, nearest_symbol_table, symbol_uses, symbol_visibility
 
 
 class Boundaries:
-    def __init__(self, root: Operation, dynamic: bool) -> None:
-        self.functions = _definitions(root)
+    """Without `callers_own`, a function returns buffers as they are, and no caller frees them."""
+
+    def __init__(self, root: Operation, dynamic: bool, callers_own: bool = True) -> None:
+        self.callers_own = callers_own
         self._dynamic = dynamic
         self._tables = SymbolTables()
         self._fixed_types: dict[Operation, set[str]] = {}
+        self._sharing: set[Operation] = set()
+        if not isinstance(root, func.Func):
+            for function in Copies().sharing_functions(root):
+                self._keep_sharing(function)
+        self.functions = _definitions(root)
+
+    def _keep_sharing(self, function: Operation) -> None:
+        """Its callers rely on getting no copy. If its type cannot change, they get a private twin."""
+        assert isinstance(function, func.Func)
+        table = nearest_symbol_table(function)
+        assert table is not None
+        remark_passed(function, "returns ownership flags: its callers would notice a copy")
+        if not self._may_change_type(function):
+            name, twin = function.sym_name, clone_op(function, {})
+            assert isinstance(twin, func.Func)
+            twin.update(sym_visibility="private")
+            self._tables.insert(table, twin, function.next_op)
+            for user, _ in symbol_uses(table):
+                if isinstance(user, func.Call) and user.callee == name:
+                    user.update(callee=twin.sym_name)
+            function = twin
+        self._sharing.add(function)
 
     def returns_ownership(self, function: Operation | None) -> bool:
-        if not (self._dynamic and isinstance(function, func.Func)) or function.is_declaration:
+        if not isinstance(function, func.Func) or function.is_declaration:
             return False
-        return symbol_visibility(function) == "private" and not self._has_fixed_type(function)
+        return function in self._sharing or (self._dynamic and self._may_change_type(function))
 
     def receives_ownership(self, call: Operation) -> bool:
-        if not (self._dynamic and isinstance(call, func.Call)):
+        if not ((self._dynamic or self._sharing) and isinstance(call, func.Call)):
             return False
         return self.returns_ownership(self._tables.lookup(call, call.callee))
 
-    def _has_fixed_type(self, function: func.Func) -> bool:
-        """Whether anything but a direct call refers to it."""
+    def _may_change_type(self, function: func.Func) -> bool:
+        """Whether only direct calls refer to it."""
         table = nearest_symbol_table(function)
-        if table is None:
-            return True
+        if table is None or symbol_visibility(function) != "private":
+            return False
         if table not in self._fixed_types:
             self._fixed_types[table] = {
                 name.root for user, name in symbol_uses(table) if not isinstance(user, func.Call)
             }
-        return function.sym_name in self._fixed_types[table]
+        return function.sym_name not in self._fixed_types[table]
 
 
 def _definitions(op: Operation) -> list[Operation]:

@@ -1,0 +1,140 @@
+from functools import reduce
+
+from pyopt.analysis.buffer_uses import BufferUses, is_heap_allocation, is_stored
+from pyopt.analysis.copies import Copies
+from pyopt.dialects import bufferization, memref
+from pyopt.ir import Block, IRError, Operation, Use, Value
+from pyopt.ir.dominance import Dominance
+from pyopt.ir.reports import remark_missed
+from pyopt.passes.bufferization._control_flow import (
+    UNKNOWN_REGIONS,
+    blocks_in_order,
+    has_unknown_regions,
+)
+from pyopt.passes.bufferization._placement import common_block, last_in
+from pyopt.passes.bufferization.buffer_deallocation.flows import Flows
+from pyopt.passes.bufferization.ownership_based_buffer_deallocation.blocks import free_buffers
+from pyopt.passes.bufferization.ownership_based_buffer_deallocation.boundaries import Boundaries
+from pyopt.passes.registry import define_pass
+from pyopt.spec.builder import Builder
+from pyopt.spec.effects import FREE, own_effects
+from pyopt.spec.interfaces import Call
+
+
+@define_pass(on="func.func")
+def buffer_deallocation(function: Operation) -> None:
+    """Free each allocation after its last use, copying buffers where control flow merges.
+
+    Returned buffers and the results of calls are not freed. Where the program would notice a copy,
+    or no one place can free a buffer, the function gets `bufferization.dealloc` ops instead.
+    `--buffer-deallocation-pipeline` frees more and copies less.
+
+        %a = memref.alloc()           %a = memref.alloc()
+        cf.br ^join(%a)         =>    %copy = bufferization.clone %a
+                                      memref.dealloc %a
+                                      cf.br ^join(%copy)
+    """
+    ops = function.walk_post()
+    _check_control_flow(function, ops)
+    plan = _Plan(function, [v for op in ops for v in op.results if _needs_freeing(v)])
+    obstacle = plan.obstacle()
+    if not obstacle:
+        plan.apply()
+    elif all(map(_suits_ownership, ops[:-1])):
+        remark_missed(function, f"freed by ownership flags, not by copying: {obstacle}")
+        free_buffers(function, Boundaries(function, dynamic=False, callers_own=False))
+    else:
+        remark_missed(function, f"nothing is freed: {obstacle}")
+
+
+def _check_control_flow(function: Operation, ops: list[Operation]) -> None:
+    for op in ops:
+        for region in op.regions:
+            blocks_in_order(region, function)
+    errors = [op.plain_error(UNKNOWN_REGIONS) for op in ops if has_unknown_regions(op)]
+    if errors:
+        raise reduce(IRError.then, errors)
+
+
+def _needs_freeing(buffer: Value) -> bool:
+    """Not if the program frees it in several places, or under another name."""
+    if not is_heap_allocation(buffer):
+        return False
+    frees = BufferUses(buffer).frees
+    return not frees or (len(frees) == 1 and _is_dealloc_of(frees[0], buffer))
+
+
+def _is_dealloc_of(op: Operation, buffer: Value) -> bool:
+    return isinstance(op, memref.Dealloc) and op.memref is buffer
+
+
+def _suits_ownership(op: Operation) -> bool:
+    effects = own_effects(op)
+    if effects is None:
+        return isinstance(op, Call)
+    is_switch = len(op.successors) > 1 and op.name != "cf.cond_br"
+    return not is_switch and all(effect.kind != FREE for effect in effects)
+
+
+class _Plan:
+    """Each merge gets copies of what it receives, and is then freed as an allocation is."""
+
+    def __init__(self, function: Operation, allocations: list[Value]) -> None:
+        self.dominance = Dominance()
+        self.incoming = (flows := Flows(function)).incoming
+        self.merges = flows.merges(allocations, self.dominance)
+        self.copied: dict[Use, None] = {}
+        for merge in self.merges:
+            self.copied.update(dict.fromkeys(self.incoming.get(merge, [])))
+        self.uses = {
+            buffer: BufferUses(buffer, self.copied) for buffer in allocations + self.merges
+        }
+        after = Dominance(post=True)
+        self.ends: dict[Value, Block | None] = {}
+        for buffer, uses in self.uses.items():
+            uses.uses += [use for name in uses.names for use in name.uses if use in self.copied]
+            self.ends[buffer] = common_block(uses, after)
+
+    def obstacle(self) -> str:
+        for buffer, end in self.ends.items():
+            uses = self.uses[buffer]
+            if end is None or not self.dominance.block_dominates(buffer.block, end):
+                return "no one block can free a buffer"
+            if any(is_stored(use) or _takes_address(use.op) for use in uses.escapes):
+                return "a buffer is stored in memory, or its address is taken"
+        copies = Copies()
+        for merge in self.merges:
+            for use in self.incoming[merge]:
+                if copies.is_noticed(use.value, merge, use.op, [use]):
+                    return "the program would notice a copy"
+        return ""
+
+    def apply(self) -> None:
+        clones: dict[Use, Operation] = {}
+        for use in self.copied:
+            clone = Builder(use.op).op(bufferization.Clone, use.value, output=use.value.type)
+            clones[use] = clone
+            use.set(clone.output)
+        for buffer, end in self.ends.items():
+            assert end is not None
+            uses = self.uses[buffer]
+            users = [clones.get(use, use.op) for use in uses.uses]
+            _free(buffer, end, users + [n.producer for n in uses.names if n.producer], uses.frees)
+
+
+def _takes_address(op: Operation) -> bool:
+    return isinstance(op, memref.ExtractAlignedPointerAsIndex)
+
+
+def _free(buffer: Value, block: Block, users: list[Operation], frees: list[Operation]) -> None:
+    last = last_in(block, users)
+    if last is block.terminator:
+        return
+    last = last or block.ops[0]
+    place = last.next_op or last
+    if not frees:
+        b = Builder(place)
+        b.locate(buffer.loc)
+        b.op(memref.Dealloc, buffer)
+    elif frees[0] is not last:
+        frees[0].move_before(place)

@@ -1,0 +1,97 @@
+from typing import Annotated
+
+from pyopt.analysis.buffer_uses import BufferUses
+from pyopt.dialects import memref
+from pyopt.dialects.dlti.layout import index_width
+from pyopt.ir import (
+    ComplexType,
+    MemRefType,
+    Operation,
+    Type,
+    VectorType,
+    bit_width,
+    index,
+    traits,
+)
+from pyopt.ir.reports import remark_missed, remark_passed
+from pyopt.passes.options import AtLeast
+from pyopt.passes.registry import define_pass
+from pyopt.rewrite.rewriter import Rewriter
+from pyopt.spec.interfaces import Loop, RegionBranch, forwarded_uses
+
+MAX_BYTES_OVER_ITERATIONS = 1 << 20
+"""Lowered code gives stack memory back only when the function returns."""
+
+
+@define_pass(on="func.func", title="PromoteBuffersToStackPass")
+def promote_buffers_to_stack(
+    function: Operation,
+    *,
+    max_alloc_size_in_bytes: Annotated[int, "The largest buffer to move", AtLeast(0)] = 1024,
+    max_rank_of_allocated_memref: Annotated[
+        int, "The highest rank of a buffer whose dynamic sizes come from memref.rank", AtLeast(0)
+    ] = 1,
+) -> None:
+    """Turn small heap allocations into stack allocations.
+
+    A buffer stays on the heap if it is freed, stored in memory, passed to a function, or outlives
+    its function, loop iteration or `memref.alloca_scope`.
+
+        %a = memref.alloc() : memref<4xf32>   =>   %a = memref.alloca() : memref<4xf32>
+    """
+    for alloc in function.find_all(memref.Alloc):
+        size_limits = max_alloc_size_in_bytes, max_rank_of_allocated_memref
+        obstacle = _size_obstacle(alloc, *size_limits) or _lifetime_obstacle(alloc)
+        if obstacle:
+            remark_missed(alloc, f"not moved to the stack: {obstacle}")
+        else:
+            remark_passed(alloc, "moved to the stack")
+            rw = Rewriter(alloc)
+            info = memref.Alloca.op_info
+            rw.replace(alloc, rw.generic(info, alloc.operands, [alloc.type], alloc.attrs))
+
+
+def _size_obstacle(alloc: memref.Alloc, max_bytes: int, max_rank: int) -> str:
+    type = alloc.type
+    if not type.is_static:
+        are_ranks = all(isinstance(size.producer, memref.Rank) for size in alloc.operands)
+        return "" if are_ranks and type.rank <= max_rank else "its size is not known"
+    bits = _bits(type.element, alloc)
+    if not bits:
+        return "the size of its elements is not known"
+    bits *= type.element_count
+    if bits > 8 * max_bytes:
+        return f"it is larger than {max_bytes} bytes"
+    for loop in alloc.ancestors():
+        if isinstance(loop, Loop):
+            bits *= loop.trip_count or 1
+    if bits > 8 * max(max_bytes, MAX_BYTES_OVER_ITERATIONS):
+        return "its copies over all iterations could overflow the stack"
+    return ""
+
+
+def _bits(type: Type, op: Operation) -> int:
+    """With padding. 0 if it is not known."""
+    if isinstance(type, VectorType) and not type.is_scalable:
+        *outer, last = type.shape or (1,)
+        rows = type.element_count // last if outer else 1
+        return rows * (1 << (last - 1).bit_length()) * -(-_bits(type.element, op) // 8) * 8
+    if isinstance(type, ComplexType):
+        return 2 * _bits(type.element, op)
+    if isinstance(type, MemRefType):
+        return (3 + 2 * type.rank) * index_width(op)
+    return index_width(op) if type is index else bit_width(type)
+
+
+def _lifetime_obstacle(alloc: memref.Alloc) -> str:
+    uses = BufferUses(alloc.memref)
+    if uses.frees or uses.escapes:
+        return uses.escape_reason() or "it is freed"
+    for owner in alloc.ancestors():
+        if owner.has(traits.ALLOCATION_SCOPE):
+            exits = [use.op for use in uses.uses if forwarded_uses(use.op) is not None]
+            leaves = any(op.parent is owner for op in exits)
+            return f"it outlives its '{owner.name}'" if leaves else ""
+        if isinstance(owner, Loop) or not isinstance(owner, RegionBranch):
+            return f"its '{owner.name}' does not end stack allocations"
+    return ""
