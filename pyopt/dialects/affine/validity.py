@@ -71,43 +71,58 @@ def _is_outside_scope(value: Value, user: Operation) -> bool:
     return False
 
 
+class _Proofs:
+    """Values already shown to be valid, so that a long chain of index ops is followed once."""
+
+    def __init__(self) -> None:
+        self.stamp = 0  # of the verifier's run in which they hold
+        self.dims: set[Value] = set()
+        self.symbols: set[Value] = set()
+
+
+_VERIFIED: Final = _Proofs()
+
+
 def is_valid_symbol(value: Value, user: Operation | None = None) -> bool:
     """In the scope of `user`, or else in the scope where the value is defined."""
-    return value.type is index and (is_top_level(value) or _all_valid(value, user, False))
+    if value.type is not index or (user is None and loop_of(value) is not None):
+        return False
+    return is_top_level(value) or _all_valid(value, user, False, _Proofs())
 
 
 def is_valid_dim(value: Value, user: Operation | None = None) -> bool:
-    if value.type is not index:
-        return False
+    return _is_plain_dim(value) or _all_valid(value, user, True, _Proofs())
+
+
+def _is_plain_dim(value: Value) -> bool:
+    """The usual subscripts: an induction variable, one that unrolling shifted, or an argument."""
     producer = value.producer
-    if producer is None:
-        if loop_of(value) is not None:
+    if producer is not None and len(producer.operands) == 1:
+        if producer.info.name == "affine.apply" and loop_of(producer.operands[0]) is not None:
             return True
-    elif len(producer.operands) == 1 and producer.info.name == "affine.apply":
-        if loop_of(producer.operands[0]) is not None:  # the usual subscript after unrolling
-            return True
-    return is_top_level(value) or _all_valid(value, user, True)
+    return value.type is index and (loop_of(value) is not None or is_top_level(value))
 
 
-def _all_valid(root: Value, user: Operation | None, as_dim: bool) -> bool:
-    """Follows the values that `root` is computed from, each once."""
+def _all_valid(root: Value, user: Operation | None, as_dim: bool, proofs: _Proofs) -> bool:
+    """Follows the values that `root` is computed from, each once. A failure spoils `proofs`."""
     user = user or root.producer
     dims = [root] if as_dim else []
     symbols = [] if as_dim else [root]
-    for value in dims:
+    while dims:
+        value = dims.pop()
         producer = value.producer
         if producer is None or producer.info.name not in _INDEX_ARITHMETIC:
             if loop_of(value) is None:
                 symbols.append(value)
-        elif not _is_fixed(value, user):
-            dims.extend([operand for operand in producer.operands if operand not in dims])
-    seen: set[Value] = set()
+        elif value not in proofs.dims and not _is_fixed(value, user):
+            proofs.dims.add(value)
+            dims += producer.operands
     while symbols:
         value = symbols.pop()
         if value.type is not index:
             return False
-        if value not in seen and not _is_fixed(value, user):
-            seen.add(value)
+        if value not in proofs.symbols and not _is_fixed(value, user):
+            proofs.symbols.add(value)
             sources = None if value.producer is None else _sources(value.producer)
             if sources is None:
                 return False
@@ -150,8 +165,14 @@ def verify_inputs(op: Operation, start: int, dim_count: int, count: int) -> None
     """Checks the `count` operands from `start`, which are the inputs of one map."""
     for position in range(count):
         value = op.operands[start + position]
-        if position < dim_count:
-            if not is_valid_dim(value, op):
-                raise op.error("operand cannot be used as a dimension id")
-        elif not is_valid_symbol(value, op):
-            raise op.error("operand cannot be used as a symbol")
+        is_dim = position < dim_count
+        if _is_plain_dim(value) if is_dim else value.type is index and is_top_level(value):
+            continue
+        stamp = 0 if value.producer is None else value.producer.mark
+        if not stamp or stamp != _VERIFIED.stamp:
+            _VERIFIED.stamp = stamp
+            _VERIFIED.dims.clear()
+            _VERIFIED.symbols.clear()
+        if not _all_valid(value, op, is_dim, _VERIFIED):
+            _VERIFIED.stamp = 0
+            raise op.error(f"operand cannot be used as a {'dimension id' if is_dim else 'symbol'}")

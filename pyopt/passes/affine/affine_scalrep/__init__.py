@@ -18,7 +18,7 @@ def affine_scalrep(function: Operation) -> None:
     A buffer that is then only written to is removed.
     """
     accesses = function.find_all(affine.Access)
-    replacer = _Replacer()
+    replacer = _Replacer(function)
     forwarded = replacer.reuse_values(accesses, affine.Write)
     replacer.drop_overwritten_stores([op for op in accesses if not op.erased])
     for memref in dict.fromkeys(forwarded):
@@ -27,8 +27,8 @@ def affine_scalrep(function: Operation) -> None:
 
 
 class _Replacer:
-    def __init__(self) -> None:
-        self.locations = Locations()
+    def __init__(self, function: Operation) -> None:
+        self.locations = Locations(function)
         self.interference = Interference(self.locations)
         self.dominance = Dominance()
 

@@ -9,9 +9,8 @@ from pyopt.analysis.known_bounds import never_runs
 from pyopt.analysis.touches import BUFFER, Memory
 from pyopt.dialects import affine
 from pyopt.ir import Block, Operation, Value
-from pyopt.ir.affine_expr import CONSTANT
-from pyopt.ir.affine_simplify import simplify_expr
 from pyopt.ir.traits import NO_EFFECTS, RECURSIVE_EFFECTS
+from pyopt.passes.affine.affine_scalrep.block_index import BlockIndex
 from pyopt.passes.affine.affine_scalrep.locations import Locations
 from pyopt.spec.effects import own_effects
 
@@ -50,6 +49,7 @@ class Interference:
         self.locations = locations
         self.memory = Memory(distinct_arguments=False)
         self._nests: dict[Block, tuple[Nest, dict[Operation, Access]]] = {}
+        self._indexes: dict[Block, BlockIndex] = {}
         self._dead_blocks: dict[Block | None, bool] = {}
         self._aliases: dict[tuple[Value, Value], bool] = {}
 
@@ -64,11 +64,19 @@ class Interference:
 
     def between(self, start: affine.Access, end: affine.Access) -> Operation | None:
         """An op between the two that may write what `end` reads, or read what it writes."""
-        for op in _ops_between(start, end):
+        for op in self._suspects(start, end):
             found = self._interfering(op, start, end)
             if found is not None:
                 return found
         return None
+
+    def _suspects(self, start: affine.Access, end: affine.Access) -> Iterator[Operation]:
+        block = start.block
+        if block is not end.block or block is None:
+            return _ops_between(start, end)
+        if block not in self._indexes:
+            self._indexes[block] = BlockIndex(block, self.locations)
+        return self._indexes[block].suspects(start, end, self._may_alias)
 
     def _interfering(
         self, op: Operation, start: affine.Access, end: affine.Access
@@ -109,10 +117,6 @@ class Interference:
         scope = _scope_block(end)
         if _scope_block(op) is not scope or _scope_block(start) is not scope:
             return True
-        if op.block is start.block is end.block and op.memref_type.layout is None:
-            quick = self._overlap_in_one_block(op, end)
-            if quick is not None:
-                return quick
         if scope not in self._nests:
             nest = Nest(scope.ops, self.memory)
             self._nests[scope] = nest, {access.op: access for access in nest.accesses}
@@ -120,14 +124,3 @@ class Interference:
         source, target = accesses[op], accesses[end]
         order = runs_before(source, target, common_depth(accesses[start], target))
         return nest.is_too_deep or dependence(nest, source, target, order) is not None
-
-    def _overlap_in_one_block(self, first: affine.Access, second: affine.Access) -> bool | None:
-        """Decides without the solver where the subscripts differ by constants."""
-        subscripts = self.locations.subscripts
-        gaps = [
-            simplify_expr(b - a) for a, b in zip(subscripts(first), subscripts(second), strict=True)
-        ]
-        for gap, ahead, behind in zip(gaps, first.extents, second.extents, strict=True):
-            if gap.kind == CONSTANT and not -behind < gap.value < ahead:
-                return False
-        return True if all(gap.kind == CONSTANT for gap in gaps) else None

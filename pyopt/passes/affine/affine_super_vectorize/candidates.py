@@ -17,7 +17,15 @@ class Candidates:
         self.along = along
         self.with_reductions = with_reductions
         self.memory = Memory()
-        self._serial: dict[Operation, str] = {}
+        self._inner_matches: dict[tuple[Operation, int], dict[affine.For, int]] = {}
+
+    def _inner_match(self, loop: affine.For, depth: int) -> dict[affine.For, int]:
+        if (loop, depth) not in self._inner_matches:
+            try:
+                self._inner_matches[loop, depth] = self.match(loop, depth)
+            except Declined:
+                self._inner_matches[loop, depth] = {}
+        return self._inner_matches[loop, depth]
 
     def match(self, loop: affine.For, depth: int = 0) -> dict[affine.For, int]:
         """The vector dimension of `loop`, and of each loop inside it that gets one."""
@@ -27,22 +35,13 @@ class Candidates:
         matched = {loop: depth}
         if depth + 1 < len(self.along):
             for inner in loop.find_all(affine.For)[:-1]:
-                try:
-                    matched |= self.match(inner, depth + 1)
-                except Declined:
-                    continue
+                matched |= self._inner_match(inner, depth + 1)
             if len(matched) == 1:
                 raise Declined("too few loops inside it can be vectorized")
-        self._check_parallel(loop)
+        obstacle = parallelism_obstacle(loop, self.memory, self.with_reductions)
+        if obstacle is not None:
+            raise Declined(obstacle.describe() if wants_remarks() else "it is not parallel")
         return matched
-
-    def _check_parallel(self, loop: affine.For) -> None:
-        if loop not in self._serial:
-            obstacle = parallelism_obstacle(loop, self.memory, self.with_reductions)
-            reason = obstacle.describe() if obstacle and wants_remarks() else "it is not parallel"
-            self._serial[loop] = reason if obstacle else ""
-        if self._serial[loop]:
-            raise Declined(self._serial[loop])
 
 
 def _has_scalar_elements(value: Value) -> bool:
