@@ -165,8 +165,7 @@ def verify_entry_block(op: Operation) -> None:
     inputs: tuple[Type, ...]
     inputs = type.inputs if isinstance(type, FunctionType) else tuple(cast("Any", op).input_types)
     args = op.regions[0].blocks[0].args
-    extra = cast("Any", op).extra_argument_count if len(args) > len(inputs) else 0
-    if len(args) != len(inputs) + extra:
+    if len(args) != len(inputs):
         raise op.error(f"entry block must have {len(inputs)} arguments to match function signature")
     for position in range(len(inputs)):
         if args[position].type is not inputs[position]:

@@ -28,7 +28,11 @@ class FunctionLike(Op, traits=SYMBOL | ISOLATED | AFFINE_SCOPE | ALLOCATION_SCOP
     res_attrs = OptionalProp(DICT_LIST)
     body = Body()
 
-    verify = verify_entry_block
+    verify_entry = verify_entry_block
+    """An op whose entry block has arguments beyond its signature overrides it."""
+
+    def verify(self) -> None:
+        self.verify_entry()
 
     @property
     def input_types(self) -> Sequence[Type]:
@@ -37,11 +41,6 @@ class FunctionLike(Op, traits=SYMBOL | ISOLATED | AFFINE_SCOPE | ALLOCATION_SCOP
     @property
     def output_types(self) -> Sequence[Type]:
         return cast("FunctionType", self.function_type).results
-
-    @property
-    def extra_argument_count(self) -> int:
-        """Arguments of the entry block that follow those of the signature."""
-        return 0
 
     @property
     def is_declaration(self) -> bool:

@@ -55,21 +55,25 @@ class Call(interfaces.Call, name="func.call", traits=traits.NORMALIZABLE):
         function = tables.lookup(self, self.callee)
         if not isinstance(function, Func):
             raise self.error(f"'{self.callee}' does not reference a valid function")
-        inputs, outputs = function.input_types, function.output_types
-        if len(inputs) != len(self.operands):
-            raise self.error("incorrect number of operands for callee")
-        for position, (wanted, given) in enumerate(zip(inputs, self.operand_types, strict=True)):
-            if wanted is not given:
-                types = f"expected operand type '{wanted}', but provided '{given}'"
-                raise self.error(f"operand type mismatch: {types} for operand number {position}")
-        if len(outputs) != len(self.results):
-            raise self.error("incorrect number of results for callee")
-        for position, (wanted, given) in enumerate(zip(outputs, self.result_types, strict=True)):
-            if wanted is not given:
-                error = self.error(f"result type mismatch at index {position}")
-                for label, listed in ("      op", self.result_types), ("function", outputs):
-                    error.note(self.loc, f"{label} result types: {', '.join(map(_quoted, listed))}")
-                raise error
+        verify_call(self, function)
+
+
+def verify_call(call: Op, function: FunctionLike) -> None:
+    inputs, outputs = function.input_types, function.output_types
+    if len(inputs) != len(call.operands):
+        raise call.error("incorrect number of operands for callee")
+    for position, (wanted, given) in enumerate(zip(inputs, call.operand_types, strict=True)):
+        if wanted is not given:
+            types = f"expected operand type '{wanted}', but provided '{given}'"
+            raise call.error(f"operand type mismatch: {types} for operand number {position}")
+    if len(outputs) != len(call.results):
+        raise call.error("incorrect number of results for callee")
+    for position, (wanted, given) in enumerate(zip(outputs, call.result_types, strict=True)):
+        if wanted is not given:
+            error = call.error(f"result type mismatch at index {position}")
+            for label, listed in ("      op", call.result_types), ("function", outputs):
+                error.note(call.loc, f"{label} result types: {', '.join(map(_quoted, listed))}")
+            raise error
 
 
 def _quoted(type: object) -> str:
