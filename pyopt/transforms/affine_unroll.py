@@ -98,11 +98,12 @@ def _unroll(loop: Operation, count: TripCount, factor: int) -> bool:
     check_growth(loop, factor)
     is_full = count.constant == factor
     remark_passed(loop, f"unrolled fully, {factor} times" if is_full else f"unrolled by {factor}")
+    is_read = [result.first_use is not None for result in loop.results]
     if count.divisor % factor:
         split_off_cleanup(loop, count, factor)
     step = step_of(loop)
     set_range(loop, lower_bound_of(loop), upper_bound_of(loop), step * factor)
-    _repeat_body(loop, factor, step)
+    _repeat_body(loop, factor, step, is_read)
     if count.constant is not None and count.constant // factor == 1:
         inline_single_iteration(loop)
     return True
@@ -178,11 +179,12 @@ def shifted(loop: Operation, shift: int, block: Block, before: Operation | None)
     return op.results[0]
 
 
-def _repeat_body(loop: Operation, factor: int, step: int) -> None:
+def _repeat_body(loop: Operation, factor: int, step: int, is_read: list[bool]) -> None:
     body = loop.regions[0].blocks[0]
     originals, terminator = body.body_ops, body.terminator
     variable = body.args[0]
-    yielded = terminator.operands
+    yielded = terminator.operands.copy()
+    is_observed = [is_read[n] or arg.first_use is not None for n, arg in enumerate(body.args[1:])]
     carried = yielded
     mapping: ValueMap = {}
     for copy in range(1, factor):
@@ -193,8 +195,10 @@ def _repeat_body(loop: Operation, factor: int, step: int) -> None:
         for op in originals:
             body.insert(clone_op(op, mapping), terminator)
         carried = [mapping.get(value, value) for value in yielded]
-    if carried:
-        terminator.set_operands(carried)
+    for position, value in enumerate(carried):
+        # Like mlir-opt, go on yielding a block argument if nothing can tell the difference.
+        if is_observed[position] or yielded[position].producer is not None:
+            terminator.set_operand(position, value)
 
 
 def promote_if_single_iteration(loop: Operation) -> bool:

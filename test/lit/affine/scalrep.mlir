@@ -63,6 +63,15 @@ func.func @narrower(%m: memref<8xf32>, %wide: vector<4xf32>, %narrow: vector<2xf
   return
 }
 
+// CHECK-LABEL: @wider
+// CHECK-NEXT:    affine.vector_store %arg1
+// CHECK-NEXT:    return
+func.func @wider(%m: memref<8xf32>, %wide: vector<4xf32>, %x: f32) {
+  affine.store %x, %m[0] : memref<8xf32>
+  affine.vector_store %wide, %m[0] : memref<8xf32>, vector<4xf32>
+  return
+}
+
 // The store in ^again runs before the second visit to ^read.
 // CHECK-LABEL: @around_a_cycle
 // CHECK:         affine.load

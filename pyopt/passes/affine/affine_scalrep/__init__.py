@@ -1,3 +1,5 @@
+from operator import gt
+
 from pyopt.dialects import affine
 from pyopt.ir import Dominance, Operation, Value
 from pyopt.ir.reports import place_of, remark_missed, remark_passed
@@ -72,16 +74,20 @@ class _Replacer:
         return writer is None
 
     def drop_overwritten_stores(self, accesses: list[affine.Access]) -> None:
-        previous: dict[object, affine.Access] = {}
+        unread: dict[object, list[affine.Access]] = {}
         dead = []
         for op in accesses:
-            if isinstance(op, affine.Write):
-                key = (self.locations.key(op), op.block)
-                first = previous.get(key)
-                if first is not None and self.interference.between(first, op) is None:
+            if not isinstance(op, affine.Write):
+                continue
+            key = (op.block, op.memref, self.locations.subscripts(op))
+            wider = []
+            for first in unread.get(key, ()):
+                if any(map(gt, first.extents, op.extents)):
+                    wider.append(first)
+                elif self.interference.between(first, op) is None:
                     remark_passed(first, f"dropped: the store at {place_of(op)} overwrites it")
                     dead.append(first)
-                previous[key] = op
+            unread[key] = [*wider, op]
         for store in dead:
             store.erase()
 
