@@ -152,7 +152,8 @@ class Encoding(DialectAttr, name="sparse_tensor.encoding"):
 
     def demapped(self) -> Encoding:
         """The same storage, with a dimension for each level."""
-        return self.replace(dim_to_lvl=AffineMap.identity(len(self.levels)), slices=())
+        slices = [self.slices[dim.value] for dim in self.dim_to_lvl.results if self.slices]
+        return self.replace(dim_to_lvl=AffineMap.identity(len(self.levels)), slices=tuple(slices))
 
     def alias_prefix(self) -> str:
         return "sparse"

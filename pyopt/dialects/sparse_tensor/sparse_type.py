@@ -75,6 +75,10 @@ class SparseType:
         levels = [LevelType(format, n == last, ordered) for n, format in enumerate(formats)]
         return self.with_encoding(self.encoding.replace(levels=tuple(levels), slices=()))
 
+    def plain_encoding(self) -> Encoding:
+        """A sorted, compressed level for each dimension."""
+        return Encoding((LevelType(COMPRESSED),) * self.dim_rank, AffineMap.identity(self.dim_rank))
+
     def with_encoding(self, encoding: Encoding | None) -> TensorType:
         return TensorType.get(self.dim_shape, self.element, encoding)
 

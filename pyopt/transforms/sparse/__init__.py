@@ -1,0 +1,1 @@
+"""What the passes of the sparse compiler share."""
