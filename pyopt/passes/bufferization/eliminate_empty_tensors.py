@@ -1,0 +1,72 @@
+from pyopt.dialects import tensor
+from pyopt.dialects._shaped import tensor_type
+from pyopt.ir import Dominance, Operation, Use, Value
+from pyopt.ir.reports import remark_passed
+from pyopt.passes.registry import define_pass
+from pyopt.spec.builder import Builder
+from pyopt.transforms.bufferize.flow import Flow
+from pyopt.transforms.bufferize.model import Insertion
+from pyopt.transforms.bufferize.one_shot import OneShot
+from pyopt.transforms.bufferize.options import Options
+
+
+@define_pass(title="EmptyTensorEliminationPass")
+def eliminate_empty_tensors(root: Operation) -> None:
+    """Compute a tensor where it will be inserted, rather than in a tensor.empty.
+
+        %0 = tensor.empty()                   ->   %0 = tensor.extract_slice %t[%i] [4] [1]
+        %1 = linalg.fill ins(%x) outs(%0)          %1 = linalg.fill ins(%x) outs(%0)
+        tensor.insert_slice %1 into %t[%i] [4] [1]
+
+    Bufferization then needs neither a temporary buffer nor a copy. It also applies before
+    parallel_insert_slice, linalg.copy and bufferization.materialize_in_destination.
+    """
+    options = Options(function_boundaries=root.name == "builtin.module", allow_loop_allocs=True)
+    dominance = Dominance()
+    for analysis in OneShot(root, options).analyse():
+        flow = analysis.flow
+        for site in flow.tensor_sites.copy():
+            insertion = site.model and site.model.insertion(site.op)
+            if insertion is not None and flow.accesses[insertion.source].in_place:
+                for use in flow.same_tensors(insertion.source, _is_empty):
+                    _compute_in_target(use, insertion, flow, dominance)
+
+
+def _is_empty(value: Value) -> bool:
+    return isinstance(value.producer, tensor.Empty)
+
+
+def _compute_in_target(use: Use, insertion: Insertion, flow: Flow, dominance: Dominance) -> None:
+    """Give `use` the part that the insertion overwrites, in the place of an empty tensor."""
+    empty = use.value
+    point = _earliest_point(use, insertion.target_operands(), dominance)
+    if point is None or empty.producer is None:
+        return
+    b = Builder(point)
+    b.locate(empty.producer)
+    target = insertion.build_target(b)
+    if target is None or target is empty:
+        return
+    made = [target]
+    if target.type is not empty.type:
+        if not tensor.Cast.can_cast(tensor_type(target), empty.type):
+            return
+        b.after_value(target)
+        made.append(b.value(tensor.Cast, target, dest=empty.type))
+    for value in made:
+        if value.producer is not None and value.producer not in flow.sites:
+            flow.add(value.producer, flow.sites[value.producer.ancestors()[0]])
+    use.set(made[-1])
+    remark_passed(use.op, f"computes straight into the destination of '{insertion.dest.op.name}'")
+
+
+def _earliest_point(use: Use, needed: list[Value], dominance: Dominance) -> Operation | None:
+    """An op, at or before the use, before which all the needed values exist."""
+    candidates = [use.value.producer]
+    candidates += [v.block.first_op if v.producer is None else v.producer.next_op for v in needed]
+    for point in candidates:
+        if point is None or not dominance.dominates(point, use.op):
+            continue
+        if all(dominance.is_available(value, point) for value in needed):
+            return point
+    return None

@@ -1,0 +1,1 @@
+"""The models of each dialect's ops, in a module that has the dialect's name."""

@@ -1,0 +1,121 @@
+"""The steps of bufferization on a whole module, or on any other op."""
+
+from __future__ import annotations
+
+from pyopt.dialects import func
+from pyopt.ir import Operation, traits
+from pyopt.transforms.bufferize.analysis import Analysis
+from pyopt.transforms.bufferize.context import Context
+from pyopt.transforms.bufferize.copies import Copier
+from pyopt.transforms.bufferize.functions import CallOrder, assume_the_worst, summarize
+from pyopt.transforms.bufferize.model import is_tensor
+from pyopt.transforms.bufferize.options import INFER_LAYOUT, Options
+from pyopt.transforms.bufferize.rewriter import Bufferizer
+from pyopt.transforms.bufferize.signatures import (
+    bufferize_arguments,
+    drop_argument_hints,
+    tighten_results,
+)
+
+
+class OneShot:
+    """`run` does everything. A caller that rewrites ops in between calls the steps itself."""
+
+    def __init__(self, root: Operation, options: Options) -> None:
+        self.root = root
+        self.options = options
+
+    def run(self) -> None:
+        if self.options.analysis_only:
+            self.annotate()
+        else:
+            self.insert_copies()
+            self.bufferize()
+
+    def _parts(self, context: Context) -> tuple[CallOrder, list[Operation]]:
+        """The functions whose boundaries are bufferized, and the other ops to work on."""
+        if not (self.options.function_boundaries and self.root.has(traits.SYMBOL_TABLE)):
+            return CallOrder([], context), [self.root]
+        children = self.root.regions[0].entry.ops
+        functions = [op for op in children if isinstance(op, func.Func)]
+        others = [op for op in children if not isinstance(op, func.Func)]
+        return CallOrder(functions, context), [
+            op for op in others if not op.has(traits.SYMBOL_TABLE)
+        ]
+
+    def analyse(self) -> list[Analysis]:
+        """Decide every operand, and change nothing."""
+        context = Context(self.options)
+        order, others = self._parts(context)
+        analyses = []
+        for function in order.ordered:
+            analyses.append(self._analyse(function, context))
+            if analyses[-1].is_searched:
+                context.summaries[function] = summarize(function, analyses[-1])
+            else:
+                context.summaries[function] = assume_the_worst(
+                    function, _has_constants(analyses[-1])
+                )
+        _assume_summaries(order.recursive, context)
+        analyses += [self._analyse(function, context) for function in order.recursive]
+        if any(is_tensor(result) for op in others for result in op.results if op is not self.root):
+            return [*analyses, self._analyse(self.root, context, frozenset(others))]
+        return analyses + [self._analyse(op, context) for op in others if op.regions]
+
+    def _analyse(
+        self, op: Operation, context: Context, children: frozenset[Operation] | None = None
+    ) -> Analysis:
+        analysis = Analysis(op, context, children)
+        is_excluded = isinstance(op, func.Func) and op.sym_name in self.options.unanalysed_functions
+        if self.options.copy_before_write or is_excluded:
+            analysis.copy_before_writes()
+        else:
+            analysis.run()
+        return analysis
+
+    def annotate(self) -> None:
+        """Record the decisions in attributes."""
+        from pyopt.transforms.bufferize.annotations import Annotator, annotate_function
+
+        annotator = Annotator()
+        for analysis in self.analyse():
+            root, context = analysis.flow.root, analysis.flow.context
+            annotator.annotate(analysis)
+            summary = context.summaries.get(root)
+            if isinstance(root, func.Func) and summary is not None and not summary.is_assumed:
+                annotate_function(root, summary, analysis)
+
+    def insert_copies(self) -> None:
+        """Afterwards, every operand may be bufferized in place."""
+        for analysis in self.analyse():
+            Copier(analysis).run()
+
+    def bufferize(self) -> None:
+        """Rewrite the ops, taking every operand in place."""
+        context = Context(self.options)
+        order, others = self._parts(context)
+        for function in order.ordered + order.recursive:
+            stated = list(function.output_types)
+            rw = Bufferizer(context)
+            if context.model(function) is not None:
+                bufferize_arguments(function, rw)
+            rw.run([function])
+            if self.options.boundary_layout == INFER_LAYOUT and function not in context.called:
+                tighten_results(function, stated if function in order.referenced else None)
+            drop_argument_hints(function)
+        Bufferizer(context).run(others)
+
+
+def _has_constants(analysis: Analysis) -> bool:
+    flow = analysis.flow
+    results = [r for site in flow.tensor_sites if site.model for r in site.op.results]
+    return any(is_tensor(result) and not flow.is_writable(result) for result in results)
+
+
+def _assume_summaries(functions: list[func.Func], context: Context) -> None:
+    """For functions that call each other: if one has a read-only tensor, any may return it."""
+    for function in functions:
+        context.summaries[function] = assume_the_worst(function, False)
+    if any(_has_constants(Analysis(function, context)) for function in functions):
+        for function in functions:
+            context.summaries[function] = assume_the_worst(function, True)
