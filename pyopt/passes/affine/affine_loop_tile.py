@@ -126,7 +126,7 @@ def _spread_backwards(nest: Nest, depth: int) -> Dependence | None:
         for level in range(depth) if source.touch.memref is target.touch.memref else ():
             found = dependence(nest, source, target, carried_at(level))
             for least, greatest in [] if found is None else found.distances():
-                if least is not None and greatest is not None and least < greatest < 0:
+                if greatest is not None and greatest < 0 and least != greatest:
                     return found
     return None
 
