@@ -3,10 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from math import gcd
 from typing import Final
 
 from pyopt.analysis.aliasing import ALLOCATION, GLOBAL, is_allocation
-from pyopt.analysis.conditions import ALWAYS, Condition, all_of, at_least, equal, in_range
+from pyopt.analysis.conditions import (
+    ALWAYS,
+    Condition,
+    all_of,
+    at_least,
+    equal,
+    in_range,
+    linear_form,
+)
 from pyopt.analysis.elements import own_elements, touched_elements
 from pyopt.analysis.nest_variables import NestVariables, known_range
 from pyopt.analysis.solver import Image
@@ -56,6 +65,15 @@ class Pattern:
         self.domain = domain
         self.subscripts = subscripts
         self.extents = extents
+        self.residues = [_residue(start, extents[k]) for k, start in enumerate(subscripts)]
+
+    def is_apart_from(self, other: Pattern) -> bool:
+        """A quick test: a[2 * i] never meets a[2 * j + 1], nor a[3] a[4]."""
+        for k, (modulus, offset) in enumerate(self.residues):
+            common, gap = gcd(modulus, other.residues[k][0]), offset - other.residues[k][1]
+            if gap % common if common else gap:
+                return True
+        return False
 
     def image(self) -> Image:
         """The elements that it touches. Dimensions past `depth` range over vectors and unknowns."""
@@ -68,6 +86,14 @@ class Pattern:
                 start = free
             exprs.append(start)
         return all_of(parts), tuple(exprs)
+
+
+def _residue(start: AffineExpr | None, extent: int) -> tuple[int, int]:
+    """(m, r), where each element's subscript is r plus a multiple of m."""
+    if start is None or extent > 1:
+        return 1, 0
+    form = linear_form(start)
+    return gcd(*form.terms.values()), form.constant
 
 
 _PATTERNS: Final[dict[object, Pattern]] = {}
@@ -110,6 +136,7 @@ class Nest:
         self.accesses: list[Access] = []
         self.places: dict[Block, Place] = {}
         self.is_too_deep = False
+        self.question_count = 0
         top = Place((), ALWAYS, True)
         for op in ops:
             self._visit(op, top)

@@ -80,15 +80,18 @@ def _combination(kind: int, parts: Iterable[Condition]) -> Condition:
 
 
 def at_least(left: AffineExpr, right: AffineExpr | int) -> Condition:
-    return _comparison(NON_NEGATIVE, left - right)
+    key = (">=", left, right)
+    return _INTERNED.get(key) or _INTERNED.setdefault(key, _comparison(NON_NEGATIVE, left - right))
 
 
 def less(left: AffineExpr, right: AffineExpr | int) -> Condition:
-    return _comparison(NON_NEGATIVE, -left + right - 1)
+    key = ("<", left, right)
+    return _INTERNED.get(key) or _INTERNED.setdefault(key, at_least(-left + right, 1))
 
 
 def equal(left: AffineExpr, right: AffineExpr | int) -> Condition:
-    return _comparison(ZERO, left - right)
+    key = ("==", left, right)
+    return _INTERNED.get(key) or _INTERNED.setdefault(key, _comparison(ZERO, left - right))
 
 
 def all_of(parts: Iterable[Condition]) -> Condition:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
+from typing import Final
 
 from pyopt.analysis import solver
 from pyopt.analysis.accesses import Access, Nest, Pattern
@@ -26,7 +27,7 @@ from pyopt.analysis.conditions import (
 from pyopt.analysis.touches import OUTPUT, Memory
 from pyopt.ir import AffineExpr, Operation, Value, affine_dim
 from pyopt.ir.affine_expr import DIM
-from pyopt.ir.limits import MAX_ACCESS_PAIRS
+from pyopt.ir.limits import MAX_ACCESS_PAIRS, MAX_NEST_QUESTIONS
 from pyopt.ir.reports import place_of
 from pyopt.spec.interfaces import Call
 
@@ -57,7 +58,7 @@ class Obstacle:
         return self.reason
 
 
-TOO_HARD = Obstacle("the nest is too large to analyse")
+TOO_HARD: Final = Obstacle("the nest is too large to analyse")
 
 
 class Dependence(Obstacle):
@@ -117,12 +118,20 @@ def common_depth(first: Access, second: Access) -> int:
 
 def dependence(nest: Nest, source: Access, target: Access, order: Condition) -> Dependence | None:
     """Between iterations that meet `order`. None only if there is provably none."""
-    if not ((source.is_write or target.is_write) and nest.may_overlap(source.touch, target.touch)):
-        return None
     is_comparable = source.buffer is not None and source.buffer is target.buffer
+    if not (source.is_write or target.is_write) or (order is NEVER and not nest.is_too_deep):
+        return None
+    if is_comparable and source.pattern.is_apart_from(target.pattern):
+        return None
+    if not (is_comparable or nest.may_overlap(source.touch, target.touch)):
+        return None
     shared = source.private_depth if source.allocation is target.allocation else 0
     condition = _meeting(source.pattern, target.pattern, is_comparable, shared, order, nest.facts)
-    answer = solver.is_satisfiable(condition)
+    if condition is NEVER and not nest.is_too_deep:
+        return None
+    nest.question_count += 1
+    is_in_budget = nest.question_count <= MAX_NEST_QUESTIONS and not nest.is_too_deep
+    answer = solver.is_satisfiable(condition) if is_in_budget else None
     if answer is False:
         return None
     is_certain = bool(answer) and is_comparable and source.is_exact and target.is_exact
@@ -207,7 +216,7 @@ def find_dependence(
             return TOO_HARD
         found = dependence(nest, source, target, order(source, target))
         if found is not None:
-            return found
+            return found if nest.question_count <= MAX_NEST_QUESTIONS else TOO_HARD
     return None
 
 

@@ -49,7 +49,7 @@ class Space:
         """With the affine.apply ops and the constants among its operands inlined."""
         if not applied.operands:
             return Formulas(applied.map.results, [])
-        plain = canonical(composed(applied))
+        plain = applied if _is_plain(applied) else canonical(composed(applied))
         inputs = [self.variable(value) for value in plain.operands]
         dims, symbols = inputs[: plain.map.dim_count], inputs[plain.map.dim_count :]
         exprs = [result.substitute(dims, symbols) for result in plain.map.results]
@@ -73,6 +73,14 @@ class Space:
                 counter = Counter(self.formulas(lower), self.formulas(upper), step)
             self._counters[value] = counter
         return self._counters[value]
+
+
+def _is_plain(applied: Applied) -> bool:
+    """Whether it just lists different loop counters, as most subscripts do."""
+    counters = {value for value in applied.operands if loop_of(value) is not None}
+    return (
+        applied.map.is_identity and len(counters) == len(applied.operands) == applied.map.dim_count
+    )
 
 
 class Constraints:

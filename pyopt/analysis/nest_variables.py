@@ -117,7 +117,8 @@ class NestVariables:
         op = value.producer
         if op is None or op.info.name not in ("arith.index_cast", "memref.dim"):
             return value
-        return (op.info, op.operands[0], *[self.expr_of(axis) or axis for axis in op.operands[1:]])
+        axes = [self.expr_of(axis) or axis for axis in op.operands[1:]]
+        return (op.info, value.type, op.operands[0], *axes)
 
     def symbol_for(self, key: object) -> AffineExpr:
         return self._symbols.setdefault(key, affine_symbol(len(self._symbols)))

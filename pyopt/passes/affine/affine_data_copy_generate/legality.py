@@ -12,6 +12,7 @@ from pyopt.analysis.solver import Image, is_covered
 from pyopt.analysis.touches import BUFFER, Touch
 from pyopt.dialects.affine.validity import is_top_level
 from pyopt.ir import DYNAMIC, AffineExpr, Operation, affine_constant, affine_dims
+from pyopt.ir.affine_expr import CONSTANT
 from pyopt.passes.affine.affine_data_copy_generate.plan import Limits, Plan
 
 
@@ -72,7 +73,7 @@ def make_safe(plan: Plan, nest: Nest, first: Operation) -> str:
                     return f"{describe_access(access)} may reach outside the copied box"
     is_bounded = all(starts and ends for starts, ends in plan.limits)
     plan.is_clamped = not (
-        is_bounded and _stays_inside(copied, sizes, [nest.own_image(a) for a in exact])
+        is_bounded and (_fits_plainly(plan) or _stays_inside(copied, sizes, nest, exact))
     )
     if plan.is_clamped:
         if not (plan.type.is_static or is_top_level(plan.memref)):
@@ -107,11 +108,23 @@ def _outside(element: Sequence[AffineExpr], sizes: Sequence[AffineExpr]) -> Cond
     return any_of(below + [at_least(subscript, sizes[k]) for k, subscript in enumerate(element)])
 
 
-def _stays_inside(copied: Image, sizes: list[AffineExpr], touched: list[Image]) -> bool:
+def _fits_plainly(plan: Plan) -> bool:
+    """Whether the copy has constant bounds within a static shape, which needs no solver."""
+    limits = _window_limits(plan) if plan.by_dma else plan.limits
+    for (starts, ends), size in zip(limits, plan.type.shape, strict=True):
+        has_start = any(start.kind == CONSTANT and start.value >= 0 for start in starts)
+        if not (has_start and any(end.kind == CONSTANT and end.value <= size for end in ends)):
+            return False
+    return True
+
+
+def _stays_inside(copied: Image, sizes: list[AffineExpr], nest: Nest, exact: list[Access]) -> bool:
     """Whether the copy passes an edge only where the program itself does."""
 
     def overrun(image: Image) -> Image:
         return all_of([image[0], _outside(image[1], sizes)]), ()
 
-    invalid = dict.fromkeys([overrun(image) for image in touched])
+    if is_covered(overrun(copied), ()):
+        return True
+    invalid = dict.fromkeys([overrun(nest.own_image(access)) for access in exact])
     return is_covered(overrun(copied), tuple(invalid))

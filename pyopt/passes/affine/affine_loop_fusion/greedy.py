@@ -8,7 +8,7 @@ from typing import cast
 from pyopt.analysis.aliasing import is_allocation
 from pyopt.analysis.dependences import Obstacle, reordering_obstacle
 from pyopt.analysis.footprints import accessed_memref, element_bytes
-from pyopt.analysis.loop_constraints import enclosing_counters
+from pyopt.analysis.loop_constraints import Constraints, Space, enclosing_counters
 from pyopt.analysis.touches import UNREGISTERED_TOUCH_OPERANDS, Memory
 from pyopt.dialects import affine
 from pyopt.dialects.affine.memory_ops import Subscripted
@@ -156,6 +156,8 @@ class Fuser:
         if point is None or source.has_affine_if or target.has_affine_if:
             reason = "a nest has an affine.if" if point else "an op between them must stay there"
             return self._decline(source, target, reason)
+        if Constraints(Space(), [*self.outer, source.op.regions[0].args[0]]).symbols:
+            return self._decline(source, target, "as in mlir-opt, its bounds must be constants")
         slicer = Slicer(tied, target.accesses, self.outer, self.kinds)
         self._decline(source, target, "no slice with constant sizes was found")
         place: Operation | Obstacle | None = None

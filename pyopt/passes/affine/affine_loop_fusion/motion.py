@@ -26,10 +26,9 @@ class Motion:
 
     def order_obstacle(self, first: Operation, second: Operation) -> Obstacle | None:
         """Why `second` must stay after `first`."""
-        if any(second.contains(user) for user in first.users):
-            return Obstacle(
-                f"the op at {place_of(second)} uses a result of that at {place_of(first)}"
-            )
+        return _value_obstacle(first, second) or self._memory_obstacle(first, second)
+
+    def _memory_obstacle(self, first: Operation, second: Operation) -> Obstacle | None:
         earlier, later = self._touches_of(first), self._touches_of(second)
         if not any(self.memory.may_conflict(one, other) for one in earlier for other in later):
             return None
@@ -46,6 +45,9 @@ class Motion:
         self, first: Operation, second: Operation, preferred: Operation
     ) -> Operation | Obstacle:
         """The op that `first` can move down to just before, and `second` up: `preferred`, if it can be."""
+        needed = _value_obstacle(first, second)
+        if needed is not None:
+            return needed
         between: list[Operation] = []
         op = first.next_op
         while op is not None and op is not second:
@@ -64,3 +66,9 @@ class Motion:
                         return obstacle
                 return between[position]
         return between[point] if point < len(between) else second
+
+
+def _value_obstacle(first: Operation, second: Operation) -> Obstacle | None:
+    if not any(second.contains(user) for user in first.users):
+        return None
+    return Obstacle(f"the op at {place_of(second)} uses a result of that at {place_of(first)}")

@@ -28,8 +28,8 @@ class Step:
 
     def run(self, removes_source: bool) -> Obstacle | None:
         """Changes nothing if it returns an obstacle."""
-        old_place = self.target.next_op
-        assert old_place is not None
+        block, old_place = self.target.block, self.target.next_op
+        assert block is not None
         self.target.move_before(self.point)
         last = for_loop(list(self.piece.bounds)[-1])
         if last.results and self.piece.single_value(last.induction_var) and last.trip_count != 1:
@@ -40,7 +40,7 @@ class Step:
             assert before is not None
             obstacle = self._insert(self.piece, before, removes_source)
         if obstacle is not None:
-            self.target.move_before(old_place)
+            block.insert(self.target, old_place)
             return obstacle
         kept = "" if removes_source else "; it also stays, as its results are needed"
         where = f"the nest at {place_of(self.target)}, at depth {len(self.piece.hosts)}"
