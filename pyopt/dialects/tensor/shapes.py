@@ -48,7 +48,7 @@ def padded_sizes(op: tensor.Pad, b: Builder) -> list[list[Mixed]]:
     sizes: list[Mixed] = list(tensor_type(op.result).shape)
     for dim, (low, high) in enumerate(zip(op.mixed_low, op.mixed_high, strict=True)):
         if sizes[dim] == DYNAMIC:
-            sizes[dim] = add_up(b, [low, high, mixed_size(b, op.source, dim)])
+            sizes[dim] = add_up(b, [mixed_size(b, op.source, dim), low, high])
     return [sizes]
 
 

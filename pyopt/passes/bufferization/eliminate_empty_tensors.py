@@ -1,9 +1,12 @@
+from functools import cmp_to_key
+
 from pyopt.dialects import tensor
 from pyopt.dialects._shaped import tensor_type
 from pyopt.ir import Dominance, Operation, Use, Value
 from pyopt.ir.reports import remark_passed
 from pyopt.passes.registry import define_pass
 from pyopt.spec.builder import Builder
+from pyopt.spec.effects import is_pure
 from pyopt.transforms.bufferize.flow import Flow
 from pyopt.transforms.bufferize.model import Insertion
 from pyopt.transforms.bufferize.one_shot import OneShot
@@ -39,7 +42,10 @@ def _is_empty(value: Value) -> bool:
 def _compute_in_target(use: Use, insertion: Insertion, flow: Flow, dominance: Dominance) -> None:
     """Give `use` the part that the insertion overwrites, in the place of an empty tensor."""
     empty = use.value
-    point = _earliest_point(use, insertion.target_operands(), dominance)
+    needed = insertion.target_operands()
+    point = _earliest_point(use, needed, dominance)
+    if point is None and _move_definitions(needed, use.op, dominance):
+        point = use.op
     if point is None or empty.producer is None:
         return
     b = Builder(point)
@@ -70,3 +76,22 @@ def _earliest_point(use: Use, needed: list[Value], dominance: Dominance) -> Oper
         if all(dominance.is_available(value, point) for value in needed):
             return point
     return None
+
+
+def _move_definitions(needed: list[Value], point: Operation, dominance: Dominance) -> bool:
+    """Move the ops that compute the values to just before `point`, if they are all pure."""
+    late: set[Operation] = set()
+    pending = needed.copy()
+    while pending:
+        value = pending.pop()
+        op = value.producer
+        if op in late or dominance.is_available(value, point):
+            continue
+        if op is None or not (dominance.properly_dominates(point, op, False) and is_pure(op)):
+            return False
+        late.add(op)
+        pending += op.operands + [v for region in op.regions for v in region.captured_values()]
+    in_order = cmp_to_key(lambda a, b: -1 if dominance.properly_dominates(a, b) else 1)
+    for op in sorted(late, key=in_order):
+        op.move_before(point)
+    return True

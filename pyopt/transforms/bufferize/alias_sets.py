@@ -52,8 +52,8 @@ class AliasSets:
             group.read_only = value
         use = value.first_use
         while use is not None:
-            access = flow.accesses[use]
-            if flow.needs_contents(access):
+            access = flow.accesses.get(use)  # None for a copy that was added afterwards
+            if access is not None and flow.needs_contents(access):
                 group.any_read = use
                 span = self.conflicts.read_span(access, flow.sites[use.op])
                 if span.definitions:

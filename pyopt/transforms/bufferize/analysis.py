@@ -30,8 +30,9 @@ class Analysis:
     def copy_before_writes(self) -> None:
         """In the place of `run`: no write is in place, so none can conflict."""
         for access in self.flow.accesses.values():
-            op = access.use.op
-            access.in_place = not access.writes or op.info.name == "bufferization.to_buffer"
+            if not access.writes or access.use.op.info.name == "bufferization.to_buffer":
+                self.sets.take_in_place(access)
+        self._merge_shared_results()
 
     def run(self) -> None:
         self.is_searched = True
@@ -73,6 +74,10 @@ class Analysis:
             for access in site.accesses:
                 if access.pinned:
                     self.sets.take_in_place(access)
+        self._merge_shared_results()
+
+    def _merge_shared_results(self) -> None:
+        for site in self.flow.tensor_sites:
             if len(site.op.results) > 1 and site.model is not None:
                 for results in site.model.shared_results(site.op, self.flow):
                     for result in results[1:]:

@@ -25,6 +25,13 @@ def strided_buffer(type: Type, space: Attribute | None) -> MemRefType:
     return with_dynamic_layout(plain) if plain.ranked else plain
 
 
+def cast_buffer_type(source: MemRefType, type: TensorType) -> MemRefType:
+    """What a buffer becomes when its tensor is cast to `type`."""
+    if source.ranked and type.ranked:
+        return source.with_shape(type.shape)
+    return strided_buffer(type, source.space)
+
+
 class _Circular(Exception):
     """A type depends on that of a block argument for which none is known yet."""
 

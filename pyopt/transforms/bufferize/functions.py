@@ -58,23 +58,24 @@ def _tensor_positions(function: func.Func) -> tuple[list[int], list[int]]:
     return inputs, outputs
 
 
-def assume_the_worst(function: func.Func, may_return_constants: bool) -> Summary:
-    """For a function whose body is missing, or is not analysed before its callers."""
+def assume_the_worst(function: func.Func, of_results: bool = False) -> Summary:
+    """It may read, write and return any argument.
+
+    With `of_results`, they may also be read-only, or all one buffer.
+    """
     inputs, outputs = _tensor_positions(function)
     summary = Summary()
     summary.is_assumed = not function.is_declaration
     summary.read, summary.written = set(inputs), set(inputs)
     summary.aliasing_results = dict.fromkeys(inputs, outputs)
-    if may_return_constants:
-        summary.read_only_results = set(outputs)
-    if not function.is_declaration:
-        summary.shared_results = [outputs]
+    if of_results:
+        summary.read_only_results, summary.shared_results = set(outputs), [outputs]
     return summary
 
 
 def summarize(function: func.Func, analysis: Analysis) -> Summary:
     if function.is_declaration:
-        summary = assume_the_worst(function, False)
+        summary = assume_the_worst(function)
     else:
         summary = Summary()
         arguments = [argument for argument in function.body.args if is_tensor(argument)]

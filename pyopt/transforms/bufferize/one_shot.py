@@ -50,17 +50,23 @@ class OneShot:
         analyses = []
         for function in order.ordered:
             analyses.append(self._analyse(function, context))
-            if analyses[-1].is_searched:
-                context.summaries[function] = summarize(function, analyses[-1])
-            else:
-                context.summaries[function] = assume_the_worst(
-                    function, _has_constants(analyses[-1])
-                )
-        _assume_summaries(order.recursive, context)
-        analyses += [self._analyse(function, context) for function in order.recursive]
+            context.summaries[function] = summarize(function, analyses[-1])
+        analyses += self._analyse_recursive(order.recursive, context)
         if any(is_tensor(result) for op in others for result in op.results if op is not self.root):
             return [*analyses, self._analyse(self.root, context, frozenset(others))]
         return analyses + [self._analyse(op, context) for op in others if op.regions]
+
+    def _analyse_recursive(self, functions: list[func.Func], context: Context) -> list[Analysis]:
+        """Suppose that their results are writable and distinct. If one is not, start again."""
+        for function in functions:
+            context.summaries[function] = assume_the_worst(function)
+        analyses = [self._analyse(function, context) for function in functions]
+        found = [summarize(*pair) for pair in zip(functions, analyses, strict=True)]
+        if not any(summary.read_only_results or summary.shared_results for summary in found):
+            return analyses
+        for function in functions:
+            context.summaries[function] = assume_the_worst(function, of_results=True)
+        return [self._analyse(function, context) for function in functions]
 
     def _analyse(
         self, op: Operation, context: Context, children: frozenset[Operation] | None = None
@@ -104,18 +110,3 @@ class OneShot:
                 tighten_results(function, stated if function in order.referenced else None)
             drop_argument_hints(function)
         Bufferizer(context).run(others)
-
-
-def _has_constants(analysis: Analysis) -> bool:
-    flow = analysis.flow
-    results = [r for site in flow.tensor_sites if site.model for r in site.op.results]
-    return any(is_tensor(result) and not flow.is_writable(result) for result in results)
-
-
-def _assume_summaries(functions: list[func.Func], context: Context) -> None:
-    """For functions that call each other: if one has a read-only tensor, any may return it."""
-    for function in functions:
-        context.summaries[function] = assume_the_worst(function, False)
-    if any(_has_constants(Analysis(function, context)) for function in functions):
-        for function in functions:
-            context.summaries[function] = assume_the_worst(function, True)

@@ -29,12 +29,12 @@ _TO_BUFFER: Final[OpInfo] = bufferization.ToBuffer.op_info
 _ALLOC: Final[OpInfo] = memref.Alloc.op_info
 
 
-def _convert(info: OpInfo, value: Value, type: Type) -> Operation:
-    """A conversion, placed right after the definition of `value`."""
+def _convert(info: OpInfo, value: Value, type: Type, place: Value) -> Operation:
+    """A conversion of `value`, right after the definition of `place`."""
     owner = owner_of(value)
     op = create_op(info, [value], [type], NO_ATTRS, (), (), owner.origin, owner.offset)
-    block = value.block
-    block.insert(op, block.first_op if value.producer is None else owner.next_op)
+    block, previous = place.block, place.producer
+    block.insert(op, block.first_op if previous is None else previous.next_op)
     return op
 
 
@@ -133,12 +133,12 @@ class Bufferizer(Rewriter):
         return self.new_buffer_view(value, self.types.of(value))
 
     def new_buffer_view(self, value: Value, type: MemRefType) -> Value:
-        op = _convert(_TO_BUFFER, value, type)
+        op = _convert(_TO_BUFFER, value, type, value)
         self._to_buffers.append(op)
         return op.results[0]
 
-    def as_tensor(self, buffer: Value, type: Type) -> Value:
-        op = _convert(_TO_TENSOR, buffer, type)
+    def _as_tensor(self, buffer: Value, type: Type, place: Value) -> Value:
+        op = _convert(_TO_TENSOR, buffer, type, place)
         self._to_tensors.append(op)
         return op.results[0]
 
@@ -161,7 +161,7 @@ class Bufferizer(Rewriter):
     def redirect(self, old: Value, new: Value) -> None:
         """Send the users of `old` to `new`, which is a buffer if `old` is a tensor."""
         if old.first_use is not None:
-            old.replace_uses(self.as_tensor(new, old.type) if is_tensor(old) else new)
+            old.replace_uses(self._as_tensor(new, old.type, old) if is_tensor(old) else new)
 
     def finish(self, op: Operation, buffers: Sequence[Value]) -> None:
         """Replace `op`, whose results live in `buffers`."""
@@ -180,7 +180,7 @@ class Bufferizer(Rewriter):
         uses, tensor_type = value.uses, value.type
         value.type = type
         if uses and tensor_type is not type:
-            tensor = self.as_tensor(value, tensor_type)
+            tensor = self._as_tensor(value, tensor_type, value)
             for use in uses:
                 use.set(tensor)
 

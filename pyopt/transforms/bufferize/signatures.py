@@ -104,20 +104,11 @@ def tighten_results(function: func.Func, stated: Sequence[Type] | None) -> None:
         sources = [_before_cast(op.operands[position]) for op in returns]
         if len({source.type for source in sources}) != 1:
             continue
-        type, current = sources[0].type, types[position]
-        if stated is not None and not _same_shape(type, current):
-            continue
-        types[position] = type
+        types[position] = sources[0].type
         for op, source in zip(returns, sources, strict=True):
             op.set_operand(position, source)
     if types != list(function.output_types):
         function.update(function_type=FunctionType.get(function.input_types, types))
-
-
-def _same_shape(first: Type, second: Type) -> bool:
-    if not (isinstance(first, MemRefType) and isinstance(second, MemRefType)):
-        return first is second
-    return (first.ranked, first.shape) == (second.ranked, second.shape)
 
 
 def drop_argument_hints(function: func.Func) -> None:

@@ -1,10 +1,11 @@
 from __future__ import annotations
 
 from pyopt.dialects import bufferization, func
+from pyopt.dialects._shaped import tensor_type
 from pyopt.dialects.bufferization.attributes import WRITABLE
 from pyopt.dialects.bufferization.builders import cast_or_copy
-from pyopt.ir import FALSE, FunctionType, MemRefType, Use, Value
-from pyopt.transforms.bufferize.buffer_types import BufferTypes
+from pyopt.ir import FALSE, FunctionType, MemRefType, Type, Use, Value
+from pyopt.transforms.bufferize.buffer_types import BufferTypes, cast_buffer_type
 from pyopt.transforms.bufferize.context import Summary
 from pyopt.transforms.bufferize.flow import Flow
 from pyopt.transforms.bufferize.functions import assume_the_worst, callee_of, returns_of
@@ -15,6 +16,14 @@ from pyopt.transforms.bufferize.signatures import (
     block_argument_type,
     bufferize_arguments,
     bufferize_block,
+)
+
+_TAKE_ANY_SIZES = (
+    "tensor.extract",
+    "tensor.dim",
+    "vector.transfer_read",
+    "func.call",
+    "func.return",
 )
 
 
@@ -80,7 +89,7 @@ class Call(Model[func.Call]):
     def buffer_type(self, op: func.Call, value: Value, types: BufferTypes) -> MemRefType | Value:
         type = types.at_boundary(callee_of(op, types.context).output_types[value.index])
         assert isinstance(type, MemRefType)
-        return type
+        return cast_buffer_type(type, tensor_type(value))
 
     def bufferize(self, op: func.Call, rw: Bufferizer) -> None:
         callee = callee_of(op, rw.context)
@@ -92,4 +101,24 @@ class Call(Model[func.Call]):
                 if buffer is None:
                     raise op.error(f"cannot pass a '{given.type}' as a '{type}'")
                 use.set(buffer)
-        rw.retype_all(op.results)
+        rw.after(op)
+        for result, type in zip(op.results, callee.output_types, strict=True):
+            if is_tensor(result):
+                _receive(result, rw.types.at_boundary(type), rw)
+
+
+def _receive(result: Value, returned: Type, rw: Bufferizer) -> None:
+    """The callee may return the source of a `tensor.cast`, whose shape is not the result's."""
+    stated = tensor_type(result)
+    assert isinstance(returned, MemRefType)
+    same_rank = (stated.ranked, stated.rank) == (returned.ranked, returned.rank)
+    takes_any_sizes = all(user.name in _TAKE_ANY_SIZES for user in result.users)
+    if same_rank and (stated.shape == returned.shape or takes_any_sizes):
+        rw.retype(result, returned)
+        return
+    uses = result.uses
+    result.type = returned
+    buffer = rw.cast(result, cast_buffer_type(returned, stated))
+    tensor = rw.value(bufferization.ToTensor, buffer, result=stated)
+    for use in uses:
+        use.set(tensor)

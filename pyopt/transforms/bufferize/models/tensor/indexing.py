@@ -99,6 +99,11 @@ class _IntoSlice(Insertion):
         return tensor_builders.extract_slice(b, op.dest, *op.mixed_lists, op.source.type)
 
 
+class _IntoSharedSlice(_IntoSlice):
+    def is_target(self, value: Value) -> bool:
+        return super().is_target(value) or (value is self.op.dest and self.op.covers_whole())
+
+
 @models(tensor.InsertSlice)
 class InsertSlice(Updater[tensor.InsertSlice]):
     def reads(self, op: tensor.InsertSlice, use: Use) -> bool:
@@ -121,7 +126,7 @@ class ParallelInsertSlice(Model[tensor.ParallelInsertSlice]):
         return Access(use.index == 0, use.index == 1)
 
     def insertion(self, op: tensor.ParallelInsertSlice) -> Insertion:
-        return _IntoSlice(op)
+        return _IntoSharedSlice(op)
 
     def insert_copies(self, op: tensor.ParallelInsertSlice, copier: Copier) -> None:
         """The loop's result is its shared output, so the write has to go there."""

@@ -9,7 +9,7 @@ from pyopt.dialects.memref.view_types import collapsed_type, expanded_type
 from pyopt.ir import MemRefType, Operation, Use, Value
 from pyopt.ir.reports import remark_passed
 from pyopt.ir.strides import has_identity_layout
-from pyopt.transforms.bufferize.buffer_types import BufferTypes, plain_buffer, strided_buffer
+from pyopt.transforms.bufferize.buffer_types import BufferTypes, cast_buffer_type, plain_buffer
 from pyopt.transforms.bufferize.copies import copy_of
 from pyopt.transforms.bufferize.flow import Flow
 from pyopt.transforms.bufferize.model import Access, Model, models
@@ -30,10 +30,7 @@ class ShapeQuery(Model[Operation]):
 @models(tensor.Cast)
 class Cast(View[tensor.Cast]):
     def buffer_type(self, op: tensor.Cast, value: Value, types: BufferTypes) -> MemRefType:
-        source, result = types.of(op.source), tensor_type(value)
-        if source.ranked and result.ranked:
-            return source.with_shape(result.shape)
-        return strided_buffer(result, source.space)
+        return cast_buffer_type(types.of(op.source), tensor_type(value))
 
     def bufferize(self, op: tensor.Cast, rw: Bufferizer) -> None:
         rw.finish(op, [rw.cast(rw.buffer(op.source), self.buffer_type(op, op.dest, rw.types))])
