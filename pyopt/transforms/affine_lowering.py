@@ -53,7 +53,7 @@ def _folded(b: Builder, op: Operation) -> list[Value] | None:
     return None if folded is None else materialize_folded(b, op, folded)
 
 
-def _extremum(b: Builder, bound: Applied, is_max: bool) -> Value:
+def expand_bound(b: Builder, bound: Applied, is_max: bool) -> Value:
     best, *others = expand_map(b, bound)
     for other in others:
         best = b.value(arith.MaxSI if is_max else arith.MinSI, best, other)
@@ -68,7 +68,7 @@ def _moved(region: Region) -> Region:
 
 @_LOWERINGS.on(affine.Apply, affine.Extremum)
 def _lower_map(b: Builder, op: affine.Apply | affine.Extremum) -> list[Value]:
-    return [_extremum(b, op.applied, isinstance(op, affine.Max))]
+    return [expand_bound(b, op.applied, isinstance(op, affine.Max))]
 
 
 _LOWERINGS.add(expand_index_op, MixedRadix)
@@ -76,7 +76,7 @@ _LOWERINGS.add(expand_index_op, MixedRadix)
 
 @_LOWERINGS.on(affine.For)
 def _lower_for(b: Builder, op: affine.For) -> list[Value]:
-    bounds = [_extremum(b, op.lower_bound, True), _extremum(b, op.upper_bound, False)]
+    bounds = [expand_bound(b, op.lower_bound, True), expand_bound(b, op.upper_bound, False)]
     operands = [*bounds, constant(b, op.step), *op.inits]
     return b.generic(scf.For.op_info, operands, op.result_types, {}, [_moved(op.body)]).results
 
@@ -85,8 +85,8 @@ def _lower_for(b: Builder, op: affine.For) -> list[Value]:
 def _lower_parallel(b: Builder, op: affine.Parallel) -> list[Value]:
     lowers, uppers = [], []
     for lower, upper in zip(op.lower_bounds, op.upper_bounds, strict=True):
-        lowers.append(_extremum(b, lower, True))
-        uppers.append(_extremum(b, upper, False))
+        lowers.append(expand_bound(b, lower, True))
+        uppers.append(expand_bound(b, upper, False))
     steps = [constant(b, step) for step in op.steps]
     kinds, types = op.reductions, op.result_types
     if "assign" in kinds:

@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from pyopt.dialects import memref, vector
+from pyopt.dialects import gpu, memref, vector
 from pyopt.dialects._shaped import memref_type, shaped_type
 from pyopt.dialects._slices import without_dims
 from pyopt.dialects.affine.builders import delinearize, folded_apply, linearize
@@ -97,6 +97,18 @@ def _redirect(
 def fold_scalar_access(op: memref.Load | memref.Store, rw: Rewriter) -> bool:
     view = op.memref.producer
     return view is not None and _redirect(rw, op, "memref", view, op.indices)
+
+
+@_PATTERNS.on(gpu.SubgroupMmaLoadMatrix, gpu.SubgroupMmaStoreMatrix)
+def fold_matrix_access(
+    op: gpu.SubgroupMmaLoadMatrix | gpu.SubgroupMmaStoreMatrix, rw: Rewriter
+) -> bool:
+    """The indices give only its first element: `leadDimension` places the rest."""
+    field = "src_memref" if op.results else "dst_memref"
+    view = getattr(op, field).producer
+    if not isinstance(view, memref.SubView) or not has_unit_last_stride(memref_type(view.source)):
+        return False
+    return _redirect(rw, op, field, view, op.indices)
 
 
 def _keeps_last_dims(view: Operation, count: int) -> bool:

@@ -1,0 +1,1 @@
+"""Passes that make, outline and compile GPU kernels."""

@@ -1,0 +1,172 @@
+from itertools import count
+from typing import Annotated
+
+from pyopt.dialects import gpu
+from pyopt.dialects.gpu.builders import build_kernel, build_module, size_fields
+from pyopt.ir import (
+    UNIT_ATTR,
+    Attribute,
+    IRError,
+    Operation,
+    SymbolRefAttr,
+    SymbolTables,
+    Value,
+    clone_op,
+    symbol_name,
+    traits,
+    types_of,
+)
+from pyopt.ir.reports import remark_missed, remark_passed
+from pyopt.ir.symbols import symbol_references, symbol_uses
+from pyopt.parser.file import parse_attribute
+from pyopt.passes.gpu._regions import remap_operands
+from pyopt.passes.options import UsageError
+from pyopt.passes.registry import define_pass
+from pyopt.spec.builder import Builder
+from pyopt.spec.mixed import constant_int
+
+_QUERIES = (gpu.BlockId, gpu.ThreadId, gpu.GridDim, gpu.BlockDim, gpu.ClusterId, gpu.ClusterDim)
+"""What stands for each three arguments of a launch's region."""
+
+
+@define_pass(on="builtin.module", title="GpuKernelOutliningPass")
+def gpu_kernel_outlining(
+    module: Operation,
+    *,
+    data_layout_str: Annotated[str, "A #dlti.dl_spec to put on each kernel's module"] = "",
+) -> None:
+    """Move the body of each gpu.launch to a kernel function, in a gpu.module of its own.
+
+        func.func @f(%m) { gpu.launch blocks(...) threads(%i, ...) { use(%m, %i) } }
+    =>
+        func.func @f(%m) { gpu.launch_func @f_kernel::@f_kernel ... args(%m) }
+        gpu.module @f_kernel { gpu.func @f_kernel(%m) kernel { use(%m, gpu.thread_id x) } }
+
+    The functions and globals that the body names are copied into the module. A launch can choose
+    its names with `module(@m)` and `function(@f)`.
+    """
+    _Outliner(module, _parse_layout(data_layout_str)).run()
+
+
+def _parse_layout(text: str) -> Attribute | None:
+    if not text:
+        return None
+    from pyopt.dialects import dlti
+
+    try:
+        layout = parse_attribute(text)
+    except IRError as error:
+        problem = error.diagnostics[0].message
+        raise UsageError(f"gpu-kernel-outlining: data-layout-str: {problem}") from None
+    if not isinstance(layout, dlti.Spec):
+        raise UsageError(f"gpu-kernel-outlining: data-layout-str is not a #dlti.dl_spec: {text}")
+    return layout
+
+
+class _Outliner:
+    def __init__(self, module: Operation, layout: Attribute | None) -> None:
+        self.module = module
+        self.layout = layout
+        self.tables = SymbolTables()
+        self.suffixes: dict[Operation, count[int]] = {}
+
+    def run(self) -> None:
+        for function in self.module.regions[0].entry.ops:
+            if symbol_name(function) is not None and function.name == "builtin.module":
+                _Outliner(function, self.layout).run()
+                continue
+            after = function.next_op
+            for launch in function.find_all(gpu.Launch):
+                if symbol_name(function) is None:
+                    remark_missed(launch, "not outlined: it is not in a function of this module")
+                else:
+                    self._outline(launch, after)
+                    self.module.set_attr(gpu.CONTAINER, UNIT_ATTR)
+
+    def _unique(self, table: Operation, stem: str) -> str:
+        """As in mlir-opt, the suffixes of one table count on from name to name."""
+        name, taken = stem, self.tables.symbols(table)
+        while name in taken:
+            name = f"{stem}_{next(self.suffixes.setdefault(table, count()))}"
+        return name
+
+    def _outline(self, launch: gpu.Launch, before: Operation | None) -> None:
+        host = launch.enclosing_with(traits.SYMBOL)
+        assert host is not None
+        name = launch.function or f"{symbol_name(host)}_kernel"
+        container = self._container(launch, launch.module or name, before)
+        name = self._unique(container, name)
+        captured = launch.body.captured_values()
+        kernel = _move_to_kernel(launch, name, captured)
+        self.tables.insert(container, kernel)
+        self._copy_symbols(kernel, container)
+        reference = SymbolRefAttr.get(container.sym_name, name)
+        remark_passed(launch, f"outlined as {reference}")
+        call = Builder(launch).op(
+            gpu.LaunchFunc,
+            launch.async_dependencies,
+            **size_fields(launch.grid_sizes, launch.block_sizes, launch.cluster_sizes),
+            dynamic_shared_memory_size=launch.dynamic_shared_memory_size,
+            kernel=reference,
+            kernel_operands=captured,
+            async_token=launch.result_types,
+        )
+        launch.replace_uses(call.results)
+        launch.erase()
+
+    def _container(self, launch: gpu.Launch, name: str, before: Operation | None) -> gpu.Module:
+        container = self.tables.lookup(self.module, name) if launch.module else None
+        if not isinstance(container, gpu.Module):
+            b = Builder()
+            b.locate(launch)
+            container = build_module(b, self._unique(self.module, name))
+            self.tables.insert(self.module, container, before)
+        if self.layout is not None:
+            container.set_attr("dlti.dl_spec", self.layout)
+        return container
+
+    def _copy_symbols(self, kernel: gpu.Func, container: gpu.Module) -> None:
+        pending: list[Operation] = [kernel]
+        while pending:
+            user = pending.pop()
+            for reference in [used for _, used in symbol_uses(user)] + symbol_references(user):
+                if len(reference.path) == 1 and self.tables.lookup(container, reference) is None:
+                    original = self.tables.lookup(self.module, reference)
+                    if original is not None:
+                        pending.append(clone_op(original, {}))
+                        self.tables.insert(container, pending[-1])
+
+
+def _known_sizes(sizes: list[Value]) -> list[int] | None:
+    known = [size for size in map(constant_int, sizes) if size is not None and 0 <= size < 1 << 31]
+    return known if len(known) == 3 else None
+
+
+def _move_to_kernel(launch: gpu.Launch, name: str, captured: list[Value]) -> gpu.Func:
+    b = Builder()
+    b.locate(launch)
+    shared, private = launch.workgroup_attributions, launch.private_attributions
+    kernel = build_kernel(b, name, types_of(captured), types_of(shared), types_of(private))
+    kernel.update(
+        known_block_size=_known_sizes(launch.block_sizes),
+        known_grid_size=_known_sizes(launch.grid_sizes),
+    )
+    entry, start = kernel.body.entry, launch.body.entry
+    b.at_end(entry)
+    mapping = dict(zip(captured + shared + private, entry.args, strict=True))
+    for arg in start.args[: launch.first_attribution]:
+        query: type[gpu.AxisQuery] = _QUERIES[arg.index // 3]
+        if query is gpu.ClusterDim and arg.is_used:  # which counts clusters, and not their blocks
+            query = gpu.ClusterDimBlocks
+        mapping[arg] = b.value(query, dimension=gpu.AXES[arg.index % 3])
+    remap_operands(launch.body.walk(), mapping)
+    for op in start.ops:
+        entry.insert(op)
+    start.detach()
+    kernel.body.take_blocks(launch.body)
+    for block in kernel.body.blocks:
+        end = block.terminator
+        if isinstance(end, gpu.Terminator):
+            Builder(end).op(gpu.Return)
+            end.erase()
+    return kernel
