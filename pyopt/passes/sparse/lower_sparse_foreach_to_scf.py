@@ -1,20 +1,17 @@
-from collections.abc import Sequence
-
 from pyopt.dialects import affine, memref, sparse_tensor
 from pyopt.dialects.arith.builders import constant
 from pyopt.dialects.sparse_tensor import SparseType
-from pyopt.dialects.sparse_tensor.levels import SINGLETON
-from pyopt.ir import Operation, SparseElementsAttr, Value
+from pyopt.ir import DenseAttr, Operation, SparseElementsAttr, Value
 from pyopt.passes.registry import define_pass
 from pyopt.rewrite.greedy import apply_greedily
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.rewrite.rules import Pattern
 from pyopt.spec.mixed import constant_of
 from pyopt.spec.op_table import OpTable
-from pyopt.transforms.sparse.iterators import DenseIterator, SparseIterator
 from pyopt.transforms.sparse.level_arrays import Level, Place
 from pyopt.transforms.sparse.loops import Loops
 from pyopt.transforms.sparse.scalars import scalar_constant
+from pyopt.transforms.sparse.spaces import Space
 from pyopt.transforms.sparse.tensors import translate, values_buffer
 
 PATTERNS: OpTable[Pattern] = OpTable()
@@ -50,12 +47,14 @@ def _lower_foreach(op: sparse_tensor.Foreach, rw: Rewriter) -> bool:
     if isinstance(entries, SparseElementsAttr):
         rw.replace(op, _unroll(op, entries, rw))
     else:
-        rw.replace(op, _Nest(op, rw).below(Place(), [], op.init_args))
+        rw.replace(op, _emit_loops(op, rw))
     return True
 
 
 def _unroll(op: sparse_tensor.Foreach, entries: SparseElementsAttr, rw: Rewriter) -> list[Value]:
-    type = SparseType(op.tensor)
+    type, values = SparseType(op.tensor), entries.values
+    if not isinstance(values, DenseAttr):
+        raise op.error("cannot visit a constant whose elements are strings")
     flat = entries.indices.integers()
     count = entries.indices.shaped.element_count // max(type.dim_rank, 1)
     flat *= count * type.dim_rank // max(len(flat), 1)
@@ -68,7 +67,7 @@ def _unroll(op: sparse_tensor.Foreach, entries: SparseElementsAttr, rw: Rewriter
     carried = op.init_args
     for number in sorted(range(count), key=rank):
         args = [constant(rw, coordinate) for coordinate in points[number]]
-        args.append(scalar_constant(rw, entries.values.element(number), type.element))
+        args.append(scalar_constant(rw, values.element(number), type.element))
         mapping = dict(zip(op.body.args, args + carried, strict=True))
         for inner in op.body.body_ops:
             rw.clone(inner, mapping)
@@ -76,49 +75,24 @@ def _unroll(op: sparse_tensor.Foreach, entries: SparseElementsAttr, rw: Rewriter
     return carried
 
 
-class _Nest:
-    """A loop for each level."""
+def _emit_loops(op: sparse_tensor.Foreach, rw: Rewriter) -> list[Value]:
+    type = SparseType(op.tensor)
+    if op.level_order is not None and not op.level_order.is_identity:
+        raise op.error("can follow an 'order' only over a sparse<...> constant")
+    values = values_buffer(rw, op.tensor)
+    levels = [Level(rw, op.tensor, number) for number in range(type.lvl_rank)]
 
-    def __init__(self, op: sparse_tensor.Foreach, rw: Rewriter) -> None:
-        self.op = op
-        self.rw = rw
-        self.loops = Loops(rw, op.name)
-        self.type = SparseType(op.tensor)
-        if op.level_order is not None and not op.level_order.is_identity:
-            raise op.error("can follow an 'order' only over a sparse<...> constant")
-        self.values = values_buffer(rw, op.tensor)
-        self.levels = [Level(rw, op.tensor, number) for number in range(self.type.lvl_rank)]
-
-    def below(self, parent: Place, coordinates: list[Value], carried: list[Value]) -> list[Value]:
-        if len(coordinates) == len(self.levels):
-            return self._visit(parent, coordinates, carried)
-        level, *lower = self.levels[len(coordinates) :]
-        first = constant(self.rw, 0)
-        if level.type.is_dense:
-            dense = DenseIterator(level)
-            dense.start(self.rw, parent)
-
-            def at(coordinate: Value, carried: list[Value]) -> Sequence[Value]:
-                dense.locate(self.rw, coordinate)
-                return self.below(dense.place, [*coordinates, coordinate], carried)
-
-            return self.loops.count(first, level.size, carried, at)
-        # Only a singleton level can be walked below a whole run of equal coordinates.
-        grouped = not level.type.unique and bool(lower) and lower[0].type.format == SINGLETON
-        sparse = SparseIterator(level, grouped)
-        sparse.start(self.rw, parent)
-        return self.loops.walk(
-            sparse, carried, lambda at, args: self.below(sparse.place, [*coordinates, at], args)
-        )
-
-    def _visit(self, place: Place, coordinates: list[Value], carried: list[Value]) -> list[Value]:
-        rw, body = self.rw, self.op.body
-        value = rw.value(memref.Load, self.values, place.indices)
-        if self.type.is_sparse:
-            coordinates = translate(rw, self.type.encoding, coordinates, "lvl_to_dim")
-        end = body.terminator
+    def visit(place: Place, coordinates: list[Value], carried: list[Value]) -> list[Value]:
+        value = rw.value(memref.Load, values, place.indices)
+        if type.is_sparse:
+            coordinates = translate(rw, type.encoding, coordinates, "lvl_to_dim")
+        end = op.body.terminator
         assert rw.block is not None
-        rw.merge_blocks(body, rw.block, [*coordinates, value, *carried])
+        rw.merge_blocks(op.body, rw.block, [*coordinates, value, *carried])
         results = list(end.operands)
         rw.erase(end)
         return results
+
+    if not levels:
+        return visit(Place(), [], op.init_args)
+    return Space(rw, levels, Place(), flattens=False).walk(Loops(rw, op.name), op.init_args, visit)

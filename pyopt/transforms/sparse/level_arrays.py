@@ -81,6 +81,9 @@ class Level:
         self.number = number
         self.type = type.levels[number]
         self.is_batch = self.type.format == BATCH or not type.is_sparse
+        lower = type.levels[number + 1 : number + 2]
+        self.has_runs = not self.type.unique and any(below.format == SINGLETON for below in lower)
+        """Whether entries with one coordinate are walked as one, which only singletons can follow."""
         self.size = self.stored_size = _level_size(b, source, number)
         if self.type.has_positions:
             self.positions = b.value(sparse_tensor.Positions, source, level=number)

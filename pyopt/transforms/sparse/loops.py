@@ -35,8 +35,10 @@ class Loops:
             loop.set_attr(EMITTED_FROM, StringAttr.get(self.source))
         return loop.results
 
-    def count(self, low: Value, high: Value, carried: list[Value], body: Body) -> list[Value]:
-        step = constant(self.b, 1)
+    def count(
+        self, low: Value, high: Value, carried: list[Value], body: Body, step: Value | None = None
+    ) -> list[Value]:
+        step = step or constant(self.b, 1)
         return self.mark(
             build_for(self.b, low, high, step, carried, lambda b, i, args: body(i, args))
         )

@@ -122,13 +122,15 @@ class Emitter:
             walkers = self.operands.walkers(nest.step, present)
             choices = nest.within(present)
             only_case = partial(self.iteration, nest.step, case, {})
+            step = constant(self.b, 1)
             if not walkers:
                 assert counter is not None
-                self._count(nest, counter, self.operands.bound(nest.step, case.expr), only_case)
+                bounds = counter, self.operands.bound(nest.step, case.expr), step
+                self._count(nest, present, bounds, only_case)
             elif len(walkers) == len(choices) == 1 and walkers[0].is_counted:
                 walker = walkers[0]
                 body = self.loops.at_position(walker, only_case)
-                self._count(nest, walker.cursor[0], walker.end, body, present)
+                self._count(nest, present, (walker.cursor[0], walker.end, step), body)
             else:
                 body = partial(self.iteration, nest.step, case, choices)
                 self.output.carried, counter = self.loops.merge(
@@ -168,14 +170,15 @@ class Emitter:
         return self.output.carried
 
     def _count(
-        self, nest: Nest, low: Value, high: Value, body: Body, present: frozenset[int] = frozenset()
+        self, nest: Nest, present: frozenset[int], bounds: tuple[Value, Value, Value], body: Body
     ) -> None:
+        low, high, step = bounds
         carried = self.output.carried
         if not self._runs_in_parallel(nest, present):
-            self.output.carried = self.loops.count(low, high, carried, body)
+            self.output.carried = self.loops.count(low, high, carried, body, step)
             return
         b = self.b
-        loop = build_parallel(b, [low], [high], [constant(b, 1)], carried)
+        loop = build_parallel(b, [low], [high], [step], carried)
         block = loop.regions[0].entry
         with b.saved():
             b.at_start(block)

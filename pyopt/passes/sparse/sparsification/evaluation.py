@@ -17,7 +17,7 @@ from pyopt.passes.sparse.sparsification.expressions import (
 )
 from pyopt.passes.sparse.sparsification.payload import Payload
 from pyopt.spec.builder import Builder
-from pyopt.transforms.sparse.scalars import subtract, zero
+from pyopt.transforms.sparse.scalars import is_zero_attr, scalar_constant, subtract, zero
 
 _LARGEST_TREE = 256
 """Up to this size a shared term is emitted for each use, as mlir-opt does."""
@@ -49,6 +49,8 @@ class Evaluator:
         if isinstance(expr, Load):
             return self.load(expr)
         if isinstance(expr, Invariant):
+            if shared is not None and is_zero_attr(expr.constant) and expr.constant:
+                return scalar_constant(self.b, expr.constant, expr.type)  # as late as mlir-opt's
             return expr.value
         if isinstance(expr, LoopIndex):
             return self.loops[expr.loop]

@@ -114,7 +114,8 @@ class Comparison(Function):
     """Has an entry, true or false, wherever either side has."""
 
     def given(self, args: Arguments) -> Expr | None:
-        return self._with_zeros(args) if any(args) else super().given(args)
+        is_empty = all(arg is None or isinstance(arg, Zero) for arg in args)
+        return super().given(args) if is_empty else self._with_zeros(args)
 
 
 class Product(Function):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from pyopt.dialects import linalg, sparse_tensor
+from pyopt.dialects import linalg
 from pyopt.dialects.sparse_tensor import encoding_of
 from pyopt.ir import Operation, TensorType, Value
 from pyopt.passes.sparse.sparsification.expressions import (
@@ -38,6 +38,7 @@ _KINDS: dict[str, type[Function]] = {
     )
     for name in names.split()
 }
+_FORMULAS = {"sparse_tensor.unary": UnaryFormula, "sparse_tensor.binary": BinaryFormula}
 _FLOAT_DIVISIONS = ("arith.divf", "complex.div")
 _ZERO_IF_LEFT_IS = ("arith.divsi", "arith.divui", "arith.shli", "arith.shrsi", "arith.shrui")
 
@@ -85,5 +86,4 @@ class Payload:
         own = op.operands[:2]
         captured = [value for value in captured if self.expression(value).operands & self.encoded]
         args = [self.expression(value) for value in own + captured]
-        kind = {sparse_tensor.Unary: UnaryFormula, sparse_tensor.Binary: BinaryFormula}
-        return kind.get(type(op), Formula)(op.regions[0], len(own), captured, args)
+        return _FORMULAS.get(op.name, Formula)(op.regions[0], len(own), captured, args)
