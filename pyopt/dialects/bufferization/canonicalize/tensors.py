@@ -87,14 +87,25 @@ def _is_only_read(buffer: Value) -> bool:
     return True
 
 
+def _is_first_use(load: memref.Load, view: bufferization.ToBuffer) -> bool:
+    block = load.block
+    if block is None or block is not view.block:
+        return False
+    uses = (block.ancestor_of(user) for user in view.buffer.users)
+    return not any(use is not None and use.is_before(load) for use in uses)
+
+
 @canonicalizes(memref.Load)
 def load_from_tensor(op: memref.Load, rw: Rewriter) -> bool:
-    """load(to_buffer(t), i) = t[i], if the buffer is never written."""
+    """load(to_buffer(t), i) = t[i], if the buffer is not written before the load."""
     view = op.memref.producer
     if not (isinstance(view, bufferization.ToBuffer) and tensor_type(view.tensor).ranked):
         return False
     if not (view.read_only or _is_only_read(view.buffer)):
-        return False
+        if not _is_first_use(op, view):
+            return False
+        rw.replace_with(op, tensor.Extract, view.tensor, op.indices)
+        return True
     for load in view.buffer.users:  # all at once, so that the uses are checked once
         if isinstance(load, memref.Load):
             rw.before(load)
