@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from pyopt.analysis.value_flow import flow_closure, flow_sources, flow_targets
-from pyopt.ir import MemRefType, Operation, SymbolTables, TensorType, Use, Value
+from pyopt.ir import MemRefType, Operation, SymbolRefAttr, SymbolTables, TensorType, Use, Value
 from pyopt.ir.traits import AFFINE_SCOPE, ISOLATED, UNREGISTERED
 from pyopt.spec.effects import ALLOCATE, own_effects
 from pyopt.spec.functions import FunctionLike
@@ -82,6 +82,18 @@ class Aliases:
         """Whether it can only be an allocation that no other function or unknown value can reach."""
         for origin in self.origins(value):
             if origin.kind != ALLOCATION or self.escapes(origin.value):
+                return False
+        return True
+
+    def is_constant(self, value: Value) -> bool:
+        """Whether it can only be a global that is declared `constant`."""
+        for origin in self.origins(value):
+            op = origin.value.producer
+            name = op.attrs.get("name") if op is not None and origin.kind == GLOBAL else None
+            if op is None or not isinstance(name, SymbolRefAttr):
+                return False
+            declared = self._symbols.lookup(op, name)
+            if declared is None or "constant" not in declared.attrs:
                 return False
         return True
 

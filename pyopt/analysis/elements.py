@@ -80,11 +80,13 @@ def touched_elements(op: Operation, memref: Value, variables: NestVariables) -> 
 
 
 def own_elements(op: Operation, memref: Value, variables: NestVariables) -> Elements | None:
-    """None if `op` has no subscripts, so that it may touch any element of `memref`."""
+    """None if `op` may touch anything in the buffer that `memref` views."""
     name = op.info.name
     type = cast(MemRefType, memref.type)
     if isinstance(op, affine.DmaStart):
         return _transferred(op, memref, variables)
+    if (name == "memref.copy" or op.info.dialect == "linalg") and type.is_static:
+        return Elements(memref, [affine_constant(0) for _ in type.shape], list(type.shape), False)
     if name in _AFFINE:
         subscripts = variables.results(Applied(map_of(op), op.operands[_AFFINE[name] + 1 :]))
     elif name in _INDEXED:

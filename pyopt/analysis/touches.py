@@ -78,6 +78,18 @@ class Memory:
         return [touch for inner in op.walk() for touch in self.touches(inner)]
 
     def may_overlap(self, first: Touch, second: Touch) -> bool:
+        """Except that a read of a constant meets nothing: no valid program writes there."""
+        if first.memref is not None and first.memref is second.memref:
+            return True
+        return self._may_share(first, second) and not (
+            self._is_idle(first) or self._is_idle(second)
+        )
+
+    def _is_idle(self, touch: Touch) -> bool:
+        memref = touch.memref
+        return memref is not None and not touch.is_write and self.aliases.is_constant(memref)
+
+    def _may_share(self, first: Touch, second: Touch) -> bool:
         if first.reach > second.reach:
             first, second = second, first
         if first.memref is None or second.reach == EVERYTHING:

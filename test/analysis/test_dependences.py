@@ -140,3 +140,20 @@ def test_jamming_is_legal_for_groups_shorter_than_the_distance():
     assert not jam_obstacle(nest, affine_dim(0) // 4, lambda op: 0)
     nest = Nest([outer_loop(update("%i + 2, %j", "%i, %j + 1"))], Memory())
     assert jam_obstacle(nest, affine_dim(0) // 4, lambda op: 0)
+
+
+@pytest.mark.parametrize(("height", "expected"), [(1, [True, True]), (2, [False, True])])
+def test_an_op_on_a_whole_subview_stays_within_it(height, expected):
+    type = f"memref<{height}x2xi32, strided<[16, 1], offset: ?>>"
+    body = f"""%k = affine.apply affine_map<(d0) -> (d0 * 2)>(%j)
+        %w = memref.subview %a[%i, %k] [{height}, 2] [1, 1] : {GRID} to {type}
+        linalg.fill ins(%x : i32) outs(%w : {type})"""
+    assert parallel_loops(outer_loop(body)) == expected
+
+
+@pytest.mark.parametrize(("kind", "expected"), [("constant", True), ("", False)])
+def test_an_argument_may_be_a_global_unless_that_is_constant(kind, expected):
+    body = f"%v = affine.load %g[%j] : {ROW}\n affine.store %v, %a[%i, %j] : {GRID}"
+    declared = f"memref.global {kind} @g : {ROW} = dense<1>"
+    loop = outer_loop(body, f"%g = memref.get_global @g : {ROW}", declared)
+    assert parallel_loops(loop) == [expected, expected]

@@ -114,8 +114,8 @@ class Fuser:
         for step in self._steps(source, target, stores, passing, deepest):
             removes = _looks_removable(source, target, step, bool(escaping))
             obstacle = step.run(removes)
-            if obstacle is not None and step.run(not removes) is None:
-                obstacle, removes = None, not removes
+            if obstacle is not None and not removes and step.run(removes_source=True) is None:
+                obstacle, removes = None, True
             if obstacle is None:
                 private = [
                     m for m in memrefs if _looks_private(m, source, target, escaping, removes)
