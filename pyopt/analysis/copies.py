@@ -13,6 +13,9 @@ from pyopt.spec.effects import READ, WRITE, own_effects
 from pyopt.spec.functions import FunctionLike
 from pyopt.spec.interfaces import Call, Loop
 
+_USES_PER_QUESTION = 100
+"""On average. Past that the answer is the safe one, which keeps the time linear."""
+
 
 def may_run_after(later: Operation, earlier: Operation, home: Block) -> bool:
     """Within one run of the region that holds `home`."""
@@ -44,22 +47,34 @@ class Copies:
     def __init__(self) -> None:
         self._aliases = Aliases()
         self._tables = SymbolTables()
+        self._allowance = 200 * _USES_PER_QUESTION
         self._written: dict[Value, bool] = {}
         self._borrowed: dict[Operation, list[Origin]] = {}
 
     def is_noticed(self, source: Value, copy: Value, at: Operation, cut: Collection[Use]) -> bool:
         """Whether one of the two is written after `at` and the other read. `cut` joins them now."""
-        of_copy = BufferUses(copy).uses
+        self._allowance += _USES_PER_QUESTION
+        if self._allowance < 0:
+            return True
+        roots = self._roots(self._aliases.origins(source))
+        outer = [origin for origin in roots if self._is_borrowed(origin)]
         of_source = [
             use
-            for origin in self._aliases.origins(source)
-            for use in BufferUses(origin.value, cut).uses
+            for origin in roots
+            for use in self._uses(origin.value, cut)
             if may_run_after(use.op, at, origin.value.block)
         ]
-        return any(
-            any(map(self._writes, one)) and any(map(self._reads, other))
-            for one, other in ((of_copy, of_source), (of_source, of_copy))
-        )
+        is_read = bool(outer) or any(map(self._reads, of_source))
+        is_written = any(o.kind != ARGUMENT for o in outer) or any(map(self._writes, of_source))
+        of_copy = self._uses(copy, ()) if is_read or is_written else []
+        if self._allowance < 0 or (is_read and any(map(self._writes, of_copy))):
+            return True
+        return is_written and any(map(self._reads, of_copy))
+
+    def _uses(self, buffer: Value, cut: Collection[Use]) -> list[Use]:
+        uses = BufferUses(buffer, cut).uses if self._allowance >= 0 else []
+        self._allowance -= len(uses)
+        return uses
 
     def sharing_functions(self, root: Operation, each_result: bool = False) -> list[Operation]:
         """Those whose callers would notice a copy of a returned buffer that is not new.
@@ -74,7 +89,7 @@ class Copies:
                     found[callee] = None
         functions = list(found)
         for function in functions:
-            for origin in self._returned_origins(function):
+            for origin in self._roots(self._returned_origins(function)):
                 callee = self.callee(origin.value.producer)
                 if callee is not None and callee not in found and self._borrowed_by(callee):
                     found[callee] = None
@@ -97,9 +112,9 @@ class Copies:
         pairs = [(call.operands[o.value.index], result) for o in borrowed for result in results]
         if borrowed or each_result:
             for returned in returned_buffers(callee):
+                roots = [set(self._roots(self._aliases.origins(buffer))) for buffer in returned]
                 for one, other in permutations(range(len(returned)), 2):
-                    origins = self._aliases.origins(returned[one])
-                    if not set(origins).isdisjoint(self._aliases.origins(returned[other])):
+                    if not roots[one].isdisjoint(roots[other]):
                         pairs.append((results[one], results[other]))
         cut = call.operand_uses
         return any(self.is_noticed(source, copy, call, cut) for source, copy in pairs)
@@ -111,36 +126,44 @@ class Copies:
     def _borrowed_by(self, function: Operation) -> list[Origin]:
         """The buffers that it may return, which others can reach and write."""
         if function not in self._borrowed:
-            self._borrowed[function] = []
-            self._borrowed[function] = self._borrowed_among(self._returned_origins(function))
+            args = buffers_among(function.regions[0].args)  # the answer for a recursive call
+            self._borrowed[function] = [o for arg in args for o in self._aliases.origins(arg)]
+            roots = self._roots(self._returned_origins(function))
+            self._borrowed[function] = [origin for origin in roots if self._is_borrowed(origin)]
         return self._borrowed[function]
 
-    def _borrowed_among(self, origins: list[Origin]) -> list[Origin]:
-        found: list[Origin] = []
-        for origin in origins:
-            op = origin.value.producer
-            if origin.kind == ARGUMENT:
-                found.append(origin)
-            elif op is None or origin.kind == ALLOCATION or op.has(traits.UNREGISTERED):
-                continue
-            elif origin.kind == GLOBAL:
-                name = op.attrs["name"]
-                symbol = self._tables.lookup(op, name) if isinstance(name, SymbolRefAttr) else None
-                found += [] if symbol is not None and "constant" in symbol.attrs else [origin]
-            elif isinstance(op, Call):
-                callee = self.callee(op)
-                for inner in self._borrowed_by(callee) if callee else []:
-                    is_passed = inner.kind == ARGUMENT
-                    passed = (
-                        self._aliases.origins(op.operands[inner.value.index]) if is_passed else []
-                    )
-                    found += self._borrowed_among(passed) if is_passed else [inner]
-            elif op.has(traits.NO_EFFECTS):
-                viewed = [o for v in buffers_among(op.operands) for o in self._aliases.origins(v)]
-                found += self._borrowed_among(viewed)
-            else:
-                found.append(origin)
-        return list(dict.fromkeys(found))
+    def _roots(self, origins: list[Origin]) -> list[Origin]:
+        """With the origins behind those that are results of calls, or of ops such as a transpose."""
+        found, seen = list(origins), set(origins)
+        for origin in found:
+            for earlier in self._behind(origin.value.producer):
+                if earlier not in seen:
+                    seen.add(earlier)
+                    found.append(earlier)
+        return found
+
+    def _behind(self, op: Operation | None) -> list[Origin]:
+        if op is None:
+            return []
+        callee = self.callee(op)
+        borrowed = [] if callee is None else self._borrowed_by(callee)
+        sources = [op.operands[o.value.index] for o in borrowed if o.kind == ARGUMENT]
+        if op.has(traits.NO_EFFECTS):
+            sources = buffers_among(op.operands)
+        passed = [origin for source in sources for origin in self._aliases.origins(source)]
+        return passed + [origin for origin in borrowed if origin.kind != ARGUMENT]
+
+    def _is_borrowed(self, origin: Origin) -> bool:
+        """An argument, a writable global, or a buffer loaded from memory."""
+        op = origin.value.producer
+        if op is None:
+            return origin.kind == ARGUMENT
+        if origin.kind == GLOBAL:
+            name = op.attrs["name"]
+            symbol = self._tables.lookup(op, name) if isinstance(name, SymbolRefAttr) else None
+            return symbol is None or "constant" not in symbol.attrs
+        is_followed = isinstance(op, Call) or op.has(traits.NO_EFFECTS | traits.UNREGISTERED)
+        return origin.kind != ALLOCATION and not is_followed
 
     def _writes(self, use: Use) -> bool:
         callee = self.callee(use.op)

@@ -1,9 +1,8 @@
-from functools import reduce
-
 from pyopt.analysis.buffer_uses import BufferUses, is_heap_allocation, is_stored
 from pyopt.analysis.copies import Copies
 from pyopt.dialects import bufferization, memref
-from pyopt.ir import Block, IRError, Operation, Use, Value
+from pyopt.ir import Block, Operation, Use, Value
+from pyopt.ir.diagnostics import Diagnostic, emit
 from pyopt.ir.dominance import Dominance
 from pyopt.ir.reports import remark_missed
 from pyopt.passes.bufferization._control_flow import (
@@ -35,7 +34,8 @@ def buffer_deallocation(function: Operation) -> None:
                                       cf.br ^join(%copy)
     """
     ops = function.walk_post()
-    _check_control_flow(function, ops)
+    if not _has_known_control_flow(function, ops):
+        return
     plan = _Plan(function, [v for op in ops for v in op.results if _needs_freeing(v)])
     obstacle = plan.obstacle()
     if not obstacle:
@@ -47,13 +47,15 @@ def buffer_deallocation(function: Operation) -> None:
         remark_missed(function, f"nothing is freed: {obstacle}")
 
 
-def _check_control_flow(function: Operation, ops: list[Operation]) -> None:
+def _has_known_control_flow(function: Operation, ops: list[Operation]) -> bool:
+    """As in mlir-opt 19, an unknown region is reported as an error that does not stop the run."""
     for op in ops:
         for region in op.regions:
             blocks_in_order(region, function)
-    errors = [op.plain_error(UNKNOWN_REGIONS) for op in ops if has_unknown_regions(op)]
-    if errors:
-        raise reduce(IRError.then, errors)
+    unknown = [op for op in ops if has_unknown_regions(op)]
+    for op in unknown:
+        emit(Diagnostic("error", op.loc, UNKNOWN_REGIONS, op))
+    return not unknown
 
 
 def _needs_freeing(buffer: Value) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from pyopt.analysis.aliasing import Aliases
+from pyopt.analysis.aliasing import ALLOCATION, Aliases
 from pyopt.analysis.buffer_uses import BufferUses, buffers_among, is_stored
 from pyopt.ir.core import Operation, Value
 from pyopt.ir.shaped import MemRefType
@@ -32,14 +32,14 @@ def _holds_buffers(value: Value) -> bool:
 def _ends_with(table: Value, buffer: Value, aliases: Aliases) -> bool:
     """Whether the table, and all that is loaded from it, stays inside the block of `buffer`."""
     block = buffer.block
-    if not aliases.is_local(table):
-        return False
     for origin in aliases.origins(table):
-        uses = BufferUses(origin.value).uses
-        if origin.value.block is not block or block.successors:
+        if origin.kind != ALLOCATION or origin.value.block is not block or block.successors:
             return False
-        for loaded in [value for use in uses for value in buffers_among(use.op.results)]:
-            later = BufferUses(loaded).uses
-            if any(is_stored(use) or use.op.has(RETURN_LIKE) for use in later):
+        for op in origin.value.users:
+            if op.info.short_name not in ("load", "store"):
                 return False
+            for loaded in buffers_among(op.results):
+                later = BufferUses(loaded).uses
+                if any(is_stored(use) or use.op.has(RETURN_LIKE) for use in later):
+                    return False
     return True
