@@ -18,7 +18,9 @@ _USES_PER_QUESTION = 100
 
 
 def may_run_after(later: Operation, earlier: Operation, home: Block) -> bool:
-    """Within one run of the region that holds `home`."""
+    """After `earlier` starts, within one run of the region that holds `home`."""
+    if later is not earlier and earlier.contains(later):
+        return True
     for op in earlier, *earlier.ancestors():
         block = op.block
         if block is None or block.region is None:

@@ -156,6 +156,32 @@ def test_a_merged_buffer_is_not_copied_if_it_is_written():
     assert assert_frees_everything(program(body), "buffer-deallocation") == "2\n"
 
 
+def test_an_initial_buffer_is_not_copied_if_the_loop_writes_it():
+    body = """
+      %a = new %one
+      %r = affine.for %i = 0 to 1 iter_args(%old = %a) -> T {
+        set %a %two
+        show %old
+        %b = new %one
+        affine.yield %b : T
+      }"""
+    assert assert_frees_everything(program(body), "buffer-deallocation") == "2\n"
+
+
+def test_a_buffer_is_passed_to_a_block_and_used_later():
+    body = """
+      %a = new %one
+      cf.cond_br %yes, ^next(%a : T), ^end
+    ^next(%b: T):
+      show %b
+      cf.br ^end
+    ^end:
+      vector.print %two : i32
+      show %a"""
+    for passes in PIPELINE, "buffer-deallocation":
+        assert assert_frees_everything(program(body), passes) == "1\n2\n1\n"
+
+
 def test_one_allocation_is_returned_twice():
     functions = """func.func private @both(%k: i32) -> (T, T) { %a = new %k
       return %a, %a : T, T }"""
