@@ -13,18 +13,19 @@ F = TypeVar("F")
 
 class _Entry:
     def __init__(self, item: Any, benefit: int) -> None:
-        _ENTRIES.append(self)
+        _REGISTERED[0] += 1
         self.item = item
         # Which dialect was imported first must not decide the order.
         owner = str(getattr(item, "__module__", "")).split(".")[:3]
         self.rank = (
             -benefit,
             ".".join(owner[:2] if "dialects" not in owner else owner),
-            len(_ENTRIES),
+            _REGISTERED[0],
         )
 
 
-_ENTRIES: Final[list[_Entry]] = []
+_REGISTERED: Final = [0]
+"""How many entries were ever made. Only counted, so that a table made for one run can be freed."""
 
 
 class OpTable(Generic[T]):
@@ -66,9 +67,9 @@ class OpTable(Generic[T]):
 
     def all_for(self, op: Operation) -> list[T]:
         """Highest benefit first, then in the order registered."""
-        if self.cached_at != len(_ENTRIES):
+        if self.cached_at != _REGISTERED[0]:
             self.cache = {}
-            self.cached_at = len(_ENTRIES)
+            self.cached_at = _REGISTERED[0]
         items = self.cache.get(op.info)
         if items is None:
             entries = sorted(dict.fromkeys(self._matching(op.info)), key=lambda entry: entry.rank)
