@@ -1,0 +1,1 @@
+"""What the passes that give sparse tensors their storage share."""
