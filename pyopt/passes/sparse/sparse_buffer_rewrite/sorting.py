@@ -33,7 +33,7 @@ def lower_sort(functions: Functions, op: sparse_tensor.Sort, rw: Rewriter) -> bo
     keys = [expr.value for expr in op.perm_map.results]
     sorter = Sorter(functions, Records(e, keys, len(keys) + (op.ny or 0), buffers))
     if op.algorithm == "hybrid_quick_sort":
-        zeros = rw.value(math.CountLeadingZeros, e.cast(op.n, i64))
+        zeros = rw.value(math.Ctlz, e.cast(op.n, i64))
         sorter.call(Sorter.hybrid_qsort, low, op.n, e.subtract(64, zeros))
     else:
         sorter.call(_ALGORITHMS[op.algorithm], low, op.n)

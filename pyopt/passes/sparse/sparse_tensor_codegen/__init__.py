@@ -1,8 +1,7 @@
-from typing import Annotated
-
 from pyopt.dialects import linalg, sparse_tensor
 from pyopt.ir import Operation
 from pyopt.passes.registry import define_pass
+from pyopt.passes.sparse._options import BufferInitialization, CreateDeallocs
 from pyopt.passes.sparse.sparse_tensor_codegen import assembly, creation, insertion, queries
 from pyopt.passes.sparse.sparse_tensor_codegen.storage import Codegen
 from pyopt.rewrite.conversion import ConversionPattern, convert
@@ -24,10 +23,8 @@ _ON_BUFFERS = (
 def sparse_tensor_codegen(
     module: Operation,
     *,
-    enable_buffer_initialization: Annotated[bool, "Fill new buffers with zeros"] = False,
-    create_sparse_deallocs: Annotated[
-        bool, "Free the buffers at a dealloc_tensor, and not just drop the op"
-    ] = True,
+    enable_buffer_initialization: BufferInitialization = False,
+    create_sparse_deallocs: CreateDeallocs = True,
 ) -> None:
     """Replace each sparse tensor by its buffers, and a specifier that holds their sizes.
 

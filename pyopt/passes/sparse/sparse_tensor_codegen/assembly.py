@@ -83,8 +83,8 @@ def disassemble(op: sparse_tensor.Disassemble, rw: Codegen) -> bool:
         targets.append(array_buffer(e, out))
         lengths.append(e.cast(length, type))
         flat = _flattened(rw, targets[-1], SparseType(out).dim_rank, 0)
-        target = e.part(flat, 0, length, 1)
-        rw.op(memref.Copy, e.part(buffer, 0, length, 1), target)
+        target = e.prefix(flat, length)
+        rw.op(memref.Copy, e.prefix(buffer, length), target)
     arrays = [
         rw.value(bufferization.ToTensor, target, result=out.type)
         for target, out in zip(targets, outs, strict=True)

@@ -64,7 +64,7 @@ def _used_part(storage: Storage, kind: str, level: int | None) -> Value:
     buffer = storage.buffer(kind, level)
     if storage.type.batch_shape:
         return buffer
-    return storage.e.part(buffer, 0, storage.size(kind, level), 1)
+    return storage.e.prefix(buffer, storage.size(kind, level))
 
 
 @PATTERNS.on(sparse_tensor.Positions)

@@ -16,6 +16,7 @@ from pyopt.ir import (
     TensorType,
     Type,
     Value,
+    element_type,
     error_at,
     i1,
     index,
@@ -120,7 +121,11 @@ class Emitter:
     def length(self, buffer: Value) -> Value:
         return memref_builders.dim(self.b, buffer, 0)
 
-    def part(self, buffer: Value, start: Mixed, size: Mixed, stride: Mixed) -> Value:
+    def prefix(self, buffer: Value, size: Value) -> Value:
+        type = array_of(element_type(buffer.type))
+        return memref_builders.subview(self.b, buffer, [0], [size], [1], type)
+
+    def part(self, buffer: Value, start: Value, size: Value, stride: Value) -> Value:
         return memref_builders.subview(self.b, buffer, [start], [size], [stride])
 
     def fill(self, value: Value, buffer: Value) -> None:
