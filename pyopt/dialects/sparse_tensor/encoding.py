@@ -106,6 +106,7 @@ class Encoding(DialectAttr, name="sparse_tensor.encoding"):
     explicit_value: Attribute | None = None
     implicit_value: Attribute | None = None
     slices: tuple[DimSlice, ...] = ()
+    of_specifier: bool = False  # reads the same, but mlir-opt gives it an alias of its own
 
     @property
     def lvl_to_dim(self) -> AffineMap | None:

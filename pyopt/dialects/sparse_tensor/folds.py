@@ -1,8 +1,11 @@
 from __future__ import annotations
 
+from typing import cast
+
 from pyopt.dialects import sparse_tensor
 from pyopt.dialects.arith.builders import materialize_constant
-from pyopt.dialects.sparse_tensor import SparseType
+from pyopt.dialects.sparse_tensor import SparseType, SpecifierType
+from pyopt.dialects.sparse_tensor.levels import SINGLETON
 from pyopt.ir import DYNAMIC
 from pyopt.rewrite.rules import Folded, folds, materializes
 from pyopt.spec.mixed import constant_int
@@ -55,5 +58,12 @@ def size_just_set(op: sparse_tensor.StorageSpecifierGet) -> Folded:
     while isinstance(setter, sparse_tensor.StorageSpecifierSet):
         if (setter.specifier_kind, setter.level) == (op.specifier_kind, op.level):
             return setter.value
+        if setter.specifier_kind == op.specifier_kind == "crd_mem_sz":
+            levels = cast("SpecifierType", op.specifier.type).encoding.levels
+            low, high = sorted([setter.level or 0, op.level or 0])
+            if all(
+                level.format == SINGLETON and not level.soa for level in levels[low + 1 : high + 1]
+            ):
+                return setter.value  # interleaved coordinates have one size
         setter = setter.specifier.producer
     return None

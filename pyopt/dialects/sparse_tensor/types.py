@@ -43,9 +43,9 @@ class SpecifierType(DialectType, name="sparse_tensor.storage_specifier"):
     @classmethod
     def of(cls, encoding: Encoding) -> Self:
         """Encodings that differ only in what does not change the set of sizes share a type."""
-        levels = [level._replace(unique=True, ordered=True, soa=False) for level in encoding.levels]
+        levels = [level._replace(unique=True, ordered=True) for level in encoding.levels]
         identity = AffineMap.identity(len(levels))
-        return cls(Encoding(tuple(levels), identity, slices=encoding.slices))
+        return cls(Encoding(tuple(levels), identity, slices=encoding.slices, of_specifier=True))
 
     @classmethod
     def parse(cls, p: Parser) -> Self:

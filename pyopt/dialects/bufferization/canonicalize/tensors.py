@@ -91,7 +91,10 @@ def _is_first_use(load: memref.Load, view: bufferization.ToBuffer) -> bool:
     block = load.block
     if block is None or block is not view.block:
         return False
-    uses = (block.ancestor_of(user) for user in view.buffer.users)
+    users = view.buffer.users
+    for user in users:  # a cast touches nothing, but its users may
+        users += user.users if isinstance(user, memref.Cast) else []
+    uses = (block.ancestor_of(user) for user in users if not isinstance(user, memref.Cast))
     return not any(use is not None and use.is_before(load) for use in uses)
 
 

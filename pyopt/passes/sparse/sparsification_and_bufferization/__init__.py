@@ -121,7 +121,7 @@ def _may_leave_loop(op: Operation) -> bool:
 
 def _refuse_leftovers(module: Operation) -> None:
     for op in module.walk():
-        is_known = op.name != CAST and op.info.is_registered
+        is_known = op.name != CAST and not op.has(traits.UNREGISTERED)
         if is_known and any(map(encoding_of, op.operands + op.results)):
             error = op.error("cannot work on sparse tensors")
             raise error.hint("convert them with sparse_tensor.convert")

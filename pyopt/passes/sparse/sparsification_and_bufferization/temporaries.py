@@ -46,7 +46,11 @@ def _is_local(built: Value) -> bool:
 
 def _free_at_end(storage: Value, dealloc: type[Operation]) -> None:
     block = storage.block
-    if block.last_op is not None and block.last_op.has(traits.TERMINATOR) and _stays_inside(storage):
+    if (
+        block.last_op is not None
+        and block.last_op.has(traits.TERMINATOR)
+        and _stays_inside(storage)
+    ):
         Builder(block.last_op).op(dealloc, storage)
 
 
