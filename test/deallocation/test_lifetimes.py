@@ -65,6 +65,33 @@ def test_affine_for_carries_a_buffer():
     assert assert_frees_everything(program(body), PIPELINE) == "1\n2\n2\n"
 
 
+def test_a_masked_access_keeps_its_region():
+    body = """
+      %c0 = arith.constant 0 : index
+      %a = memref.alloc() : memref<2xi32>
+      %v = vector.broadcast %two : i32 to vector<2xi32>
+      %mask = vector.broadcast %yes : i1 to vector<2xi1>
+      vector.mask %mask {
+        vector.transfer_write %v, %a[%c0] : vector<2xi32>, memref<2xi32>
+      } : vector<2xi1>
+      %x = memref.load %a[%c0] : memref<2xi32>
+      vector.print %x : i32"""
+    assert assert_frees_everything(program(body), PIPELINE) == "2\n"
+
+
+@pytest.mark.parametrize("passes", ["ownership-based-buffer-deallocation", "buffer-deallocation"])
+def test_unreachable_blocks_stay_valid(passes):
+    body = """
+      %a = new %one
+      cf.br ^end(%a : T)
+    ^dead:
+      %b = new %two
+      cf.br ^end(%b : T)
+    ^end(%r: T):
+      show %r"""
+    assert_frees_everything(program(body), "buffer-hoisting,buffer-loop-hoisting," + passes)
+
+
 @pytest.mark.parametrize("visibility", ["private", ""])
 @pytest.mark.parametrize("first", ["", "buffer-results-to-out-params{modify-public-functions},"])
 def test_a_returned_argument_stays_one_buffer(visibility, first):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pyopt.analysis.buffer_uses import buffers_among
 from pyopt.ir.core import Block, Operation, Region
 from pyopt.ir.dominance import post_order
 from pyopt.spec.interfaces import RegionBranch
@@ -18,7 +19,10 @@ def has_unknown_regions(op: Operation) -> bool:
 
 
 def blocks_in_order(region: Region, function: Operation) -> list[Block]:
-    """Each reachable block after those that lead to it, then the rest. A cycle is an error."""
+    """Each reachable block after those that lead to it. A cycle is an error.
+
+    The unreachable ones follow if they pass on buffers, as those need flags to stay valid.
+    """
     if len(region.blocks) <= 1:
         return region.blocks
     order = post_order(region.blocks[:1])
@@ -27,4 +31,6 @@ def blocks_in_order(region: Region, function: Operation) -> list[Block]:
         if not finished.issuperset(block.successors):
             raise function.plain_error("Only structured control-flow loops are supported.")
         finished.add(block)
-    return order[::-1] + [block for block in region.blocks if block not in finished]
+    unreachable = [block for block in region.blocks if block not in finished]
+    passed = [value for block in unreachable for value in block.terminator.operands]
+    return order[::-1] + (unreachable if buffers_among(passed) else [])

@@ -59,8 +59,9 @@ class _Function:
         for block in blocks_in_order(region, self.op):
             ops = block.ops
             for op in ops:
-                for nested in op.regions:
-                    self.visit(nested)
+                if op.info.name != "vector.mask":  # its region has room for no other op
+                    for nested in op.regions:
+                        self.visit(nested)
             _BlockOwner(self, block).visit(ops)
 
     def live_in(self, block: Block) -> list[Value]:
