@@ -62,6 +62,13 @@ def _check_array(array: object, type: MemRefType, may_write: bool) -> NDArray[An
     return array
 
 
+def as_tensor(array: object, may_write: bool) -> object:
+    """A tensor is a value: any layout will do, and the caller's array never changes."""
+    if not isinstance(array, np.ndarray) or isinstance(array, np.ma.MaskedArray):
+        return array
+    return array.copy("C") if may_write else np.require(array, requirements=["C", "A"])
+
+
 def _strides(array: NDArray[Any], type: MemRefType) -> list[int]:
     """In elements, as the type demands them. Along a dimension of one element any stride will do."""
     given = [stride // array.itemsize for stride in array.strides]

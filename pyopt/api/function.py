@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 from pyopt.api import arrays
 from pyopt.api.arrays import Frame
-from pyopt.ir import ComplexType, MemRefType, Type, Value
+from pyopt.ir import ComplexType, MemRefType, TensorType, Type, Value
 from pyopt.spec.effects import FREE, READ, own_effects
 from pyopt.spec.functions import FunctionLike
 from pyopt.targets.jit.program import Program
@@ -16,9 +17,13 @@ _OTHER_CONVENTIONS = ("llvm.bareptr", "func.varargs", "llvm.byval", "llvm.byref"
 
 
 class Signature:
-    """What a call needs to know of a function, read before it is lowered."""
+    """What a call needs to know of a function, read before it is lowered.
 
-    def __init__(self, function: FunctionLike) -> None:
+    `stated` has the types of its arguments before tensors became memrefs.
+    """
+
+    def __init__(self, function: FunctionLike, stated: Sequence[Type]) -> None:
+        self.stated = stated
         self.name = function.sym_name
         self.inputs = list(function.input_types)
         self.outputs = list(function.output_types)
@@ -83,7 +88,7 @@ class Function:
                 words += self._encode(frame, position, argument)
             except (TypeError, ValueError, OverflowError) as error:
                 which = (
-                    f"argument {position + 1} of {signature.name}(), {signature.inputs[position]}"
+                    f"argument {position + 1} of {signature.name}(), {signature.stated[position]}"
                 )
                 raise type(error)(f"{which}: {error}") from None
         returned = self._program.call(signature.name, words, self._result_words)
@@ -101,7 +106,10 @@ class Function:
         effects = self._signature.effects[position]
         if FREE in effects:
             raise ValueError("the function frees this memref, and NumPy owns an array's memory")
-        return frame.describe(argument, type, may_write=not effects <= {READ})
+        may_write = not effects <= {READ}
+        if isinstance(self._signature.stated[position], TensorType):
+            argument = arrays.as_tensor(argument, may_write)
+        return frame.describe(argument, type, may_write)
 
 
 def _word_count(type: Type) -> int:

@@ -83,10 +83,12 @@ def collapsed_type(
         for dim in reversed(group[1:]):
             stride = multiply_sizes(stride, source.shape[dim])
             outer = layout.strides[dim - 1]
+            if source.shape[dim - 1] == 1:  # its stride is never used
+                continue
             if DYNAMIC in (stride, outer):
                 if proven:
                     return None
-            elif stride != outer and source.shape[dim - 1] != 1:
+            elif stride != outer:
                 return None
     return strided_type(source, shape, strides, layout.offset)
 

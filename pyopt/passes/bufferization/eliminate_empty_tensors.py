@@ -29,7 +29,7 @@ def eliminate_empty_tensors(root: Operation) -> None:
     for analysis in OneShot(root, options).analyse():
         flow = analysis.flow
         for site in flow.tensor_sites.copy():
-            insertion = site.model and site.model.insertion(site.op)
+            insertion = None if site.model is None else site.model.insertion(site.op)
             if insertion is not None and flow.accesses[insertion.source].in_place:
                 for use in flow.same_tensors(insertion.source, _is_empty):
                     _compute_in_target(use, insertion, flow, dominance)
@@ -91,7 +91,10 @@ def _move_definitions(needed: list[Value], point: Operation, dominance: Dominanc
             return False
         late.add(op)
         pending += op.operands + [v for region in op.regions for v in region.captured_values()]
-    in_order = cmp_to_key(lambda a, b: -1 if dominance.properly_dominates(a, b) else 1)
-    for op in sorted(late, key=in_order):
+
+    def compare(first: Operation, second: Operation) -> int:
+        return -1 if dominance.properly_dominates(first, second) else 1
+
+    for op in sorted(late, key=cmp_to_key(compare)):
         op.move_before(point)
     return True

@@ -7,6 +7,7 @@ from pyopt.passes.registry import define_pass
 from pyopt.rewrite.conversion.casts import CAST
 from pyopt.rewrite.regions import branching_regions, erase_unreachable_blocks
 from pyopt.rewrite.rewriter import Rewriter
+from pyopt.transforms.bufferize.model import has_tensors
 
 
 class Stage(NamedTuple):
@@ -49,6 +50,8 @@ def lower_to_llvm(module: Operation) -> None:
     It picks the passes that the program needs, and runs them in an order that works. An op that
     cannot be lowered is an error. The result can go to pyopt-translate, pyopt-run or mlir-runner.
     """
+    if any(map(has_tensors, module.walk())):
+        run_passes(module, "bufferize-program", verify_each=False)
     _prepare(module)
     present = _op_names(module)
     seen: list[set[str]] = []

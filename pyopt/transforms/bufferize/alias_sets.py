@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections import deque
 
 from pyopt.ir.core import Use, Value
+from pyopt.spec.interfaces import Call
 from pyopt.transforms.bufferize.conflicts import Conflict, Conflicts
 from pyopt.transforms.bufferize.flow import Flow
 from pyopt.transforms.bufferize.model import Access
@@ -24,6 +25,8 @@ class AliasSet:
         self.writes = Spans()
         self.any_read: Use | None = None  # even of undefined contents
         self.read_only: Value | None = None
+        self.returned_constant: Value | None = None  # read-only, though mlir-opt does not know it
+        self.true_write: Use | None = None
         self.race: Conflict | None = None  # a write that is safe only while nothing reads
 
     @property
@@ -49,7 +52,10 @@ class AliasSets:
         flow = self.flow
         group = AliasSet(value)
         if not flow.is_writable(value):
-            group.read_only = value
+            if isinstance(value.producer, Call) and flow.site_of(value).model is not None:
+                group.returned_constant = value
+            else:
+                group.read_only = value
         use = value.first_use
         while use is not None:
             access = flow.accesses.get(use)  # None for a copy that was added afterwards
@@ -80,6 +86,8 @@ class AliasSets:
         kept.writes.all.extend(lost.writes.all)
         kept.any_read = kept.any_read or lost.any_read
         kept.read_only = kept.read_only or lost.read_only
+        kept.returned_constant = kept.returned_constant or lost.returned_constant
+        kept.true_write = kept.true_write or lost.true_write
         kept.race = kept.race or lost.race
 
     def take_in_place(self, access: Access) -> None:
@@ -89,6 +97,8 @@ class AliasSets:
             group = self.of(value)
             group.writes.all.append(Span(access, self.flow.sites[access.use.op]))
             group.weight += 1
+            if not access.nominal:
+                group.true_write = access.use
             group.race = group.race or self._race(access)
         for alias in access.aliases:
             self.merge(alias, value)
@@ -111,14 +121,19 @@ class AliasSets:
     def read_only_conflict(self, groups: list[AliasSet], write: Access | None) -> Conflict | None:
         """`write` is one to add to those of the sets."""
         written = None if write is None else write.use
+        true_write = None if write is None or write.nominal else write.use
         read_only: Value | None = None
+        constant: Value | None = None
         for group in groups:
-            read_only = read_only or group.read_only
+            read_only, constant = read_only or group.read_only, constant or group.returned_constant
+            true_write = true_write or group.true_write
             if written is None and group.writes.all:
                 written = group.writes.all[0].access.use
-        if written is None or read_only is None:
-            return None
-        return Conflict(written, read_only, None)
+        if written is not None and read_only is not None:
+            return Conflict(written, read_only, None)
+        if true_write is not None and constant is not None:
+            return Conflict(true_write, constant, None)
+        return None
 
     def race_conflict(self, groups: list[AliasSet], write: Access | None) -> Conflict | None:
         race = None if write is None else self._race(write)

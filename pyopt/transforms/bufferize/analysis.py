@@ -38,9 +38,10 @@ class Analysis:
         self.is_searched = True
         self._pin()
         self._check_input()
-        for site in decision_order(self.flow):
-            for access in site.accesses:
-                if not access.in_place:
+        accesses = [access for site in decision_order(self.flow) for access in site.accesses]
+        for urgent in (True, False):
+            for access in accesses:
+                if access.urgent == urgent and not access.in_place:
                     self._decide(access)
         count_statistic("num-tensor-in-place", len(self.flow.accesses) - len(self.conflicts))
         count_statistic("num-tensor-out-of-place", len(self.conflicts))
@@ -61,8 +62,8 @@ class Analysis:
     def may_be_constant(self, value: Value) -> bool:
         """Whether it may be the read-only result of a known op, such as `arith.constant`."""
         group = self.sets.of(value)
-        if group.read_only is None:
-            return False
+        if group.returned_constant is not None or group.read_only is None:
+            return group.returned_constant is not None
         for member in group.members:
             is_known = member.producer is not None and self.flow.site_of(member).model is not None
             if is_known and not self.flow.is_writable(member):

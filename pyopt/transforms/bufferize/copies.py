@@ -64,9 +64,8 @@ class Copier:
                 if is_undefined or not flow.needs_contents(access):
                     self._without_contents.add(use)
         for site in flow.tensor_sites:
-            if site.model is None:
-                continue
-            if site.op.regions or not all(access.in_place for access in site.accesses):
+            has_work = any(access.urgent or not access.in_place for access in site.accesses)
+            if site.model is not None and (has_work or site.op.regions):
                 site.model.insert_copies(site.op, self)
 
     def copy_operands(self, op: Operation) -> None:
@@ -95,9 +94,10 @@ class Copier:
         """What the analysis saw there. The copy of a view takes the place of that view."""
         return self._originals.get(use, use.value)
 
-    def copy_yielded(self, use: Use, reason: str) -> None:
+    def copy_yielded(self, use: Use, reason: str, before: Operation | None = None) -> None:
+        """Copy an operand that the analysis had to take in place."""
         remark_passed(use.op, f"copied operand #{use.index}: {reason}")
-        use.set(copy_of(Builder(use.op), use.value))
+        use.set(copy_of(Builder(before or use.op), use.value))
 
     def _is_view(self, access: Access) -> bool:
         if access.writes or len(access.aliases) != 1:

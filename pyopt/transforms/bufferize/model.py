@@ -32,7 +32,11 @@ OVERLAPS: Final = 2
 
 
 class Access:
-    """What an op does with the buffer of one tensor operand. A `pinned` one is never copied."""
+    """What an op does with the buffer of one tensor operand. A `pinned` one is never copied.
+
+    An `urgent` one is decided before the others. A `nominal` write is known not to happen, but
+    counts wherever mlir-opt counts it.
+    """
 
     use: Use  # set by Flow
 
@@ -49,6 +53,8 @@ class Access:
         self.aliases = NO_VALUES if aliases is None else aliases
         self.relation = relation
         self.pinned = pinned
+        self.urgent = False
+        self.nominal = False
         self.in_place = False
 
 

@@ -18,6 +18,7 @@ from pyopt.transforms.bufferize.signatures import (
     bufferize_block,
 )
 
+_RUNTIME_PRINTERS = "printMemref"
 _TAKE_ANY_SIZES = (
     "tensor.extract",
     "tensor.dim",
@@ -78,7 +79,10 @@ class Call(Model[func.Call]):
         is_same = len(aliasing) == 1 and summary.returned_argument.get(aliasing[0]) == position
         results = [op.results[number] for number in aliasing]
         reads, writes = position in summary.read, position in summary.written
-        return Access(reads, writes, results, SAME if is_same else OVERLAPS)
+        access = Access(reads, writes, results, SAME if is_same else OVERLAPS)
+        if op.callee.startswith(_RUNTIME_PRINTERS):
+            access.nominal = callee_of(op, flow.context).is_declaration
+        return access
 
     def is_writable(self, op: func.Call, value: Value, flow: Flow) -> bool:
         return value.index not in _summary(op, flow).read_only_results

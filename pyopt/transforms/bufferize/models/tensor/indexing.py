@@ -123,13 +123,20 @@ class InsertSlice(Updater[tensor.InsertSlice]):
 @models(tensor.ParallelInsertSlice)
 class ParallelInsertSlice(Model[tensor.ParallelInsertSlice]):
     def access(self, op: tensor.ParallelInsertSlice, use: Use, flow: Flow) -> Access:
-        return Access(use.index == 0, use.index == 1)
+        access = Access(use.index == 0, use.index == 1)
+        access.urgent = access.writes
+        return access
 
     def insertion(self, op: tensor.ParallelInsertSlice) -> Insertion:
         return _IntoSharedSlice(op)
 
     def insert_copies(self, op: tensor.ParallelInsertSlice, copier: Copier) -> None:
-        """The loop's result is its shared output, so the write has to go there."""
+        """The write has to go to the shared output, so a later source that is that output moves."""
+        end, shared = op.parent, op.dest
+        assert end is not None
+        for use in shared.uses:
+            if use.index == 0 and use.op.block is op.block and op.is_before(use.op):
+                copier.copy_yielded(use, "an earlier insertion overwrites it", end)
 
     def bufferize(self, op: tensor.ParallelInsertSlice, rw: Bufferizer) -> None:
         """As insert_slice, just before the terminator that holds it."""
