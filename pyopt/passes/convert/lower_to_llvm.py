@@ -19,6 +19,7 @@ class Stage(NamedTuple):
 
 _VIEWS = "subview expand_shape collapse_shape extract_strided_metadata"
 STAGES = (
+    Stage("async gpu", "convert-gpu-to-cpu"),
     Stage("bufferization.dealloc", "bufferization-lower-deallocations"),
     Stage("bufferization.clone", "convert-bufferization-to-memref"),
     Stage("linalg", "convert-linalg-to-loops"),

@@ -2,7 +2,7 @@ from itertools import count
 from typing import Annotated
 
 from pyopt.dialects import gpu
-from pyopt.dialects.gpu.builders import build_kernel, build_module, size_fields
+from pyopt.dialects.gpu.builders import build_module
 from pyopt.ir import (
     UNIT_ATTR,
     Attribute,
@@ -10,23 +10,17 @@ from pyopt.ir import (
     Operation,
     SymbolRefAttr,
     SymbolTables,
-    Value,
     clone_op,
     symbol_name,
     traits,
-    types_of,
 )
 from pyopt.ir.reports import remark_missed, remark_passed
 from pyopt.ir.symbols import symbol_references, symbol_uses
 from pyopt.parser.file import parse_attribute
-from pyopt.passes.gpu._regions import remap_operands
 from pyopt.passes.options import UsageError
 from pyopt.passes.registry import define_pass
 from pyopt.spec.builder import Builder
-from pyopt.spec.mixed import constant_int
-
-_QUERIES = (gpu.BlockId, gpu.ThreadId, gpu.GridDim, gpu.BlockDim, gpu.ClusterId, gpu.ClusterDim)
-"""What stands for each three arguments of a launch's region."""
+from pyopt.transforms.gpu_outlining import move_to_kernel, replace_with_call
 
 
 @define_pass(on="builtin.module", title="GpuKernelOutliningPass")
@@ -97,22 +91,12 @@ class _Outliner:
         container = self._container(launch, launch.module or name, before)
         name = self._unique(container, name)
         captured = launch.body.captured_values()
-        kernel = _move_to_kernel(launch, name, captured)
+        kernel = move_to_kernel(launch, name, captured)
         self.tables.insert(container, kernel)
         self._copy_symbols(kernel, container)
         reference = SymbolRefAttr.get(container.sym_name, name)
         remark_passed(launch, f"outlined as {reference}")
-        call = Builder(launch).op(
-            gpu.LaunchFunc,
-            launch.async_dependencies,
-            **size_fields(launch.grid_sizes, launch.block_sizes, launch.cluster_sizes),
-            dynamic_shared_memory_size=launch.dynamic_shared_memory_size,
-            kernel=reference,
-            kernel_operands=captured,
-            async_token=launch.result_types,
-        )
-        launch.replace_uses(call.results)
-        launch.erase()
+        replace_with_call(launch, reference, captured)
 
     def _container(self, launch: gpu.Launch, name: str, before: Operation | None) -> gpu.Module:
         container = self.tables.lookup(self.module, name) if launch.module else None
@@ -135,38 +119,3 @@ class _Outliner:
                     if original is not None:
                         pending.append(clone_op(original, {}))
                         self.tables.insert(container, pending[-1])
-
-
-def _known_sizes(sizes: list[Value]) -> list[int] | None:
-    known = [size for size in map(constant_int, sizes) if size is not None and 0 <= size < 1 << 31]
-    return known if len(known) == 3 else None
-
-
-def _move_to_kernel(launch: gpu.Launch, name: str, captured: list[Value]) -> gpu.Func:
-    b = Builder()
-    b.locate(launch)
-    shared, private = launch.workgroup_attributions, launch.private_attributions
-    kernel = build_kernel(b, name, types_of(captured), types_of(shared), types_of(private))
-    kernel.update(
-        known_block_size=_known_sizes(launch.block_sizes),
-        known_grid_size=_known_sizes(launch.grid_sizes),
-    )
-    entry, start = kernel.body.entry, launch.body.entry
-    b.at_end(entry)
-    mapping = dict(zip(captured + shared + private, entry.args, strict=True))
-    for arg in start.args[: launch.first_attribution]:
-        query: type[gpu.AxisQuery] = _QUERIES[arg.index // 3]
-        if query is gpu.ClusterDim and arg.is_used:  # which counts clusters, and not their blocks
-            query = gpu.ClusterDimBlocks
-        mapping[arg] = b.value(query, dimension=gpu.AXES[arg.index % 3])
-    remap_operands(launch.body.walk(), mapping)
-    for op in start.ops:
-        entry.insert(op)
-    start.detach()
-    kernel.body.take_blocks(launch.body)
-    for block in kernel.body.blocks:
-        end = block.terminator
-        if isinstance(end, gpu.Terminator):
-            Builder(end).op(gpu.Return)
-            end.erase()
-    return kernel

@@ -1,9 +1,9 @@
 from pyopt.dialects import gpu
 from pyopt.ir import Operation, Value, ValueMap, traits
 from pyopt.ir.reports import remark_missed, remark_passed
-from pyopt.passes.gpu._regions import remap_operands
 from pyopt.passes.registry import define_pass
 from pyopt.spec.builder import Builder
+from pyopt.transforms.gpu_outlining import remap_operands
 
 _CHEAP_OPS = ("memref.dim", "arith.select", "arith.cmpi")
 
