@@ -2,8 +2,9 @@ from pyopt.analysis.aliasing import Aliases
 from pyopt.dialects import scf
 from pyopt.ir import Operation
 from pyopt.ir.reports import remark_missed, remark_passed
+from pyopt.passes.gpu._declined import Declined
 from pyopt.passes.gpu.convert_parallel_loops_to_gpu.launching import launch_nest
-from pyopt.passes.gpu.convert_parallel_loops_to_gpu.legality import Declined, check_nest
+from pyopt.passes.gpu.convert_parallel_loops_to_gpu.legality import check_nest
 from pyopt.passes.registry import define_pass
 
 

@@ -7,14 +7,11 @@ from pyopt.dialects import gpu, scf
 from pyopt.dialects.scf.trip_counts import constant_trip_count
 from pyopt.ir import ArrayAttr, Block, MemRefType, Operation, Value
 from pyopt.ir.reports import place_of
+from pyopt.passes.gpu._declined import Declined
 from pyopt.passes.gpu.convert_parallel_loops_to_gpu.bounds import is_invariant, upper_limit
 from pyopt.spec.effects import ALLOCATE, FREE, READ, is_effect_free, own_effects
 
 SEQUENTIAL = "sequential"
-
-
-class Declined(Exception):
-    """Says why."""
 
 
 class _Access(NamedTuple):
