@@ -59,7 +59,7 @@ def _find(p: Parser, name: str, start: int) -> OpInfo:
     if info is not None:
         return info
     dialect = name.partition(".")[0]
-    if dialect in dialect_modules():
+    if dialect in dialect_modules() and not missing_dialect(dialect):
         where = f"found in dialect ('{dialect}') that does not allow unknown operations"
         raise p.error(f"unregistered operation '{name}' {where}", start).hint(suggestion(name, OPS))
     if not p.allow_unregistered:

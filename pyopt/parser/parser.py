@@ -524,7 +524,7 @@ class Parser(AttributeParser):
         if dialect in dialects:
             tried = "" if word == name else f" (tried '{name}' as well)"
             error = self.error(f"custom op '{word}' is unknown{tried}", start)
-            return error.hint(suggestion(name, OPS))
+            return error.hint(missing_dialect(dialect) or suggestion(name, OPS))
         error = self.error(f"Dialect `{dialect}' not found for custom op '{word}' ", start)
         error.note(self.source.at(start), f"Available dialects: {', '.join(sorted(dialects))}")
         near = suggestion(dialect, dialects) if dialect else suggestion("func." + word, OPS)

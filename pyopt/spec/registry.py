@@ -21,6 +21,9 @@ MLIR_DIALECTS: Final = frozenset(
 )
 """Known so that a file that needs one which pyopt lacks is told so."""
 
+PARTIAL_DIALECTS: Final = frozenset(["nvvm", "rocdl", "spirv"])
+"""What pyopt lacks of these is treated as it is in a dialect that it lacks wholly."""
+
 _modules: Final[dict[str, str]] = {}
 
 
@@ -58,6 +61,8 @@ def op_named(name: str) -> OpInfo:
 
 def missing_dialect(name: str) -> str:
     """Names the cause when `name` is a dialect of MLIR that pyopt does not have, else ""."""
+    if name in PARTIAL_DIALECTS:
+        return f"pyopt does not have this part of MLIR's '{name}' dialect"
     if name in MLIR_DIALECTS and name not in dialect_modules():
         return f"pyopt does not have MLIR's '{name}' dialect"
     return ""

@@ -72,7 +72,7 @@ def dialect_attribute(p: AttributeParser, parts: list[Any], start: int) -> Attri
     dialect, dot, mnemonic = name.text[1:].partition(".")
     brackets: str = "" if parts[1] is None else parts[1].text
     body = mnemonic + brackets if dot else brackets[1:-1]
-    if load_dialect(dialect) is not None:
+    if load_dialect(dialect) is not None and not _is_missing_part(sigil, dialect, body):
         return _registered(p, sigil, dialect, start + len(dialect) + 2, len(body))
     attr = (
         OpaqueType.get(dialect, body)
@@ -95,6 +95,11 @@ UNREGISTERED_ADVICE = (
     "If this is intended, please call allowUnregisteredDialects() on the MLIRContext, or use"
     " -allow-unregistered-dialect with the MLIR opt tool used"
 )
+
+
+def _is_missing_part(sigil: str, dialect: str, body: str) -> bool:
+    mnemonic = body.strip().partition("<")[0].partition(" ")[0]
+    return bool(missing_dialect(dialect)) and f"{sigil}{dialect}.{mnemonic}" not in SYMBOLS
 
 
 def _registered(p: AttributeParser, sigil: str, dialect: str, start: int, length: int) -> Attribute:

@@ -1,0 +1,40 @@
+"""PTX's special registers."""
+
+from pyopt.dialects._devices import FixedRegister, RangedRegister, Register, declare
+
+REGISTERS: dict[str, type[Register]] = {}
+
+
+def _register(base: type[Register], name: str, summary: str, since: int = 0) -> None:
+    full = "nvvm.read.ptx.sreg." + name
+    intrinsic = "llvm." + full.replace("timer.lo", "timer_lo").replace(".smem.", "_smem_")
+    REGISTERS[name] = declare(base, full, summary + ".", intrinsic=intrinsic, since=since)
+
+
+for _axis in "xyz":
+    for _stem, _summary, _since in (
+        ("tid", "The thread's position in its block", 0),
+        ("ntid", "The number of threads in a block", 0),
+        ("ctaid", "The block's position in the grid", 0),
+        ("nctaid", "The number of blocks", 0),
+        ("clusterid", "The cluster's position in the grid", 90 * (_axis == "x")),
+        ("nclusterid", "The number of clusters", 0),
+        ("cluster.ctaid", "The block's position in its cluster", 90),
+        ("cluster.nctaid", "The number of blocks in a cluster", 90 * (_axis != "z")),
+    ):
+        _register(RangedRegister, f"{_stem}.{_axis}", f"{_summary}, along {_axis}", _since)
+_register(RangedRegister, "laneid", "The thread's position in its warp")
+_register(RangedRegister, "warpsize", "The number of threads in a warp")
+_register(RangedRegister, "warpid", "The warp's number in its block")
+_register(RangedRegister, "nwarpid", "The limit on warps' numbers")
+_register(RangedRegister, "smid", "The multiprocessor's number")
+_register(RangedRegister, "nsmid", "The limit on multiprocessors' numbers")
+_register(RangedRegister, "gridid", "The launch's number")
+_register(RangedRegister, "cluster.ctarank", "The block's number in its cluster", 90)
+_register(RangedRegister, "cluster.nctarank", "The number of blocks in a cluster")
+for _relation in "eq", "ge", "gt", "le", "lt":
+    _register(FixedRegister, f"lanemask.{_relation}", "A mask of lanes, compared with this one")
+for _kind in "total", "dynamic", "aggr":
+    _register(FixedRegister, f"{_kind}.smem.size", "A size of shared memory, in bytes")
+for _name in "clock", "clock64", "globaltimer", "globaltimer.lo":
+    _register(Register, _name, "A counter of cycles or nanoseconds")

@@ -1,0 +1,46 @@
+import shlex
+from collections.abc import Sequence
+from typing import Annotated
+
+from pyopt.dialects import nvvm
+from pyopt.ir import ArrayAttr, Operation, StringAttr
+from pyopt.passes.gpu._attach import Level, ModulePattern, attach, flag_set, modules_in
+from pyopt.passes.options import Spelled, UsageError
+from pyopt.passes.registry import define_pass
+
+
+@define_pass(title="GpuNVVMAttachTarget")
+def nvvm_attach_target(
+    op: Operation,
+    *,
+    module: ModulePattern = "",
+    triple: Annotated[str, "LLVM's target triple"] = "nvptx64-nvidia-cuda",
+    chip: Annotated[str, "The GPU, such as sm_80"] = "sm_50",
+    features: Annotated[str, "LLVM's target features, such as the PTX version"] = "+ptx60",
+    level: Level = 2,
+    fast: Annotated[bool, "Let library functions divide and take roots approximately"] = False,
+    ftz: Annotated[bool, "Flush denormal f32 values to zero"] = False,
+    libraries: Annotated[Sequence[str], "Bitcode files to link", Spelled("l")] = (),
+    ptxas_cmd_options: Annotated[str, "More arguments for ptxas"] = "",
+) -> None:
+    """Add an NVIDIA target to GPU modules, for --gpu-module-to-binary to compile for.
+
+    gpu.module @m { ... }  =>  gpu.module @m [#nvvm.target<chip = "sm_80">] { ... }
+    """
+    try:
+        arguments = [StringAttr.get(word) for word in shlex.split(ptxas_cmd_options)]
+    except ValueError as error:
+        raise UsageError(f"nvvm-attach-target: ptxas-cmd-options: {error}") from None
+    extra = {"ptxas-cmd-options": ArrayAttr.get(arguments)} if arguments else {}
+    attach(
+        modules_in(op),
+        module,
+        lambda: nvvm.Target.of(
+            O=level,
+            triple=triple,
+            chip=chip,
+            features=features,
+            flags=flag_set({"fast": fast, "ftz": ftz}, **extra),
+            link=[StringAttr.get(path) for path in libraries] or None,
+        ),
+    )
