@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from types import SimpleNamespace
+from typing import Any
 
-from pyopt.cli.flags import FLAGS
+from pyopt.cli.flags import FLAGS, PLUGIN_FLAGS, REQUESTS
 from pyopt.passes.registry import is_pass
 
 
@@ -27,7 +28,7 @@ def normalize(argv: Sequence[str]) -> tuple[list[tuple[str, str]], list[str]]:
             rest += [word, *words]
         elif not word.startswith("-") or word == "-":
             rest.append(word)
-        elif flag is None and is_pass(name):
+        elif flag is None and name not in REQUESTS and is_pass(name):
             passes.append((name, value))
         else:
             given = value if equals else flag and (flag.bare or next(words, None))
@@ -37,6 +38,7 @@ def normalize(argv: Sequence[str]) -> tuple[list[tuple[str, str]], list[str]]:
 
 def read_settings(argv: Sequence[str]) -> Settings:
     """Exits, through click, for --help, --version and mistakes."""
+    _load_plugins(argv)
     passes, rest = normalize(argv)
     values = _without_click(rest)
     if values is None:
@@ -46,17 +48,35 @@ def read_settings(argv: Sequence[str]) -> Settings:
     return Settings(passes=passes, **values)
 
 
+def _load_plugins(argv: Sequence[str]) -> None:
+    """Before anything else, because their passes are flags."""
+    words = iter(argv)
+    for word in words:
+        name, equals, value = word.lstrip("-").partition("=")
+        if word == "--":
+            return
+        if word.startswith("-") and name in PLUGIN_FLAGS:
+            from pyopt.spec.plugins import load_plugin
+
+            target = value if equals else next(words, None)
+            if target is not None:
+                load_plugin(target)
+
+
 def _without_click(words: list[str]) -> dict[str, object] | None:
     """Importing click takes as long as a small job, so a line with nothing to convert skips it."""
-    values: dict[str, object] = {flag.key: flag.default for flag in FLAGS.values()}
+    values: dict[str, Any] = {flag.key: flag.default for flag in FLAGS.values()}
     files = [word for word in words if not word.startswith("--")]
     for word in words:
         if word in files:
             continue
         name, equals, value = word[2:].partition("=")
         flag = FLAGS.get(name)
-        if flag is None or not equals or flag.repeats:
+        if flag is None or not equals:
             return None
+        if flag.repeats:
+            values[flag.key] = (*values[flag.key], value)
+            continue
         is_text = flag.metavar not in ("", "N")
         if not is_text and value != flag.bare:
             return None

@@ -6,11 +6,11 @@ from typing import Any
 
 import click
 
-from pyopt.cli.flags import FLAGS, Flag
+from pyopt.cli.flags import FLAGS, REQUESTS, Flag
 from pyopt.cli.help import show_help, version_text
 from pyopt.ir.diagnostics import suggestion
 from pyopt.passes.options import UsageError
-from pyopt.passes.registry import pass_names
+from pyopt.passes.registry import is_pass, pass_names
 
 
 def _option(flag: Flag) -> click.Option:
@@ -18,7 +18,7 @@ def _option(flag: Flag) -> click.Option:
     if flag.choices:
         type = click.Choice(flag.choices)
     elif flag.metavar == "N":
-        type = click.IntRange(min=-1)
+        type = click.IntRange(min=flag.minimum)
     return click.Option(
         [f"--{flag.name}", flag.key],
         type=type,
@@ -33,8 +33,7 @@ COMMAND = click.Command(
     params=[
         click.Argument(["input"], type=click.Path(allow_dash=True, readable=False), default="-"),
         *map(_option, FLAGS.values()),
-        click.Option(["--help", "--h", "--help-hidden"], is_flag=True),
-        click.Option(["--version"], is_flag=True),
+        *[click.Option([f"--{name}"], is_flag=True) for name in REQUESTS],
     ],
     add_help_option=False,
 )
@@ -44,13 +43,16 @@ def parse_with_click(words: list[str], passes: list[str]) -> dict[str, Any]:
     try:
         values = COMMAND.make_context("pyopt", words).params
     except click.NoSuchOption as error:
-        near = suggestion(error.option_name, [f"--{name}" for name in (*FLAGS, *pass_names())])
+        near = suggestion(
+            error.option_name, [f"--{name}" for name in (*FLAGS, *REQUESTS, *pass_names())]
+        )
         problem = f"Unknown command line argument '{error.option_name}'"
         raise UsageError(f"{problem}; {near or 'see pyopt --help'}") from None
     except click.UsageError as error:
         raise UsageError(error.format_message()) from None
-    if values.pop("help"):
-        show_help(passes)
+    if values["help"] or values["h"] or values["help_hidden"]:
+        named = [values["input"]] if is_pass(values["input"]) else []
+        show_help(passes + named, every_flag=values["help_hidden"])
         raise SystemExit(0)
     if values.pop("version"):
         click.echo(version_text())

@@ -20,6 +20,7 @@ class Flag:
         choices: Sequence[str] = (),
         bare: str | None = None,
         repeats: bool = False,
+        minimum: int = -1,
     ) -> None:
         self.name = name
         self.key = name.replace("-", "_")
@@ -30,6 +31,7 @@ class Flag:
         self.default = () if repeats else bool(default) if self.is_switch else default
         self.bare = "true" if self.is_switch else bare
         self.repeats = repeats
+        self.minimum = minimum
 
 
 FLAG_GROUPS = {
@@ -56,6 +58,20 @@ FLAG_GROUPS = {
         Flag("list-passes", "List the passes and their options"),
         Flag("show-dialects", "List the dialects"),
         Flag("mlir-disable-threading", "Run on one thread, as pyopt always does"),
+        Flag("load-pass-plugin", "Load passes from a Python file or module", "FILE", repeats=True),
+        Flag("load-dialect-plugin", "Load a dialect likewise", "FILE", repeats=True),
+    ],
+    "Checking by running": [
+        Flag("verify-semantics", "Run the functions after each pass, and compare"),
+        Flag("compare-with", "Run the functions of both files, and compare", "FILE"),
+        Flag("semantics-seed", "The seed of their inputs", "N", default=0, minimum=0),
+        Flag("semantics-timeout", "The seconds that one call may take", "N", default=10, minimum=1),
+    ],
+    "Reproducers": [
+        Flag("mlir-generate-reproducer", "Save the input with its pipeline", "FILE"),
+        Flag("mlir-pass-pipeline-crash-reproducer", "The same, if a pass fails", "FILE"),
+        Flag("mlir-pass-pipeline-local-reproducer", "With only that pass, and the IR before it"),
+        Flag("run-reproducer", "Run the pipeline that is saved in the input"),
     ],
     "Checks and messages": [
         Flag(
@@ -80,6 +96,7 @@ FLAG_GROUPS = {
         Flag("remarks-filter-missed", "Show only what they declined, and why", "REGEX"),
     ],
     "Printing": [
+        Flag("keep-names", "Keep the names of values: %sum stays %sum"),
         Flag("mlir-print-op-generic", "Use the generic form"),
         Flag("mlir-print-debuginfo", "Print locations"),
         Flag("mlir-pretty-debuginfo", "Print them for people; the result cannot be read back"),
@@ -105,6 +122,7 @@ FLAG_GROUPS = {
         ),
     ],
     "Watching passes": [
+        Flag("print-diff", "Show what each pass changed"),
         Flag("mlir-print-ir-before", "Print the IR before these passes", "PASSES", repeats=True),
         Flag("mlir-print-ir-after", "Print the IR after these passes", "PASSES", repeats=True),
         Flag("mlir-print-ir-before-all", "Print the IR before each pass"),
@@ -124,5 +142,11 @@ FLAG_GROUPS = {
             default="pipeline",
         ),
     ],
+    "The shell": [
+        Flag("completion", "Print the script for tab completion", choices=("bash", "zsh", "fish")),
+        Flag("complete", "List the ways to go on with a line, for that script", "LINE"),
+    ],
 }
+REQUESTS = ("help", "h", "help-hidden", "version")
+PLUGIN_FLAGS = ("load-pass-plugin", "load-dialect-plugin")
 FLAGS = {flag.name: flag for group in FLAG_GROUPS.values() for flag in group}

@@ -2,20 +2,35 @@
 
 from __future__ import annotations
 
+import shutil
 import sys
 import textwrap
 from collections.abc import Iterable
-from itertools import groupby
 
 import pyopt
-from pyopt.cli.flags import FLAG_GROUPS, Flag
+from pyopt.cli.flags import FLAG_GROUPS, FLAGS, Flag
 from pyopt.cli.terminal import Line, show
 from pyopt.ir import core
 from pyopt.passes.options import Option
 from pyopt.passes.registry import PassInfo, find_pass, pass_area, pass_names
+from pyopt.spec.plugins import DIALECTS, installed
+from pyopt.spec.registry import dialect_modules
 
-_WIDTH = 100
-_COLUMN = 42
+_WIDEST = 110
+_COLUMN = 34
+_COMMON_FLAGS = (
+    "o pass-pipeline allow-unregistered-dialect split-input-file verify-diagnostics verify-semantics"
+    " compare-with print-diff keep-names remarks-filter mlir-print-ir-after-all mlir-timing"
+    " load-pass-plugin"
+).split()
+AREA_TITLES = {
+    "general": "any dialect",
+    "loops": "linalg and scf",
+    "memory": "memref",
+    "sparse": "sparse_tensor",
+    "convert": "lowering",
+}
+"""For the packages of passes that are not named after their dialect."""
 
 
 def version_text() -> str:
@@ -23,9 +38,17 @@ def version_text() -> str:
     return f"pyopt {pyopt.__version__} ({build}), compatible with mlir-opt 22"
 
 
+def _wrapped(text: str, margin: int) -> list[str]:
+    width = min(shutil.get_terminal_size((_WIDEST, 0)).columns, _WIDEST) - margin
+    return textwrap.wrap(text, max(width, 30), break_on_hyphens=False, break_long_words=False)
+
+
 def _entry(indent: int, name: str, help: str) -> Line:
-    gap = max(_COLUMN - indent - len(name), 2)
-    return [(" " * indent, ""), (name, "cyan"), (" " * gap + help, "")]
+    """Help starts in a column of its own: below the name, if that is too long."""
+    margin = "\n" + " " * _COLUMN
+    gap = _COLUMN - indent - len(name)
+    text = (" " * gap if gap > 1 else margin) + margin.join(_wrapped(help, _COLUMN))
+    return [(" " * indent, ""), (name, "cyan"), (text.rstrip(), "")]
 
 
 def _flag_line(flag: Flag) -> Line:
@@ -48,44 +71,58 @@ def _pass_lines(info: PassInfo) -> list[Line]:
     return [_entry(2, f"--{info.name}", info.summary), *map(_option_line, info.options)]
 
 
+def list_dialects() -> None:
+    print("Available Dialects: " + ",".join(sorted({*dialect_modules(), *installed(DIALECTS)})))
+
+
 def list_passes() -> None:
     lines = [line for name in pass_names() for line in _pass_lines(find_pass(name))]
     show([[("Passes:", "bold")], *lines], sys.stdout)
 
 
-def show_help(passes: Iterable[str]) -> None:
+def passes_by_dialect() -> dict[str, list[str]]:
+    """Those for any dialect come first, and lowerings and plugins last."""
+    groups: dict[str, list[str]] = {}
+    order = {"general": -1, "convert": 1, "plugins": 2}
+    for name in sorted(pass_names(), key=lambda n: (order.get(pass_area(n), 0), pass_area(n))):
+        groups.setdefault(AREA_TITLES.get(pass_area(name), pass_area(name)), []).append(name)
+    return groups
+
+
+def show_help(passes: Iterable[str], every_flag: bool = False) -> None:
     """For the passes named, or else for the command."""
-    lines: list[Line] = []
-    for info in map(find_pass, passes):
-        details = textwrap.dedent((info.function.__doc__ or "").partition("\n")[2]).strip()
-        lines += [
-            *_pass_lines(info),
-            [],
-            *([("    " + line, "")] for line in details.splitlines()),
-            [],
-        ]
-    show(lines or _overview(), sys.stdout)
+    lines = [line for name in passes for line in _pass_help(find_pass(name))]
+    show(lines[:-1] or _overview(every_flag), sys.stdout)
 
 
-def _overview() -> list[Line]:
+def _pass_help(info: PassInfo) -> list[Line]:
+    usage = f"pyopt [FILE] --{info.name}" + "[='OPTION=VALUE ...']" * bool(info.options)
+    lines: list[Line] = [[("Usage: ", "bold"), (usage, "")], []]
+    for paragraph in filter(None, [info.summary, *info.details.split("\n\n")]):
+        is_prose = not any(line[:1] in " -" for line in paragraph.splitlines())
+        rows = _wrapped(paragraph, 0) if is_prose else paragraph.splitlines()
+        lines += [*([(row, "" if is_prose else "green")] for row in rows), []]
+    if info.anchor:
+        lines += [[("Runs on: ", "bold"), (info.anchor, "")], []]
+    if info.options:
+        lines += [[("Options:", "bold")], *map(_option_line, info.options), []]
+    return lines
+
+
+def _overview(every_flag: bool) -> list[Line]:
+    about = (
+        "Reads MLIR, runs the passes in the order given, and prints the result, as mlir-opt 22 does."
+        " --PASS --help explains a pass, and --help-hidden lists every flag."
+    )
     lines: list[Line] = [
         [("Usage: ", "bold"), ("pyopt [FILE] [--PASS[='OPTION=VALUE ...']]... [FLAGS]", "")],
-        [],
-        [
-            (
-                "Reads MLIR, runs the passes in the order given, and prints the result, as mlir-opt 22 does.",
-                "",
-            )
-        ],
-        [("`pyopt --PASS --help` shows a pass's options. Flags take one dash or two.", "")],
+        *([(row, "")] for row in _wrapped(about, 0)),
     ]
-    for title, flags in FLAG_GROUPS.items():
+    groups = FLAG_GROUPS if every_flag else {"Common flags": [FLAGS[n] for n in _COMMON_FLAGS]}
+    for title, flags in groups.items():
         lines += [[], [(title + ":", "bold")], *map(_flag_line, flags)]
-    for area, names in groupby(sorted(pass_names(), key=pass_area), key=pass_area):
-        wrapped = textwrap.wrap("  ".join(names), _WIDTH, break_on_hyphens=False)
-        lines += [
-            [],
-            [(f"Passes ({area}):", "bold")],
-            *([("  " + line, "cyan")] for line in wrapped),
-        ]
+    lines.append([])
+    for title, names in passes_by_dialect().items():
+        lines.append([(f"Passes for {title}:" if title != "plugins" else "Plugins:", "bold")])
+        lines += [[("  " + row, "cyan")] for row in _wrapped("  ".join(names), 2)]
     return lines

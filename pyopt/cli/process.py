@@ -36,22 +36,34 @@ def guarded(program: str, command: Callable[[Sequence[str]], int], argv: Sequenc
 
 def _explain(program: str, error: Exception) -> int:
     from pyopt.cli.reporter import Reporter, report_plain_error
+    from pyopt.spec.plugins import PluginError
 
     if isinstance(error, IRError):
         for diagnostic in error.diagnostics:
             Reporter().report(diagnostic)
         return 1
-    if isinstance(error, UsageError | MemoryError):
+    if isinstance(error, UsageError | PluginError | MemoryError):
         report_plain_error(program, str(error) or "out of memory")
         return 1
     if os.environ.get("PYOPT_TRACEBACK"):
         raise error
-    context = "".join(f" {note}" for note in getattr(error, "__notes__", ()))
-    advice = "This is a bug in pyopt; set PYOPT_TRACEBACK=1 to see where."
-    report_plain_error(
-        program, f"internal error{context}: {type(error).__name__}: {error}. {advice}"
-    )
+    report_plain_error(program, _internal_error(program, error))
     return INTERNAL_ERROR
+
+
+def _internal_error(program: str, error: Exception) -> str:
+    from pyopt.passes.manager import IN_PASS
+    from pyopt.spec.plugins import place_in_plugin
+
+    notes = getattr(error, "__notes__", ())
+    passes = [f" {note}" for note in notes if note.startswith(IN_PASS)]
+    place = place_in_plugin(error)
+    advice = [f"It came through a plugin, at {place}" if place else "This is a bug in pyopt"]
+    advice[0] += "; set PYOPT_TRACEBACK=1 to see where."
+    advice += [note for note in notes if not note.startswith(IN_PASS)]
+    if passes and len(advice) == 1 and program == "pyopt":
+        advice.append("For a reproducer, add --mlir-pass-pipeline-crash-reproducer=FILE.")
+    return "\n".join([f"internal error{''.join(passes)}: {type(error).__name__}: {error}", *advice])
 
 
 def run_and_exit(program: str, command: Callable[[Sequence[str]], int]) -> NoReturn:

@@ -37,13 +37,16 @@ class _Span:
 
 
 class Timer(Observer):
-    def __init__(self, pipeline: Pipeline) -> None:
+    def __init__(self) -> None:
         self.start = perf_counter()
         self.pass_start = 0.0
         self.root = _Span("Total")
         self.root.children["Parser"] = _Span("Parser")
         self.spans: dict[Pass, list[_Span]] = {}  # a pass's row, and those that it is under
-        self._add_rows(pipeline.merged(), [self.root])
+
+    def before_pipeline(self, pipeline: Pipeline, op: Operation) -> None:
+        if not self.spans.keys() >= set(pipeline.passes()):
+            self._add_rows(pipeline.merged(), [self.root])
 
     @contextmanager
     def measuring(self, name: str) -> Iterator[None]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pyopt.ir.attribute import Attribute, Type
-from pyopt.ir.core import NO_ATTRS, Block, Operation, Region, create_op
+from pyopt.ir.core import NO_ATTRS, Block, Operation, Region, Value, create_op
 from pyopt.ir.diagnostics import error_at
 from pyopt.ir.locations import FileLoc, Source
 from pyopt.parser.parser import Parser
@@ -12,10 +12,17 @@ from pyopt.spec.registry import op_named
 
 
 def parse_source(
-    source: Source, allow_unregistered: bool = False, implicit_module: bool = True
+    source: Source,
+    allow_unregistered: bool = False,
+    implicit_module: bool = True,
+    names: dict[Value, str] | None = None,
 ) -> Operation:
-    """The one top-level op, or a module around the ops. It is not yet verified."""
+    """The one top-level op, or a module around the ops. It is not yet verified.
+
+    `names` gains the name that each value is written with.
+    """
     p = Parser(source, allow_unregistered)
+    p.written_names = names
     block = Block()
     while p.position < p.size:
         if p.peek("#") or p.peek("!"):

@@ -115,6 +115,7 @@ class Parser(AttributeParser):
         self.values: dict[str, Value] = {}
         self.defined: list[str] = []  # in order, so that a region can forget its own
         self.placeholders: dict[Placeholder, None] = {}
+        self.written_names: dict[Value, str] | None = None  # filled in if someone provides it
         self.blocks: dict[str, Block] = {}
         self.undefined_blocks: dict[Block, int] = {}
         self.forward_locations: list[tuple[Operation | BlockArgument, ForwardLocation]] = []
@@ -331,10 +332,16 @@ class Parser(AttributeParser):
         self.advance(self.position + 1)
         self.check_blocks_defined()
         self.blocks, self.undefined_blocks = blocks, undefined
+        self._record_names(first_name)
         while len(self.defined) > first_name:
             del self.values[self.defined.pop()]
         self.depth -= 1
         return region
+
+    def _record_names(self, first: int) -> None:
+        if self.written_names is not None:
+            for name in self.defined[first:]:
+                self.written_names[self.values[name]] = name.partition("#")[0]
 
     def terminated_region(self, state: OpState, arguments: Sequence[Argument] = ()) -> Region:
         """`region`, with the block and the implicit terminator that the text may leave out."""
@@ -533,6 +540,7 @@ class Parser(AttributeParser):
     def finish(self) -> None:
         """Check, at the end of the file, that every forward reference was met."""
         self.check_blocks_defined()
+        self._record_names(0)
         if self.placeholders:
             positions = [placeholder.position for placeholder in self.placeholders]
             self._fail_at_each(positions, "use of undeclared SSA value name")

@@ -11,9 +11,15 @@ from pyopt.parser.pipeline import parse_pipeline
 from pyopt.passes.pipeline import ANY, Pass, Pipeline
 from pyopt.spec.verifier import verify
 
+IN_PASS = "in pass "
+"""Starts the note that an exception gains as it leaves a pass."""
+
 
 class Observer:
     """Watches passes run: to time them, say, or to print the IR around them."""
+
+    def before_pipeline(self, pipeline: Pipeline, op: Operation) -> None:
+        pass
 
     def before_pass(self, step: Pass, op: Operation) -> None:
         pass
@@ -31,6 +37,8 @@ class PassManager:
         """Raises IRError if a pass fails."""
         if pipeline.steps and pipeline.anchor not in (ANY, op.name):
             raise op.plain_error(f"can't run '{pipeline.anchor}' pass manager on '{op.name}' op")
+        for observer in self.observers:
+            observer.before_pipeline(pipeline, op)
         self._run_steps(pipeline.merged(), op)
 
     def _run_steps(self, pipeline: Pipeline, op: Operation) -> None:
@@ -67,7 +75,7 @@ class PassManager:
                 verify(op)
             failed = False
         except Exception as error:
-            error.add_note(f"in pass '{step.info.name}'")
+            error.add_note(f"{IN_PASS}'{step.info.name}'")
             raise
         finally:
             current_report.reset(token)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from pyopt.ir.core import OpInfo
+from pyopt.ir import format_symbol, symbol_name
+from pyopt.ir.core import Operation, OpInfo
 from pyopt.ir.diagnostics import suggestion
 from pyopt.ir.reports import Report
 from pyopt.ir.traits import ISOLATED
@@ -29,6 +30,11 @@ class Pass:
         if self.info.any_function:
             return issubclass(op.cls, FunctionLike)
         return self.info.anchor in ("", op.name)
+
+    def describe_on(self, op: Operation) -> str:
+        """`cse on @f`"""
+        name = symbol_name(op)
+        return self.info.name if name is None else f"{self.info.name} on {format_symbol(name)}"
 
     def __str__(self) -> str:
         values = [(o, self.arguments.get(o.parameter, o.default)) for o in self.info.options]

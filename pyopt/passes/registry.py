@@ -38,6 +38,17 @@ class PassInfo:
     def summary(self) -> str:
         return (self.function.__doc__ or "").partition("\n")[0]
 
+    @property
+    def details(self) -> str:
+        """The rest of its docstring."""
+        from inspect import cleandoc
+
+        return cleandoc(self.function.__doc__ or "").partition("\n")[2].strip("\n")
+
+    @property
+    def is_plugin(self) -> bool:
+        return not self.function.__module__.startswith("pyopt.")
+
     @cached_property
     def options(self) -> list[Option]:
         defaults = self.function.__kwdefaults__ or {}
@@ -68,6 +79,12 @@ class PassInfo:
 _declared: dict[str, PassInfo] = {}
 
 
+def _declare(info: PassInfo) -> None:
+    if info.is_plugin and info.name in _pass_modules():
+        raise ValueError(f"pyopt already has a pass named '{info.name}'")
+    _declared[info.name] = info
+
+
 def define_pass(
     on: str = "",
     *,
@@ -83,8 +100,7 @@ def define_pass(
     """
 
     def declare(function: F) -> F:
-        info = PassInfo(function, on, any_function, statistics, title)
-        _declared[info.name] = info
+        _declare(PassInfo(function, on, any_function, statistics, title))
         return function
 
     return declare
@@ -95,8 +111,7 @@ def define_pipeline(function: F) -> F:
 
     The text is as in `--pass-pipeline`, without the outer op. Passes in it nest themselves.
     """
-    info = PassInfo(function, is_pipeline=True)
-    _declared[info.name] = info
+    _declare(PassInfo(function, is_pipeline=True))
     return function
 
 
@@ -113,16 +128,22 @@ def _pass_modules() -> dict[str, str]:
 
 
 def pass_names() -> list[str]:
-    return sorted(_pass_modules().keys() | _declared.keys())
+    from pyopt.spec.plugins import PASSES, installed
+
+    return sorted({*_pass_modules(), *_declared, *installed(PASSES)})
 
 
 def is_pass(name: str) -> bool:
-    return name in _declared or name in _pass_modules()
+    return name in _declared or name in _pass_modules() or name in pass_names()
 
 
 def find_pass(name: str) -> PassInfo:
     if name not in _declared and name in _pass_modules():
         import_module(_pass_modules()[name])
+    if name not in _declared:
+        from pyopt.spec.plugins import PASSES, load_installed
+
+        load_installed(PASSES, name)
     if name not in _declared:
         problem = f"'{name}' does not refer to a registered pass or pass pipeline"
         near = suggestion(name, pass_names())

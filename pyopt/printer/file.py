@@ -53,6 +53,8 @@ def print_file(op: Operation, options: PrintOptions, external: Resources) -> Pri
         scope, parent = parent, parent_op(parent)
     namer = Namer(options)
     namer.name_all(scope)
+    if options.rename is not None:
+        options.rename(scope)
     p = Printer(options, namer.op_ids)
     whole_file = p.use_aliases = parent_op(op) is None and not options.local_scope
     p.root(op)

@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
+from pyopt.ir.core import Operation
+
 
 class PrintOptions:
     """Each stands for one of the `--mlir-print-*` and `--mlir-elide-*` flags. A limit of -1 is none."""
@@ -20,6 +24,7 @@ class PrintOptions:
         hex_above: int = 100,
         elide_elements_above: int = -1,
         elide_resources_above: int = -1,
+        rename: Callable[[Operation], None] | None = None,
     ) -> None:
         self.generic = generic
         self.debug_info = debug_info
@@ -32,6 +37,7 @@ class PrintOptions:
         self.hex_above = hex_above
         self.elide_elements_above = elide_elements_above
         self.elide_resources_above = elide_resources_above
+        self.rename = rename  # overrides the usual names of the values in an op
 
     def for_messages(self) -> PrintOptions:
         """For an op in a diagnostic, which may be invalid."""

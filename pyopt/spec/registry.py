@@ -44,11 +44,15 @@ def declare_dialect(name: str, module: str) -> None:
 def load_dialect(name: str) -> Any:
     """The dialect's module, or None if there is no such dialect."""
     module = dialect_modules().get(name)
-    return None if module is None else import_module(module)
+    if module is None:
+        from pyopt.spec.plugins import DIALECTS, load_installed
+
+        return load_installed(DIALECTS, name)
+    return import_module(module)
 
 
 def find_op(name: str) -> OpInfo | None:
-    if name not in OPS:
+    if name not in OPS and "." in name:
         load_dialect(name.partition(".")[0])
     return OPS.get(name)
 
