@@ -93,12 +93,17 @@ class Lowering(Conversion):
         return self.descriptor(memref).element(type, self.type(type.element), subscripts, flags)
 
     def function(
-        self, user: Operation, name: str, params: Sequence[Type], result: Type = llvm.void
+        self,
+        user: Operation,
+        name: str,
+        params: Sequence[Type],
+        result: Type = llvm.void,
+        variadic: bool = False,
     ) -> llvm.Func:
         """The function `name`, declared at the start of the module around `user` if it is missing."""
         table = nearest_symbol_table(user.parent)
         assert table is not None
-        wanted = llvm.FuncType(result, tuple(params))
+        wanted = llvm.FuncType(result, tuple(params), variadic)
         symbols = self.symbols.symbols(table)
         found = symbols.get(name)
         if found is None or found.erased:

@@ -31,7 +31,7 @@ def lower_call(op: func.Call | func.CallIndirect, rw: Lowering) -> bool:
     type = rw.types.return_type(op.result_types, bare)
     if type is None or (bare and any(map(_is_unranked, op.operand_types))):
         return False
-    arguments = [piece for value in op.operands for piece in _passed(rw, value, bare)]
+    arguments = [piece for value in op.operands for piece in passed(rw, value, bare)]
     variadic = None
     if callee is not None and is_variadic(callee):
         variadic = llvm.FuncType(type, tuple([value.type for value in arguments]), True)
@@ -51,7 +51,7 @@ def lower_call(op: func.Call | func.CallIndirect, rw: Lowering) -> bool:
     return True
 
 
-def _passed(rw: Lowering, value: Value, bare: bool) -> list[Value]:
+def passed(rw: Lowering, value: Value, bare: bool) -> list[Value]:
     if not isinstance(value.type, MemRefType):
         return [rw.converted(value)]
     return [rw.descriptor(value).aligned()] if bare else rw.descriptor(value).unpack()

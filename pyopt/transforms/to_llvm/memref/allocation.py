@@ -51,7 +51,7 @@ class Allocator(NamedTuple):
     generic: bool = False
 
 
-class _Extent(NamedTuple):
+class Extent(NamedTuple):
     """Of a row-major buffer."""
 
     sizes: list[Value]
@@ -59,7 +59,7 @@ class _Extent(NamedTuple):
     elements: Value
 
 
-def _extent(rw: Lowering, type: MemRefType, given: Sequence[Mixed]) -> _Extent:
+def row_major_extent(rw: Lowering, type: MemRefType, given: Sequence[Mixed]) -> Extent:
     sizes = [rw.index_constant(n) if isinstance(n, int) else n for n in converted_mixed(rw, given)]
     running = rw.index_constant(1)
     strides = []
@@ -71,12 +71,13 @@ def _extent(rw: Lowering, type: MemRefType, given: Sequence[Mixed]) -> _Extent:
             running = rw.value(llvm.Mul, running, sizes[dim])
         else:
             running = rw.index_constant(prod(type.shape[dim:]))
-    return _Extent(sizes, strides[::-1], running)
+    return Extent(sizes, strides[::-1], running)
 
 
-def _describe(
-    rw: Lowering, op: Operation, allocated: Value, aligned: Value, extent: _Extent
+def describe(
+    rw: Lowering, op: Operation, allocated: Value, aligned: Value, extent: Extent, *rest: Value
 ) -> bool:
+    """Replace the memref that `op` makes by its descriptor, and any other results by `rest`."""
     descriptor = Descriptor.poison(rw, rw.type(op.results[0].type))
     descriptor.set_allocated(allocated)
     descriptor.set_aligned(aligned)
@@ -84,11 +85,11 @@ def _describe(
     for field, values in (SIZES, extent.sizes), (STRIDES, extent.strides):
         for dim, value in enumerate(values):
             descriptor.put(value, field, dim)
-    rw.replace(op, descriptor.value)
+    rw.replace(op, [descriptor.value, *rest])
     return True
 
 
-def _is_plain(rw: Lowering, type: MemRefType) -> bool:
+def is_plain(rw: Lowering, type: MemRefType) -> bool:
     return has_identity_layout(type) and rw.types.convert(type) is not None
 
 
@@ -115,17 +116,17 @@ def _round_up(rw: Lowering, number: Value, multiple: Value) -> Value:
 
 @PATTERNS.on(memref.Alloc)
 def lower_alloc(op: memref.Alloc, rw: Lowering) -> bool:
-    if not _is_plain(rw, op.type):
+    if not is_plain(rw, op.type):
         return False
     aligned = rw.options(Allocator).aligned
     name = "aligned_alloc" if aligned else "malloc"
     function = _heap_function(rw, op, name, [rw.index] * (1 + aligned), llvm.ptr)
     if function is None:
         return False
-    extent = _extent(rw, op.type, op.mixed_sizes)
+    extent = row_major_extent(rw, op.type, op.mixed_sizes)
     size = byte_count(rw, op.type.element, extent.elements)
     allocate = _allocate_aligned if aligned else _allocate_padded
-    return _describe(rw, op, *allocate(rw, op, function, size), extent)
+    return describe(rw, op, *allocate(rw, op, function, size), extent)
 
 
 def _allocate_padded(
@@ -165,9 +166,9 @@ def _allocate_aligned(
 
 @PATTERNS.on(memref.Alloca)
 def lower_alloca(op: memref.Alloca, rw: Lowering) -> bool:
-    if not _is_plain(rw, op.type):
+    if not is_plain(rw, op.type):
         return False
-    extent = _extent(rw, op.type, op.mixed_sizes)
+    extent = row_major_extent(rw, op.type, op.mixed_sizes)
     memory = rw.value(
         llvm.Alloca,
         extent.elements,
@@ -175,7 +176,7 @@ def lower_alloca(op: memref.Alloca, rw: Lowering) -> bool:
         alignment=op.alignment,
         res=pointer_type(rw, op.memref),
     )
-    return _describe(rw, op, memory, memory, extent)
+    return describe(rw, op, memory, memory, extent)
 
 
 @PATTERNS.on(memref.Dealloc)
@@ -198,7 +199,7 @@ def _nested_arrays(rw: Lowering, type: MemRefType) -> Type:
 @PATTERNS.on(memref.Global)
 def lower_global(op: memref.Global, rw: Lowering) -> bool:
     pointer, value = rw.types.pointer(op.type), op.initial_value
-    if not _is_plain(rw, op.type) or pointer is None:
+    if not is_plain(rw, op.type) or pointer is None:
         return False
     if isinstance(value, DenseAttr) and not op.type.rank:
         value = value.element(0)
@@ -222,11 +223,11 @@ def lower_global(op: memref.Global, rw: Lowering) -> bool:
 @PATTERNS.on(memref.GetGlobal)
 def lower_get_global(op: memref.GetGlobal, rw: Lowering) -> bool:
     type, pointer = memref_type(op.result), pointer_type(rw, op.result)
-    if not _is_plain(rw, type):
+    if not is_plain(rw, type):
         return False
-    extent = _extent(rw, type, type.shape)
+    extent = row_major_extent(rw, type, type.shape)
     byte_count(rw, type.element, extent.elements)  # unused, but in mlir-opt's output
     address = rw.value(llvm.AddressOf, global_name=op.symbol, res=pointer)
     first = gep(rw, address, _nested_arrays(rw, type), [0] * (type.rank + 1))
     allocated = rw.value(llvm.IntToPtr, index_constant(rw, _NOT_FREEABLE, i64), res=pointer)
-    return _describe(rw, op, allocated, first, extent)
+    return describe(rw, op, allocated, first, extent)

@@ -1,0 +1,76 @@
+"""Math as calls of a device's library, one element at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from pyopt.dialects import llvm
+from pyopt.dialects.llvm.builders import call, constant, poison
+from pyopt.ir import Operation, Type, Value, VectorType, bf16, element_type, f16, f32, i1, i32, i64
+from pyopt.spec.functions import FunctionLike
+from pyopt.transforms.gpu_lowering.device import DeviceLowering
+from pyopt.transforms.to_llvm.elementwise import by_rows
+
+FunctionOf = Callable[[Operation, Type], str | None]
+"""The library's function for an op on that type of scalar, if it has one."""
+
+
+def declare_before(
+    rw: DeviceLowering, user: Operation, name: str, params: Sequence[Type], result: Type
+) -> llvm.Func:
+    """`Lowering.function`, but a new one goes just before the function around `user`."""
+    symbols, around = rw.symbols.symbols(rw.module), user.enclosing(FunctionLike)
+    if (name not in symbols or symbols[name].erased) and around and around.parent is rw.module:
+        with rw.saved():
+            rw.before(around)
+            type = llvm.FuncType(result, tuple(params))
+            symbols[name] = rw.op(llvm.Func, sym_name=name, function_type=type)
+    return rw.function(user, name, params, result)
+
+
+def allows_approximation(op: Operation) -> bool:
+    return "afn" in getattr(op.attrs.get("fastmath"), "flags", ())
+
+
+def call_library(op: Operation, rw: DeviceLowering, function_of: FunctionOf) -> bool:
+    """math.tan %x : f16  =>  fptrunc(tanf(fpext %x)), unless the library has an f16 function."""
+    source = element_type(op.operands[0].type)
+    working = f32 if source in (f16, bf16) and not function_of(op, source) else source
+    name = function_of(op, working)
+    type = rw.types.convert(op.results[0].type)
+    if (
+        not name
+        or type is None
+        or any(element_type(t) not in (source, i32) for t in op.operand_types)
+    ):
+        return False
+    if isinstance(op.results[0].type, VectorType) and True in op.results[0].type.scalable:
+        return False
+
+    def scalar(result: Type, operands: list[Value]) -> Value:
+        if working is not source:
+            operands = [
+                rw.value(llvm.FPExt, x, res=working) if x.type is source else x for x in operands
+            ]
+        returned = i32 if result is i1 else working
+        function = declare_before(rw, op, name, [x.type for x in operands], returned)
+        value = call(rw, function, operands).results[0]
+        if result is i1:
+            return rw.value(llvm.ICmp, value, rw.i32(0), predicate="ne")
+        return value if returned is result else rw.value(llvm.FPTrunc, value, res=result)
+
+    def row(result: Type, operands: list[Value]) -> Value:
+        if not isinstance(result, VectorType):
+            return scalar(result, operands)
+        vector = poison(rw, result)
+        for lane in range(result.element_count):
+            position = constant(rw, lane, i64)
+            items = [
+                rw.value(llvm.ExtractElement, x, position) if isinstance(x.type, VectorType) else x
+                for x in operands
+            ]
+            vector = rw.value(llvm.InsertElement, vector, scalar(result.element, items), position)
+        return vector
+
+    rw.replace(op, by_rows(rw, type, rw.converted_all(op.operands), row))
+    return True
