@@ -90,7 +90,7 @@ class Subject:
         linkage = function.linkage if isinstance(function, llvm.Func) else ""
         self.is_private = not function.is_public or linkage in ("private", "internal")
         self.type = FunctionType.get(function.input_types, function.output_types)
-        self.signature = Signature(function)
+        self.signature = Signature(function, function.input_types)
         self.text = print_op(self.module, PrintOptions(generic=True))
 
     def lowered(self, type: FunctionType, strict: bool) -> tuple[Operation, Signature]:
@@ -104,7 +104,7 @@ class Subject:
         driver = _driver(self.name, type)
         entry = driver.regions[0].entry.ops[0]
         assert isinstance(entry, FunctionLike)
-        signature = Signature(entry)
+        signature = Signature(entry, entry.input_types)
         try:
             with handling(lambda _: None):
                 verify(module)
