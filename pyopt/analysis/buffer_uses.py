@@ -57,10 +57,28 @@ def later_names(use: Use) -> list[Value]:
     return [result for result in results if not is_allocation(result)]
 
 
-class BufferUses:
-    """The values that may be `buffer` or a view of it, and their uses, other than those in `cut`."""
+class Step:
+    """What one use does with a buffer."""
 
-    def __init__(self, buffer: Value, cut: Collection[Use] = ()) -> None:
+    def __init__(self, use: Use) -> None:
+        self.later = later_names(use)
+        self.frees = has_effect_on(use.op, use.value, FREE)
+        self.escapes = not self.frees and _escapes(use, bool(self.later))
+
+
+Steps = dict[Use, Step]
+
+
+class BufferUses:
+    """The values that may be `buffer` or a view of it, and their uses, other than those in `cut`.
+
+    Buffers that flow together share uses: give one `steps` to each, while the flows stay as they are.
+    """
+
+    def __init__(
+        self, buffer: Value, cut: Collection[Use] = (), steps: Steps | None = None
+    ) -> None:
+        known: Steps = {} if steps is None else steps
         self.names = [buffer]
         self.uses: list[Use] = []
         self.frees: list[Operation] = []
@@ -72,12 +90,14 @@ class BufferUses:
                 if use in cut:
                     continue
                 self.uses.append(use)
-                later = later_names(use)
-                if has_effect_on(use.op, name, FREE):
+                step = known.get(use)
+                if step is None:
+                    step = known[use] = Step(use)
+                if step.frees:
                     self.frees.append(use.op)
-                elif _escapes(use, bool(later)):
+                if step.escapes:
                     self.escapes.append(use)
-                for value in later:
+                for value in step.later:
                     if value not in seen:
                         seen.add(value)
                         self.names.append(value)

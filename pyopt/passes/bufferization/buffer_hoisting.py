@@ -1,4 +1,4 @@
-from pyopt.analysis.buffer_uses import BufferUses
+from pyopt.analysis.buffer_uses import BufferUses, Steps
 from pyopt.dialects import memref
 from pyopt.ir import Block, Operation
 from pyopt.ir.dominance import Dominance, post_order
@@ -20,14 +20,14 @@ def buffer_hoisting(function: Operation) -> None:
           scf.yield %a                    scf.yield %a
     """
     dominance = Dominance()
+    steps: Steps = {}
     for alloc in function.find_all(memref.Alloc):
         if alloc.parent is not function or not alloc.memref.block.is_entry:
-            _hoist(alloc, dominance)
+            _hoist(alloc, BufferUses(alloc.memref, steps=steps), dominance)
 
 
-def _hoist(alloc: memref.Alloc, dominance: Dominance) -> None:
+def _hoist(alloc: memref.Alloc, uses: BufferUses, dominance: Dominance) -> None:
     home = alloc.memref.block
-    uses = BufferUses(alloc.memref)
     goal = common_block(uses, dominance)
     if goal is None or goal is home:
         return

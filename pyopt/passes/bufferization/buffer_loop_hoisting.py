@@ -1,4 +1,4 @@
-from pyopt.analysis.buffer_uses import BufferUses
+from pyopt.analysis.buffer_uses import BufferUses, Steps
 from pyopt.dialects import memref
 from pyopt.dialects.memref.allocation import AllocLike
 from pyopt.dialects.scf.parallel import ParallelLoop
@@ -18,14 +18,14 @@ def buffer_loop_hoisting(function: Operation) -> None:
         scf.for ... {                   %a = memref.alloc()
           %a = memref.alloc()     =>    scf.for ... {
     """
+    steps: Steps = {}
     for cls in memref.Alloc, memref.Alloca:
         for alloc in function.find_all(cls):
             if isinstance(alloc.parent, Loop):
-                _hoist(alloc)
+                _hoist(alloc, BufferUses(alloc.memref, steps=steps))
 
 
-def _hoist(alloc: AllocLike) -> None:
-    uses = BufferUses(alloc.memref)
+def _hoist(alloc: AllocLike, uses: BufferUses) -> None:
     obstacle = uses.escape_reason() or _obstacle_to_freeing(alloc, uses)
     outermost: Operation = alloc
     while not obstacle and isinstance(outermost.parent, Loop):

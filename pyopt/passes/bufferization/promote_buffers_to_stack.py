@@ -1,6 +1,6 @@
 from typing import Annotated
 
-from pyopt.analysis.buffer_uses import BufferUses
+from pyopt.analysis.buffer_uses import BufferUses, Steps
 from pyopt.dialects import memref
 from pyopt.dialects.dlti.layout import index_width
 from pyopt.ir import (
@@ -39,9 +39,10 @@ def promote_buffers_to_stack(
 
         %a = memref.alloc() : memref<4xf32>   =>   %a = memref.alloca() : memref<4xf32>
     """
+    steps: Steps = {}
     for alloc in function.find_all(memref.Alloc):
         size_limits = max_alloc_size_in_bytes, max_rank_of_allocated_memref
-        obstacle = _size_obstacle(alloc, *size_limits) or _lifetime_obstacle(alloc)
+        obstacle = _size_obstacle(alloc, *size_limits) or _lifetime_obstacle(alloc, steps)
         if obstacle:
             remark_missed(alloc, f"not moved to the stack: {obstacle}")
         else:
@@ -83,14 +84,14 @@ def _bits(type: Type, op: Operation) -> int:
     return index_width(op) if type is index else bit_width(type)
 
 
-def _lifetime_obstacle(alloc: memref.Alloc) -> str:
-    uses = BufferUses(alloc.memref)
+def _lifetime_obstacle(alloc: memref.Alloc, steps: Steps) -> str:
+    uses = BufferUses(alloc.memref, steps=steps)
     if uses.frees or uses.escapes:
         return uses.escape_reason() or "it is freed"
     for owner in alloc.ancestors():
         if owner.has(traits.ALLOCATION_SCOPE):
-            exits = [use.op for use in uses.uses if forwarded_uses(use.op) is not None]
-            leaves = any(op.parent is owner for op in exits)
+            ends = [use.op for use in uses.uses if use.op.next_op is None]
+            leaves = any(op.parent is owner and forwarded_uses(op) is not None for op in ends)
             return f"it outlives its '{owner.name}'" if leaves else ""
         if isinstance(owner, Loop) or not isinstance(owner, RegionBranch):
             return f"its '{owner.name}' does not end stack allocations"

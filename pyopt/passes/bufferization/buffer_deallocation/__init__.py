@@ -1,4 +1,4 @@
-from pyopt.analysis.buffer_uses import BufferUses, is_heap_allocation, is_stored
+from pyopt.analysis.buffer_uses import BufferUses, Steps, is_heap_allocation, is_stored
 from pyopt.analysis.copies import Copies
 from pyopt.dialects import bufferization, memref
 from pyopt.ir import Block, Operation, Use, Value
@@ -36,7 +36,8 @@ def buffer_deallocation(function: Operation) -> None:
     ops = function.walk_post()
     if not _has_known_control_flow(function, ops):
         return
-    plan = _Plan(function, [v for op in ops for v in op.results if _needs_freeing(v)])
+    steps: Steps = {}
+    plan = _Plan(function, [v for op in ops for v in op.results if _needs_freeing(v, steps)])
     obstacle = plan.obstacle()
     if not obstacle:
         plan.apply()
@@ -58,11 +59,11 @@ def _has_known_control_flow(function: Operation, ops: list[Operation]) -> bool:
     return not unknown
 
 
-def _needs_freeing(buffer: Value) -> bool:
+def _needs_freeing(buffer: Value, steps: Steps) -> bool:
     """Not if the program frees it in several places, or under another name."""
     if not is_heap_allocation(buffer):
         return False
-    frees = BufferUses(buffer).frees
+    frees = BufferUses(buffer, steps=steps).frees
     return not frees or (len(frees) == 1 and _is_dealloc_of(frees[0], buffer))
 
 
