@@ -100,7 +100,8 @@ class _Driver(Rewriter):
 
     def erasing(self, op: Operation) -> None:
         self.touch(op)
-        for value in op.operands:
+        # Each check skips the op's own uses, so a value that it repeats is checked once.
+        for value in op.operands if len(op.operands) < 8 else list(dict.fromkeys(op.operands)):
             if value.producer is not None and _has_one_other_user_at_most(value, op):
                 self.revisit(value.producer)
 
