@@ -31,7 +31,7 @@ def sparse_gpu_codegen(
     With threads, each outermost scf.parallel that --sparsification made becomes a kernel. With
     `num-threads=0`, run before --sparsification, these products become calls to the device's library:
 
-        y += A x, C += A B     A is COO, CSR, CSC or BSR, or was just converted to 2:4
+        y += A x, C += A B     A is COO, CSR or CSC; for matrices, also just converted to 2:4
         C = A B                all three are CSR
         C += A B where C is    C is CSR or BSR
     """

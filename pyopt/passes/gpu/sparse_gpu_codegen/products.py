@@ -41,7 +41,7 @@ def call_library(op: Operation, rw: Rewriter, has_coo: bool) -> None:
         _require_dense(b, c)
         result = _two_in_four(rw, dense, b, c)
     else:
-        _require(a, ["COO"] * has_coo + ["CSR", "CSC", "BSR"], b, c)
+        _require(a, ["COO"] * has_coo + ["CSR", "CSC"], b, c)
         result = _sparse_times_dense(rw, a, b, c, is_matmul)
     rw.replace(op, result)
 
