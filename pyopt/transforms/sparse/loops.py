@@ -72,6 +72,7 @@ class Loops:
         They are those that some iterator has, or all of them from `counter` on. Returns the carried
         values and the counter; the iterators are left where they stopped.
         """
+        iterators = sorted(iterators, key=lambda iterator: not iterator.grouped)
 
         def pack(values: Sequence[Value], count: Value | None) -> list[Value]:
             cursors = [value for iterator in iterators for value in iterator.cursor]

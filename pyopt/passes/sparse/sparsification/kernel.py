@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import pairwise
+from math import prod
 
 from pyopt.dialects import linalg, sparse_tensor
 from pyopt.dialects.sparse_tensor.levels import SINGLETON
-from pyopt.ir.affine_expr import DIM
+from pyopt.ir import AffineExpr
+from pyopt.ir.affine_expr import ADD, CONSTANT, DIM, MUL
 from pyopt.passes.sparse.sparsification import obstacles
 from pyopt.passes.sparse.sparsification.accesses import WALKED, accesses_of, assign_steps
 from pyopt.passes.sparse.sparsification.expressions import (
@@ -47,6 +49,19 @@ class Nest:
             yield from nest.walk()
 
 
+def _digits(expr: AffineExpr, ranges: list[int]) -> list[int]:
+    """The loops that the subscript determines: `i`, or both of `a * 4 + b` where `b` is below 4."""
+    if expr.kind == DIM:
+        return [expr.value]
+    for block, place in ((expr.lhs, expr.rhs), (expr.rhs, expr.lhs)) if expr.kind == ADD else ():
+        if (block.kind, place.kind) == (MUL, DIM) and (block.lhs.kind, block.rhs.kind) == (
+            DIM,
+            CONSTANT,
+        ):
+            return [block.lhs.value, place.value] if ranges[place.value] == block.rhs.value else []
+    return []
+
+
 class Kernel:
     def __init__(self, op: linalg.Generic) -> None:
         if len(op.outs) != 1:
@@ -58,9 +73,14 @@ class Kernel:
         self.accesses = accesses_of(op)
         self.output = self.accesses[len(op.ins)]
         self.reads_output = op.payload.args[-1].is_used
-        self.fills_output = op.maps[-1].is_projected_permutation()
+        ranges = op.static_loop_ranges()
+        digits = [_digits(expr, ranges) for expr in self.output.subscripts]
+        indexing = [loop for loops in digits for loop in loops]
+        self.fills_output = len(set(indexing)) == len(indexing) and all(
+            len(loops) == 1 or (size > 0 and loops and prod([ranges[n] for n in loops]) == size)
+            for loops, size in zip(digits, self.output.type.dim_shape, strict=True)
+        )
         """Whether the loops come by every element of the output."""
-        indexing = [e.value for e in self.output.subscripts if e.kind == DIM]
         self.reduction_loops = set(range(op.loop_count)) - set(indexing)
         """Those that may come back to an element of the output."""
         root = self.payload.expression(op.yielded[0])
@@ -105,7 +125,7 @@ class Kernel:
     def _expansion_step(self) -> int | None:
         """Entries are inserted in order. Only within a row may they come in any order."""
         *row, last = [e.value for e in self.output.subscripts]
-        if not self.fills_output or row != list(range(len(row))):
+        if not self.op.maps[-1].is_projected_permutation() or row != list(range(len(row))):
             reason = "the loops do not produce its sparse output row by row"
             raise Obstacle(reason, obstacles.densify_output)
         return None if last == len(row) else self.steps.index(len(row))

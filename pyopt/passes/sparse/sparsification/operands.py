@@ -9,7 +9,7 @@ from pyopt.dialects.arith.builders import as_value, constant
 from pyopt.dialects.linalg.builders import loop_ranges
 from pyopt.ir import Value, affine_dim
 from pyopt.passes.sparse.sparsification.accesses import COUNTED, LOCATED, WALKED, Access
-from pyopt.passes.sparse.sparsification.expressions import Expr, Invariant, LoopIndex
+from pyopt.passes.sparse.sparsification.expressions import Expr
 from pyopt.passes.sparse.sparsification.kernel import Kernel
 from pyopt.spec.builder import Builder
 from pyopt.spec.mixed import Mixed
@@ -104,10 +104,7 @@ class Operands:
     def bound(self, step: int, expr: Expr) -> Value:
         """Of a loop over every coordinate: the size of a dense level that it indexes, if any."""
         loop = self.kernel.steps[step]
-        candidates = [self.accesses[number] for number in sorted(expr.operands)]
-        if not any(isinstance(node, Invariant | LoopIndex) for node in expr.nodes()):
-            candidates.append(self.kernel.output)
-        for access in candidates:
+        for access in [self.accesses[number] for number in sorted(expr.operands)]:
             if loop is not None and affine_dim(loop) in access.subscripts:
                 iterator = self.iterators[access.number][access.subscripts.index(affine_dim(loop))]
                 if isinstance(iterator, DenseIterator):
