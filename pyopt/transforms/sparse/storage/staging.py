@@ -57,7 +57,11 @@ def stage(op: Operation, rw: Rewriter) -> bool:
     if not needs_sort(op):
         return False
     dest = SparseType(op.results[0])
-    unordered = rw.generic(op.info, op.operands, [dest.coo_type(False)], op.attrs).results[0]
+    list_type = dest.coo_type(False)
+    if op.operand_types == [list_type]:  # That convert would fold, and the sort is in place.
+        unordered = rw.value(bufferization.AllocTensor, copy=op.operands[0], result=list_type)
+    else:
+        unordered = rw.generic(op.info, op.operands, [list_type], op.attrs).results[0]
     rw.replace(op, sort_into(rw, unordered, dest))
     return True
 
