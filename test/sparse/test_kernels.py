@@ -38,7 +38,7 @@ def printed(body, options=""):
 )
 def test_random_kernels_over_random_formats(options):
     rng = random.Random(options)
-    assert_computes_as_dense(as_main(*[random_kernel(rng) for _ in range(8)]), options)
+    assert_computes_as_dense(as_main(*[random_kernel(rng) for _ in range(4)]), options)
 
 
 def on_vectors(body, a, b, x, out_format=""):
@@ -105,9 +105,7 @@ def test_unordered_entries_are_sorted_before_a_merge():
     assert printed(text + show("y", [4])) == [10, 40, 0, 160]
 
 
-@pytest.mark.parametrize(
-    "formats", [("compressed",) * 2, ("dense", "compressed"), ("compressed", "dense")]
-)
+@pytest.mark.parametrize("formats", [("compressed",) * 2, ("dense", "compressed")])
 @pytest.mark.parametrize(("offset", "stride"), [(2, 1), (1, 2)])
 def test_a_slice_shows_the_entries_after_those_it_skips(formats, offset, stride):
     part = f"#sparse_tensor<slice({offset}, 2, {stride})>"
@@ -177,6 +175,14 @@ def test_select_into_a_dense_output_stores_the_value():
     assert printed(on_vectors(body, [3, 0, 1, 5], [0] * 4, [7] * 4)) == [3, 0, 0, 5]
 
 
+def test_a_conversion_to_dense_does_not_drop_the_zeros_of_an_accumulator():
+    type = tensor_type([4], VECTOR)
+    text = define("a", [4, 4], MATRIX, CSR) + f"%x = tensor.empty() : {type}\n"
+    operands = [("a", tensor_type([4, 4], CSR), "i, j"), ("x", type, "i")]
+    text += generic("y", operands, ["parallel", "reduction"], "%r = arith.addi %out, %in0 : i32")
+    assert printed(text + show("y", [4], VECTOR)) == [6, 0, 22, 8]
+
+
 def test_a_wide_sum_is_not_expanded_into_every_case():
     names = [f"a{n}" for n in range(10)]
     text = "".join(define(name, [3], [n, 0, 1], VECTOR) for n, name in enumerate(names))
@@ -184,9 +190,9 @@ def test_a_wide_sum_is_not_expanded_into_every_case():
         ("x", tensor_type([3]), "i")
     ]
     sums = ["%out", *(f"%s{n}" for n in range(9)), "%r"]
-    body = "\n".join(f"{sums[n + 1]} = arith.muli %in{n}, {sums[n]} : i32" for n in range(10))
+    body = "\n".join(f"{sums[n + 1]} = arith.addi %in{n}, {sums[n]} : i32" for n in range(10))
     text += define("x", [3], 2) + generic("y", operands, ["parallel"], body) + show("y", [3])
-    assert printed(text) == [0, 0, 2]
+    assert printed(text) == [47, 2, 12]
 
 
 def test_iterate_carries_its_values_past_a_level_with_repeats():

@@ -101,6 +101,8 @@ def random_format(rng, shape):
         middle = f"singleton({', '.join(['nonunique', *flags])})"
         last = "singleton(soa)" if flags else "singleton"
         formats[start:] = ["compressed(nonunique)", *[middle] * (len(levels) - start - 2), last]
+    if rng.random() < 0.1:
+        formats = [f"{name}(nonordered)" if name == "compressed" else name for name in formats]
     widths = rng.choice(["", "", ", posWidth = 32, crdWidth = 8"])
     return encoding(", ".join(f"{a}: {b}" for a, b in zip(levels, formats, strict=True)), widths)
 
@@ -171,6 +173,10 @@ def random_kernel(rng):
         else:
             values = random_values(rng, shape, rng.choice([0.3, 0.6, 0.9]))
             text += define(f"v{number}", shape, values, format)
+        if rng.random() < 0.2 and number < len(indexings) - 1:
+            static, type = type, tensor_type("?" * len(shape), format)
+            text = text.replace(f"%v{number} =", f"%s{number} =")
+            text += f"%v{number} = tensor.cast %s{number} : {static} to {type}\n"
         operands.append((f"v{number}", type, ", ".join(expr for expr, _ in indexing)))
     kinds = ["parallel" if loop in kept else "reduction" for loop in sizes]
     body = random_body(rng, len(operands) - 1, len(sizes), len(kept) < len(sizes))

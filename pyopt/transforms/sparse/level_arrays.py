@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from pyopt.dialects import arith, sparse_tensor, tensor
+from pyopt.dialects import arith, sparse_tensor
 from pyopt.dialects.arith.builders import as_value, constant
 from pyopt.dialects.scf.builders import build_if, build_while
 from pyopt.dialects.sparse_tensor import SparseType
 from pyopt.dialects.sparse_tensor.levels import BATCH, LOOSE_COMPRESSED, SINGLETON, STRUCTURED
 from pyopt.dialects.tensor import builders as tensor_builders
-from pyopt.ir import DYNAMIC, Value, error_at, index
+from pyopt.ir import DYNAMIC, Value, index
 from pyopt.spec.builder import Builder
 from pyopt.spec.mixed import Mixed
 from pyopt.transforms.sparse.scalars import (
@@ -84,7 +84,7 @@ class Level:
         lower = type.levels[number + 1 : number + 2]
         self.has_runs = not self.type.unique and any(below.format == SINGLETON for below in lower)
         """Whether entries with one coordinate are walked as one, which only singletons can follow."""
-        self.size = self.stored_size = _level_size(b, source, number)
+        self.size = _level_size(b, source, number)
         if self.type.has_positions:
             self.positions = b.value(sparse_tensor.Positions, source, level=number)
         if self.type.has_coordinates:
@@ -92,6 +92,7 @@ class Level:
         self.slice = self._slice_window(b, source) if type.is_slice else None
 
     def _slice_window(self, b: Builder, source: Value) -> Window:
+        """A slice keeps every dense level but the first whole, so `size` still gives positions."""
         type = SparseType(source)
         dim = type.dim_to_lvl.results[self.number].value
         part = type.encoding.slices[dim]
@@ -101,8 +102,6 @@ class Level:
             offset = b.value(sparse_tensor.SliceOffset, source, dim=dim)
         if stride == DYNAMIC:
             stride = b.value(sparse_tensor.SliceStride, source, dim=dim)
-        if self.type.is_dense and not self.is_batch and self.number:
-            self.stored_size = _level_size(b, _sliced_tensor(b, source), self.number)
         return Window(offset, stride, self.size)
 
     def span(self, b: Builder, parent: Place) -> tuple[Value, Value]:
@@ -119,7 +118,7 @@ class Level:
         if self.type.format == SINGLETON:
             return position, parent.segment_end or successor(b, position)
         if not self.type.has_positions:
-            width = constant(b, self.type.n) if self.type.format == STRUCTURED else self.stored_size
+            width = constant(b, self.type.n) if self.type.format == STRUCTURED else self.size
             low = multiply(b, position, width)
             return low, add(b, low, width)
         if self.type.format == LOOSE_COMPRESSED:
@@ -152,15 +151,3 @@ def _level_size(b: Builder, source: Value, number: int) -> Value:
     if SparseType(source).is_sparse:
         return b.value(sparse_tensor.Lvl, source, constant(b, number))
     return tensor_builders.dim(b, source, number)
-
-
-def _sliced_tensor(b: Builder, source: Value) -> Value:
-    while isinstance(source.producer, tensor.ExtractSlice | sparse_tensor.ReinterpretMap):
-        source = source.producer.operands[0]
-    if SparseType(source).is_slice:
-        raise error_at(
-            b.loc,
-            "cannot read a slice with a dense inner level here: the size of that level in the whole"
-            " tensor is known only in the function that takes the slice",
-        )
-    return source

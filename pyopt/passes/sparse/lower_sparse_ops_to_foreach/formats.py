@@ -42,8 +42,9 @@ def concatenate_entries(op: sparse_tensor.Concatenate, rw: Rewriter) -> bool:
         return False
     e, dest, dim = Emitter(rw), SparseType(op.result), op.dimension
     shapes = [SparseType(value).dim_shape for value in op.inputs]
-    joined = [*shapes[0][:dim], sum(shape[dim] for shape in shapes), *shapes[0][dim + 1 :]]
-    collector = Collector(rw, dest.type, [e.constant(size) for size in joined])
+    sizes = [e.constant(size) for size in shapes[0]]
+    sizes[dim] = e.constant(sum(shape[dim] for shape in shapes))
+    collector = Collector(rw, dest.type, sizes)
 
     def shifted(offset: Value, place: list[Value]) -> list[Value]:
         return [*place[:dim], e.add(place[dim], offset), *place[dim + 1 :]]
