@@ -7,7 +7,8 @@ from pyopt.dialects._result_shapes import gives_result_shapes
 from pyopt.dialects._shaped import tensor_type
 from pyopt.dialects._slices import without_dims
 from pyopt.dialects.affine.builders import folded_apply, folded_product
-from pyopt.dialects.tensor.builders import mixed_size, mixed_sizes
+from pyopt.dialects.arith.builders import constant
+from pyopt.dialects.tensor.builders import folded_dim, mixed_size, mixed_sizes
 from pyopt.ir import DYNAMIC, affine_constant, affine_dims
 from pyopt.spec.builder import Builder
 from pyopt.spec.mixed import Mixed
@@ -48,7 +49,7 @@ def padded_sizes(op: tensor.Pad, b: Builder) -> list[list[Mixed]]:
     sizes: list[Mixed] = list(tensor_type(op.result).shape)
     for dim, (low, high) in enumerate(zip(op.mixed_low, op.mixed_high, strict=True)):
         if sizes[dim] == DYNAMIC:
-            sizes[dim] = add_up(b, [mixed_size(b, op.source, dim), low, high])
+            sizes[dim] = add_up(b, [folded_dim(b, op.source, dim), low, high])
     return [sizes]
 
 
@@ -57,7 +58,9 @@ def concatenated_sizes(op: tensor.Concat, b: Builder) -> list[list[Mixed]]:
     sizes: list[Mixed] = list(tensor_type(op.result).shape)
     for dim, inferred in enumerate(op.inferred_type.shape):
         if dim != op.dim and sizes[dim] == DYNAMIC:
-            sizes[dim] = mixed_size(b, op.inputs[0], dim) if inferred == DYNAMIC else inferred
+            sizes[dim] = (
+                folded_dim(b, op.inputs[0], dim) if inferred == DYNAMIC else constant(b, inferred)
+            )
     if sizes[op.dim] == DYNAMIC:
-        sizes[op.dim] = add_up(b, [mixed_size(b, input, op.dim) for input in op.inputs])
+        sizes[op.dim] = add_up(b, [folded_dim(b, input, op.dim) for input in op.inputs])
     return [sizes]

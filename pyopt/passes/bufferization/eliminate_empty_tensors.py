@@ -87,14 +87,14 @@ def _move_definitions(needed: list[Value], point: Operation, dominance: Dominanc
         op = value.producer
         if op in late or dominance.is_available(value, point):
             continue
-        if op is None or not (dominance.properly_dominates(point, op, False) and is_pure(op)):
+        if op is None or op is point or op.block is not point.block or not is_pure(op):
             return False
         late.add(op)
         pending += op.operands + [v for region in op.regions for v in region.captured_values()]
-
-    def compare(first: Operation, second: Operation) -> int:
-        return -1 if dominance.properly_dominates(first, second) else 1
-
-    for op in sorted(late, key=cmp_to_key(compare)):
+    for op in sorted(late, key=cmp_to_key(_compare_places)):
         op.move_before(point)
     return True
+
+
+def _compare_places(first: Operation, second: Operation) -> int:
+    return -1 if first.is_before(second) else 1

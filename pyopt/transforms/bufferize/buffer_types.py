@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import Final
 
 from pyopt.ir.attribute import Attribute, Type
 from pyopt.ir.core import Operation, Value
@@ -11,6 +12,8 @@ from pyopt.ir.strides import with_dynamic_layout
 from pyopt.transforms.bufferize.context import Context
 from pyopt.transforms.bufferize.model import owner_of
 from pyopt.transforms.bufferize.options import IDENTITY_LAYOUT
+
+_MAX_DEPTH: Final = 50
 
 
 def plain_buffer(type: Type, space: Attribute | None) -> MemRefType:
@@ -36,27 +39,59 @@ class _Circular(Exception):
     """A type depends on that of a block argument for which none is known yet."""
 
 
-class BufferTypes:
-    """While the IR is being rewritten, pass `is_changing`: then no guess is remembered."""
+class _TooDeep(Exception):
+    """Find the type of `value` first, with an empty call stack."""
 
-    def __init__(self, context: Context, is_changing: bool) -> None:
+    def __init__(self, value: Value) -> None:
+        super().__init__()
+        self.value = value
+
+
+class BufferTypes:
+    """Remembers its answers. Tell it, with `rewritten`, of each op that has changed."""
+
+    def __init__(self, context: Context) -> None:
         self.context = context
         self.options = context.options
-        self.is_changing = is_changing
-        self.assumed: dict[Value, MemRefType | None] = {}  # for block arguments on a cycle
         self._known: dict[Value, MemRefType] = {}
-        self._guesses = 0
+        self._supposed: dict[Value, MemRefType] = self._known  # another while a cycle is followed
+        self._assumed: dict[Value, MemRefType | None] = {}  # the block arguments of those cycles
+        self._guessed: set[Operation] = set()
+        self._depth = 0
+
+    def rewritten(self, op: Operation) -> None:
+        if op in self._guessed:
+            self._guessed.clear()
+            self._known.clear()
 
     def of(self, value: Value) -> MemRefType:
-        guesses = self._guesses
+        if self._depth > _MAX_DEPTH and value not in self._supposed:
+            raise _TooDeep(value)
+        if self._depth:
+            return self._follow(value)
+        pending = [value]
+        while True:
+            try:
+                type = self._follow(pending[-1])
+            except _TooDeep as deep:
+                pending.append(deep.value)
+                continue
+            pending.pop()
+            if not pending:
+                return type
+
+    def _follow(self, value: Value) -> MemRefType:
         chain: list[Value] = []
         found: MemRefType | Value = value
-        while isinstance(found, Value):
-            chain.append(found)
-            found = self._step(found)
-        if not self.assumed and not (self.is_changing and guesses != self._guesses):
-            for link in chain:
-                self._known[link] = found
+        self._depth += 1
+        try:
+            while isinstance(found, Value):
+                chain.append(found)
+                found = self._step(found)
+        finally:
+            self._depth -= 1
+        for link in chain:
+            self._supposed[link] = found
         return found
 
     def _step(self, value: Value) -> MemRefType | Value:
@@ -66,17 +101,28 @@ class BufferTypes:
         op = owner_of(value)
         if op.info.name == "bufferization.to_tensor":
             return op.operands[0]
-        if value in self.assumed and self.assumed[value] is None:
+        if value in self._assumed and self._assumed[value] is None:
             raise _Circular
-        known = self.assumed.get(value) or self._known.get(value)
+        known = self._assumed.get(value) or self._supposed.get(value) or self._known.get(value)
         if known is not None:
             return known
         model = self.context.model(op)
         return self._unknown(value) if model is None else model.buffer_type(op, value, self)
 
+    def _assuming(self, argument: Value, type: MemRefType, value: Value) -> MemRefType:
+        """The type of `value` if `argument` has `type`."""
+        supposed, depth = self._supposed, self._depth
+        self._assumed[argument] = type
+        self._supposed, self._depth = {}, 0
+        try:
+            return self.of(value)
+        finally:
+            del self._assumed[argument]
+            self._supposed, self._depth = supposed, depth
+
     def guess(self, value: Value) -> MemRefType:
         """For a value whose op will pick a type only when it is rewritten."""
-        self._guesses += 1
+        self._guessed.add(owner_of(value))
         return self._unknown(value)
 
     def _unknown(self, value: Value) -> MemRefType:
@@ -115,37 +161,47 @@ class BufferTypes:
     def carried(self, loop: Operation, argument: Value, init: Value, yielded: Value) -> MemRefType:
         """The type of `init` if an iteration keeps that, and else one that fits any layout."""
         initial = self.of(init)
-        self.assumed[argument] = initial
-        try:
-            type = self.common(argument, [initial, self.of(yielded)])
-        finally:
-            del self.assumed[argument]
+        type = self.common(argument, [initial, self._assuming(argument, initial, yielded)])
         if type is None:
             raise loop.error("init_arg and yielded value bufferize to inconsistent memory spaces")
         return type
 
-    def of_passed(self, argument: Value, passed: list[Value]) -> list[MemRefType]:
-        """The types of what branches pass to `argument`, which may depend on its own."""
-        found: list[MemRefType] = []
-        is_outermost = not self.assumed
-        self.assumed[argument] = None
-        try:
-            waiting = self._resolve(passed, found)
-            if found:
-                self.assumed[argument] = self.common(argument, found) or found[0]
-                self._resolve(waiting, found)
-        finally:
-            del self.assumed[argument]
-        if waiting and not (found or is_outermost):
-            raise _Circular
-        return found
+    def settle(self, passed: dict[Value, list[Value]]) -> dict[Value, MemRefType]:
+        """Types for the block arguments of a region, given what the branches pass to each.
 
-    def _resolve(self, values: list[Value], found: list[MemRefType]) -> list[Value]:
-        """Add their types to `found`. Returns those whose type is circular."""
-        waiting = []
-        for value in values:
-            try:
-                found.append(self.of(value))
-            except _Circular:
-                waiting.append(value)
-        return waiting
+        An argument that only cycles lead to is left out.
+        """
+        types: dict[Value, MemRefType] = {}
+        supposed, depth = self._supposed, self._depth
+        self._assumed.update(dict.fromkeys(passed))
+        try:
+            changed = True
+            while changed:
+                self._supposed, self._depth = {}, 0
+                changed = False
+                for argument, values in passed.items():
+                    type = self._widened(argument, values)
+                    if type is not None and type is not types.get(argument):
+                        types[argument] = self._assumed[argument] = type
+                        changed = True
+        finally:
+            for argument in passed:
+                del self._assumed[argument]
+            self._supposed, self._depth = supposed, depth
+        supposed.update(types)
+        return types
+
+    def _widened(self, argument: Value, values: list[Value]) -> MemRefType | None:
+        choices = [self._assumed[argument], *[self._if_known(value) for value in values]]
+        known = [choice for choice in choices if choice is not None]
+        type = self.common(argument, known) if known else None
+        if known and type is None:
+            problem = "incoming operands of block argument have inconsistent memory spaces"
+            raise owner_of(argument).error(problem)
+        return type
+
+    def _if_known(self, value: Value) -> MemRefType | None:
+        try:
+            return self.of(value)
+        except _Circular:
+            return None

@@ -7,6 +7,8 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from pyopt.ir.core import Block, Operation, Use, Value
 from pyopt.ir.reports import place_of
 from pyopt.spec.interfaces import Loop
@@ -22,6 +24,8 @@ from pyopt.transforms.bufferize.sites import (
     parallel_around,
 )
 from pyopt.transforms.bufferize.spans import Span
+
+_FEW_BLOCKS: Final = 64
 
 
 class Conflict:
@@ -63,23 +67,39 @@ class Conflicts:
         for definition in span.definitions:
             origin = self.flow.site_of(definition)
             home = definition.block
-            span.low = min(span.low, origin.start)
+            is_in_branches = definition.producer is None and has_branches(home)
+            span.low = min(span.low, self.flow.extents[home][0] if is_in_branches else origin.start)
             inner = site
             while inner.op.block is not home and inner.parent is not None:
                 outer = inner.parent
-                if inner.block.region is home.region:  # any block may lie between the two
-                    span.low, span.high = min(span.low, outer.start), max(span.high, outer.end)
+                if inner.block.region is home.region:
+                    span.low = min(span.low, self._detours(home)[0])
+                    span.high = max(span.high, self._detours(inner.block)[1])
                     break
                 if outer.repeats() or has_branches(inner.block):
                     span.high = max(span.high, outer.end)
                 inner = outer
         return span
 
+    def _detours(self, block: Block) -> tuple[int, int]:
+        """The stretch that control may cross on its way to, or from, a block.
+
+        mlir-opt fears a write in any block. That is matched in small regions, and costs too much
+        time in large ones.
+        """
+        assert block.region is not None
+        blocks = block.region.blocks
+        is_small = len(blocks) <= _FEW_BLOCKS
+        first, last = (blocks[0], blocks[-1]) if is_small else self.control.cycle_around(block)
+        return self.flow.extents[first][0], self.flow.extents[last][1]
+
     def shared_origin(self, access: Access, site: Site) -> Value | None:
         """A tensor from outside the parallel loop around a write, if the write goes to one."""
         loop = parallel_around(site.parent)
         if loop is not None:
             for origin in self.flow.origins(access.use.value):
+                if origin in self.flow.blends:
+                    return origin
                 owner = self.flow.site_of(origin)
                 if parallel_around(owner if origin.producer is None else owner.parent) is not loop:
                     return origin
@@ -117,7 +137,7 @@ class Conflicts:
 
     def _cycles(self, block: Block, write: Site, home: Block) -> bool:
         other = block_in(block.region, write)
-        if other is None or block is home:
+        if other is None or block is home or not self.control.may_repeat(block):
             return False
         return self.control.leads_to(block, other, home) and self.control.leads_to(
             other, block, home

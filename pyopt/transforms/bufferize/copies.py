@@ -52,7 +52,7 @@ class Copier:
     def __init__(self, analysis: Analysis) -> None:
         self.analysis = analysis
         self.flow = analysis.flow
-        self.types = BufferTypes(self.flow.context, False)
+        self.types = BufferTypes(self.flow.context)
         self._originals: dict[Use, Value] = {}
         self._without_contents: set[Use] = set()
 

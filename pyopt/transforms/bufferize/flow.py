@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import Final
 
-from pyopt.ir.core import Operation, Use, Value
+from pyopt.ir.core import Block, Operation, Use, Value
 from pyopt.ir.shaped import TensorType
 from pyopt.spec.interfaces import Cast
 from pyopt.transforms.bufferize.context import Context
@@ -16,6 +17,8 @@ from pyopt.transforms.bufferize.model import (
     owner_of,
 )
 from pyopt.transforms.bufferize.sites import Site
+
+_MAX_ORIGINS: Final = 16
 
 
 def unknown_access(op: Operation) -> Access:
@@ -36,6 +39,8 @@ class Flow:
         self.sites: dict[Operation, Site] = {}
         self.tensor_sites: list[Site] = []  # children before their parent
         self.accesses: dict[Use, Access] = {}
+        self.blends: set[Value] = set()  # choices among so many origins that they stand for them
+        self.extents: dict[Block, tuple[int, int]] = {}  # in regions that have several blocks
         self._sources: dict[Value, list[Access]] = {}
         self._read: set[Value] = set()
         self._origins: dict[Value, list[Value]] = {}
@@ -56,11 +61,14 @@ class Flow:
         self._clock += 2
         for region in op.regions:
             for block in region.blocks:
-                child = block.first_op
+                start, child = self._clock, block.first_op
                 while child is not None:
                     if parent is not None or self.children is None or child in self.children:
                         self.add(child, site)
                     child = child.next_op
+                if len(region.blocks) > 1:
+                    self.extents[block] = (start, self._clock)
+                    self._clock += 1
         site.end = self._clock
         self._clock += 1
         if on_tensors:
@@ -144,7 +152,13 @@ class Flow:
             for origin in found:
                 if origin not in self._undefined and site.covers(self.site_of(origin)):
                     return [value]
-        return found if len(sources) == 1 else list(dict.fromkeys(found))
+        if len(sources) == 1:
+            return found
+        found = list(dict.fromkeys(found))
+        if len(found) <= _MAX_ORIGINS:
+            return found
+        self.blends.add(value)
+        return [value]
 
     def definitions(self, value: Value) -> list[Value]:
         """The `origins` whose contents are defined."""

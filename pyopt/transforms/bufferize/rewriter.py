@@ -56,7 +56,7 @@ class Bufferizer(Rewriter):
         super().__init__()
         self.context = context
         self.options = context.options
-        self.types = BufferTypes(context, True)
+        self.types = BufferTypes(context)
         self._worklist: list[Operation] = []
         self._to_buffers: list[Operation] = []
         self._to_tensors: list[Operation] = []
@@ -106,6 +106,7 @@ class Bufferizer(Rewriter):
             model.bufferize(op, self)
         except IRError as error:
             raise error.then(op.plain_error("failed to bufferize op")) from None
+        self.types.rewritten(op)
 
     def _refuse_leftovers(self) -> None:
         for op in self._worklist:

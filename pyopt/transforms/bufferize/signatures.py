@@ -41,15 +41,18 @@ def _incoming(block: Block) -> list[tuple[Use, Value]]:
 
 
 def block_argument_type(argument: Value, types: BufferTypes) -> MemRefType:
-    """One that fits what every branch passes, leaving aside what comes from the argument itself."""
-    passed = [use.value for use, target in _incoming(argument.block) if target is argument]
-    choices = types.of_passed(argument, passed)
-    owner = owner_of(argument)
-    if not choices:
-        raise owner.error("could not infer buffer type of block argument")
-    type = types.common(argument, choices)
+    """One that fits what every branch passes."""
+    region = argument.block.region
+    assert region is not None
+    passed: dict[Value, list[Value]] = {}
+    for block in region.blocks[1:]:
+        passed.update({target: [] for target in block.args if is_tensor(target)})
+        for use, target in _incoming(block):
+            if target in passed:
+                passed[target].append(use.value)
+    type = types.settle(passed).get(argument)
     if type is None:
-        raise owner.error("incoming operands of block argument have inconsistent memory spaces")
+        raise owner_of(argument).error("could not infer buffer type of block argument")
     return type
 
 

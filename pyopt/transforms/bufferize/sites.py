@@ -98,6 +98,26 @@ class ControlFlow:
     def __init__(self) -> None:
         self.dominance = Dominance()
         self.reached: dict[tuple[Block, Block | None], set[Block]] = {}
+        self.cycles: dict[Block, tuple[Block, Block]] = {}
+
+    def cycle_around(self, block: Block) -> tuple[Block, Block]:
+        """The first and last of the run of blocks that backward branches tie it to."""
+        if block not in self.cycles:
+            assert block.region is not None
+            blocks = block.region.blocks
+            places = {member: place for place, member in enumerate(blocks)}
+            first = last = 0
+            for place, member in enumerate(blocks):
+                last = max([last, place, *[places[source] for source in member.predecessors]])
+                if last == place:
+                    for tied in blocks[first : last + 1]:
+                        self.cycles[tied] = (blocks[first], member)
+                    first = place + 1
+        return self.cycles[block]
+
+    def may_repeat(self, block: Block) -> bool:
+        first, last = self.cycle_around(block)
+        return first is not last or block in block.successors
 
     def precedes(self, first: Site, second: Site) -> bool:
         """Whether `first`, if it runs, has ended when `second` starts. Loops count once."""

@@ -6,6 +6,7 @@ from itertools import product
 
 from pyopt.dialects import affine, bufferization, memref, tensor
 from pyopt.dialects._shaped import tensor_type
+from pyopt.dialects._slices import with_constants
 from pyopt.dialects.arith.builders import as_value, constant
 from pyopt.dialects.memref import builders as memref_builders
 from pyopt.dialects.tensor import builders as tensor_builders
@@ -93,17 +94,18 @@ class Pad(Model[tensor.Pad]):
         self._spell_out_sizes(op, rw)
         filled = _computed(op, rw)
         sizes = tensor_builders.mixed_sizes(rw, op.source)
-        place = (op.mixed_low, sizes, [1] * len(sizes))
+        place = (with_constants(op.mixed_low), sizes, [1] * len(sizes))
         rw.replace(op, tensor_builders.insert_slice(rw, op.source, filled, *place))
 
     def _spell_out_sizes(self, op: tensor.Pad, rw: Bufferizer) -> None:
         """Nothing uses these sums, but mlir-opt's output has them."""
+        sides = with_constants(op.mixed_low), with_constants(op.mixed_high)
         first, second, third = affine_symbols(3)
         total = AffineMap.get(0, 3, [first + second + third])
         for dim, size in enumerate(tensor_type(op.result).shape):
             if size == DYNAMIC:
                 terms = [tensor_builders.dim(rw, op.source, dim)]
-                terms += [as_value(rw, side[dim]) for side in (op.mixed_low, op.mixed_high)]
+                terms += [as_value(rw, side[dim]) for side in sides]
                 rw.op(affine.Apply, terms, map=total)
 
 
