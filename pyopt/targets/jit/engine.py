@@ -4,19 +4,24 @@ from __future__ import annotations
 
 import ctypes
 import os
-from collections.abc import Iterable, Sequence
-from functools import cache
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, partial
 from typing import Any
 
 from pyopt.dialects import llvm
 from pyopt.ir import Operation, StringAttr, VectorType
 from pyopt.ir.diagnostics import suggestion
 from pyopt.ir.symbols import symbol_uses
-from pyopt.targets.jit import native, runtime
+from pyopt.targets.jit import native, runtime, sparse_runtime
 from pyopt.targets.llvm_ir import translate
 
 _NEVER_CALLED = 1
 """The address given to a symbol that is declared, but neither defined nor used."""
+_SPARSE_ADVICE = (
+    "this program was lowered for MLIR's sparse runtime library: run it as it was before lowering,"
+    " lower it with --sparsifier=enable-runtime-library=false, or name libmlir_c_runner_utils among"
+    " the shared libraries"
+)
 
 
 class Unavailable(ImportError):
@@ -81,8 +86,12 @@ class Executable:
         self._libraries = [_load_library(path) for path in libraries]
         linker = api.JITLibraryBuilder().add_current_process()
         text = translate(module, arrays_as_bytes=True)
+        self._file_functions: list[str] = []
         for name, address in self._imports(module, "bfloat" in text).items():
             linker.import_symbol(name, address)
+        if self._file_functions:
+            linker.add_object_img(compile_ir(sparse_runtime.source(self._file_functions), 0))
+            linker.export_symbol(sparse_runtime.GUARD)
         for name in exports:
             linker.export_symbol(name)
         self._jit = api.create_lljit_compiler(suppress_errors=True)
@@ -97,6 +106,12 @@ class Executable:
         address: int = self._library[name]
         return address
 
+    def entry(self, name: str) -> Callable[[object], None]:
+        """The export `void name(ptr)`. It raises if the program cannot read or write a file."""
+        if self._file_functions:
+            return partial(sparse_runtime.guarded, self.address(sparse_runtime.GUARD), self.address(name))
+        return ctypes.CFUNCTYPE(None, ctypes.c_void_p)(self.address(name))
+
     def _imports(self, module: Operation, uses_bfloat: bool) -> dict[str, int]:
         """Raises at the first use of a symbol that is defined nowhere."""
         external = {op.sym_name: op for op in _symbols(module) if _is_external(op)}
@@ -104,6 +119,8 @@ class Executable:
         found = {name: address for name in names if (address := self._find(name))}
         missing = {name for name in external if name not in found and not name.startswith("llvm.")}
         missing -= {name for name in missing if external[name].linkage == "extern_weak"}
+        self._file_functions = sorted(missing & sparse_runtime.functions().keys())
+        missing.difference_update(self._file_functions)
         if missing:
             _refuse_uses(module, missing)
         return dict.fromkeys(missing, _NEVER_CALLED) | found
@@ -136,6 +153,8 @@ def _refuse_uses(module: Operation, missing: set[str]) -> None:
         if reference.root in missing and not is_dead:
             near = suggestion(reference.root, runtime.names())
             error = user.plain_error(f"undefined symbol '{reference.root}'")
+            if sparse_runtime.LIBRARY_NAME.match(reference.root):
+                raise error.hint(_SPARSE_ADVICE)
             raise error.hint(near or "define it, or name a shared library that does")
 
 

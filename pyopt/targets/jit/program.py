@@ -13,8 +13,6 @@ from pyopt.targets.jit import runtime
 from pyopt.targets.jit.engine import Executable
 from pyopt.targets.jit.thunks import Thunks
 
-_THUNK = ctypes.CFUNCTYPE(None, ctypes.c_void_p)
-
 
 class Program:
     """Compiles `module`, which it adds to, so that `functions` can be called.
@@ -33,9 +31,9 @@ class Program:
         names = {name: thunks.calling(name) for name in functions}
         start, stop = map(thunks.running_structors, (llvm.GlobalCtors, llvm.GlobalDtors))
         code = Executable(module, [*names.values(), start, stop], level, libraries)
-        self._thunks = {name: _THUNK(code.address(thunk)) for name, thunk in names.items()}
-        _enter(_THUNK(code.address(start)), None)
-        self.close = weakref.finalize(self, lambda: _enter(_THUNK(code.address(stop)), None))
+        self._thunks = {name: code.entry(thunk) for name, thunk in names.items()}
+        _enter(code.entry(start), None)
+        self.close = weakref.finalize(self, lambda: _enter(code.entry(stop), None))
 
     def call(self, name: str, arguments: Sequence[int], result_count: int) -> list[int]:
         """Words may be given signed or not, and come back signed. Narrow results have junk above."""

@@ -32,7 +32,7 @@ def flush_each_line() -> None:
     PROCESS.setvbuf(_STDOUT, None, _LINE_BUFFERED, ctypes.c_size_t(8192))
 
 
-def _write(text: str) -> None:
+def write(text: str) -> None:
     data = text.encode("latin-1")
     PROCESS.fwrite(data, ctypes.c_size_t(1), ctypes.c_size_t(len(data)), _STDOUT)
 
@@ -102,7 +102,7 @@ class Descriptor(NamedTuple):
 
 def _print_memref(element: _Element, prefix: str, rank: int, address: int) -> None:
     memref = Descriptor.read(rank, address)
-    _write(f"{prefix}Memref {memref.header()} data = \n{memref.contents(element)}\n")
+    write(f"{prefix}Memref {memref.header()} data = \n{memref.contents(element)}\n")
 
 
 def _print_unranked(element: _Element, pair: int) -> None:
@@ -110,7 +110,7 @@ def _print_unranked(element: _Element, pair: int) -> None:
 
 
 def _print_shape(pair: int) -> None:
-    _write(f"Unranked Memref {Descriptor.read(*(c_int64 * 2).from_address(pair)).header()}\n")
+    write(f"Unranked Memref {Descriptor.read(*(c_int64 * 2).from_address(pair)).header()}\n")
 
 
 def _print_flops(flops: float) -> None:
@@ -122,7 +122,7 @@ _Function = tuple[Callable[..., Any], Any, Sequence[Any]]
 
 
 def _printer(show: Callable[..., str], *params: Any) -> _Function:
-    return lambda *values: _write(show(*values)), None, params
+    return lambda *values: write(show(*values)), None, params
 
 
 @cache
