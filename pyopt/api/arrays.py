@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import os
 import weakref
 from typing import Any
 
@@ -124,6 +125,20 @@ class Frame:
         descriptor = (ctypes.c_int64 * len(words))(*words)
         self.descriptors.append(descriptor)
         return [array.ndim, ctypes.addressof(descriptor)]
+
+    def path(self, given: Any) -> int:
+        """The address of a file's name as a C string."""
+        name = os.fsencode(given)
+        if b"\0" in name:
+            raise ValueError("a file's name cannot have a null character")
+        string = ctypes.create_string_buffer(name)
+        self.descriptors.append(string)
+        return ctypes.addressof(string)
+
+    def own_array(self, words: list[int], type: MemRefType) -> NDArray[Any]:
+        """As `array`, but a copy where that would be a view of an argument or a global."""
+        array = self.array(words, type)
+        return array if isinstance(self.owners[words[0]], _Allocation) else array.copy()
 
     def array(self, words: list[int], type: MemRefType) -> NDArray[Any]:
         """A view of an argument or a global, or else the new owner of a buffer."""

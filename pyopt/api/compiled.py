@@ -50,6 +50,7 @@ def compile(
 
     binding()  # without the extra, this says how to install it
     from pyopt.api.function import Function, Signature
+    from pyopt.api.sparse_arrays import protect_arguments
     from pyopt.targets.jit.program import Program
     from pyopt.transforms.bufferize.model import has_tensors
 
@@ -62,10 +63,12 @@ def compile(
     if index_width(copy.op) != 64:
         raise copy.op.plain_error("calling from Python needs a data layout with a 64-bit index")
     defined = [op for op in copy.op.regions[0].entry.ops if isinstance(op, FunctionLike)]
-    stated = {op: op.input_types for op in defined if not op.is_declaration}
+    stated = {op: (op.input_types, op.output_types) for op in defined if not op.is_declaration}
+    for function in stated:
+        protect_arguments(function)
     if any(map(has_tensors, copy.op.walk())):
         copy.run("bufferize-program")
-    signatures = {op.sym_name: Signature(op, types) for op, types in stated.items()}
+    signatures = {op.sym_name: Signature(op, *types) for op, types in stated.items()}
     copy.run("lower-to-llvm")
     callable_names = [name for name, signature in signatures.items() if not signature.problem]
     with deep_recursion():

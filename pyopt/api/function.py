@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import islice
 from typing import Any
 
 from pyopt.api import arrays
 from pyopt.api.arrays import Frame
+from pyopt.api.sparse_arrays import SparseFormat
+from pyopt.dialects.sparse_tensor import encoding_of
 from pyopt.ir import ComplexType, MemRefType, TensorType, Type, Value
 from pyopt.spec.effects import FREE, READ, own_effects
 from pyopt.spec.functions import FunctionLike
@@ -14,27 +17,62 @@ from pyopt.targets.jit.program import Program
 from pyopt.targets.jit.words import from_word, is_scalar, to_words
 
 _OTHER_CONVENTIONS = ("llvm.bareptr", "func.varargs", "llvm.byval", "llvm.byref")
+_FILE_OPENERS = {"createCheckedSparseTensorReader", "createSparseTensorWriter"}
+
+Passed = Type | SparseFormat
 
 
 class Signature:
     """What a call needs to know of a function, read before it is lowered.
 
-    `stated` has the types of its arguments before tensors became memrefs.
+    `stated` and `stated_outputs` have its types before tensors became memrefs.
     """
 
-    def __init__(self, function: FunctionLike, stated: Sequence[Type]) -> None:
+    def __init__(
+        self, function: FunctionLike, stated: Sequence[Type], stated_outputs: Sequence[Type]
+    ) -> None:
         self.stated = stated
         self.name = function.sym_name
-        self.inputs = list(function.input_types)
-        self.outputs = list(function.output_types)
-        self.effects = [_effects_on(argument) for argument in function.body.args]
+        self.inputs = _passed_as(stated, function.input_types)
+        self.outputs = _passed_as(stated_outputs, function.output_types)
+        arguments = iter(function.body.args)
+        groups = [list(islice(arguments, _value_count(type))) for type in self.inputs]
+        self.effects = [set().union(*map(_effects_on, group)) for group in groups]
+        self.paths = [n for n, group in enumerate(groups) if _names_file(group[0])]
         self.problem = ""
-        for type in self.inputs + self.outputs:
-            if not (arrays.is_array(type) if isinstance(type, MemRefType) else is_scalar(type)):
+        for position, type in enumerate(self.inputs + self.outputs):
+            if not (_has_python_value(type) or position in self.paths):
                 self.problem = f"Python has no value of type {type}"
+        if not function.is_public and any(isinstance(type, SparseFormat) for type in self.inputs):
+            self.problem = "it is private, so it may overwrite its sparse arguments"
         marks = [name for attrs in (function.attrs, *function.input_attrs) for name in attrs]
         for name in set(marks).intersection(_OTHER_CONVENTIONS):
             self.problem = f"it has the attribute {name}"
+
+
+def _passed_as(stated: Sequence[Type], lowered: Sequence[Type]) -> list[Passed]:
+    passed: list[Passed] = []
+    position = 0
+    for type in stated:
+        passed.append(SparseFormat(type) if encoding_of(type) else lowered[position])
+        position += _value_count(passed[-1])
+    return passed
+
+
+def _value_count(type: Passed) -> int:
+    return len(type.arrays) + 1 if isinstance(type, SparseFormat) else 1
+
+
+def _has_python_value(type: Passed) -> bool:
+    if isinstance(type, SparseFormat):
+        return type.is_supported
+    return arrays.is_array(type) if isinstance(type, MemRefType) else is_scalar(type)
+
+
+def _names_file(argument: Value) -> bool:
+    """Whether it is only ever the file of a sparse_tensor.new or a sparse_tensor.out."""
+    callees = {getattr(user, "callee", None) for user in argument.users}
+    return str(argument.type) == "!llvm.ptr" and bool(callees) and callees <= _FILE_OPENERS
 
 
 def _effects_on(argument: Value) -> set[int | None]:
@@ -59,7 +97,7 @@ def _effects_on(argument: Value) -> set[int | None]:
 
 
 class Function:
-    """Takes Python numbers and NumPy arrays. Several results come back as a tuple."""
+    """Takes numbers, and NumPy or SciPy arrays. Several results come back as a tuple."""
 
     def __init__(self, program: Program, signature: Signature) -> None:
         self._program = program
@@ -101,24 +139,32 @@ class Function:
 
     def _encode(self, frame: Frame, position: int, argument: Any) -> list[int]:
         type = self._signature.inputs[position]
-        if not isinstance(type, MemRefType):
+        if position in self._signature.paths:
+            return [frame.path(argument)]
+        if not isinstance(type, MemRefType | SparseFormat):
             return to_words(argument, type)
         effects = self._signature.effects[position]
         if FREE in effects:
             raise ValueError("the function frees this memref, and NumPy owns an array's memory")
+        if isinstance(type, SparseFormat):
+            return type.words(frame, argument)
         may_write = not effects <= {READ}
         if isinstance(self._signature.stated[position], TensorType):
             argument = arrays.as_tensor(argument, may_write)
         return frame.describe(argument, type, may_write)
 
 
-def _word_count(type: Type) -> int:
+def _word_count(type: Passed) -> int:
+    if isinstance(type, SparseFormat):
+        return type.word_count
     if isinstance(type, MemRefType):
         return 3 + 2 * type.rank if type.ranked else 2
     return 2 if isinstance(type, ComplexType) else 1
 
 
-def _decode(frame: Frame, type: Type, words: list[int]) -> Any:
+def _decode(frame: Frame, type: Passed, words: list[int]) -> Any:
+    if isinstance(type, SparseFormat):
+        return type.array(frame, words)
     if isinstance(type, MemRefType):
         return frame.array(words, type)
     if isinstance(type, ComplexType):

@@ -9,19 +9,28 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyopt.api.arrays import Frame, dtypes
-from pyopt.dialects.sparse_tensor import SparseType
+from pyopt.dialects.sparse_tensor import SparseType, encoding_of
 from pyopt.dialects.sparse_tensor.levels import (
     COMPRESSED,
     DENSE,
     LOOSE_COMPRESSED,
     SINGLETON,
 )
-from pyopt.ir import DYNAMIC, MemRefType, Type, bit_width
+from pyopt.ir import DYNAMIC, FALSE, MemRefType, Type, bit_width
 from pyopt.ir.affine_expr import DIM, FLOORDIV, MOD
+from pyopt.spec.functions import FunctionLike
 from pyopt.transforms.sparse.storage.layout import VALUES, arrays_of
 
 Array = NDArray[Any]
 _DESCRIPTOR_WORDS = 5
+
+
+def protect_arguments(function: FunctionLike) -> None:
+    """Have it copy a sparse argument before changing it: to grow a buffer is to free the old one."""
+    pairs = zip(function.input_types, function.input_attrs, strict=True)
+    read_only = {"bufferization.writable": FALSE}
+    if function.is_public and any(map(encoding_of, function.input_types)):
+        function.set_input_attrs([own | read_only if encoding_of(t) else own for t, own in pairs])
 
 
 def _scipy() -> Any:
@@ -50,6 +59,9 @@ class SparseFormat:
             self.native = "bsr"
         elif kinds == [DIM, DIM] and [format for format, _ in levels] == [DENSE, COMPRESSED]:
             self.native = "csc" if self.dims[0] else "csr"
+
+    def __str__(self) -> str:
+        return str(self.type.type)
 
     @property
     def is_supported(self) -> bool:
@@ -98,7 +110,9 @@ class SparseFormat:
         levels = []
         for expr, dim in zip(self.type.dim_to_lvl.results, self.dims, strict=True):
             along = entries.coords[dim].astype(np.int64)
-            levels.append(along if expr.kind == DIM else divmod(along, expr.rhs.value)[expr.kind == MOD])
+            levels.append(
+                along if expr.kind == DIM else divmod(along, expr.rhs.value)[expr.kind == MOD]
+            )
         order = np.lexsort(levels[::-1])
         parents, count = np.zeros(len(order), np.int64), 1
         arrays: list[Array] = []
@@ -131,10 +145,12 @@ class SparseFormat:
         start = _DESCRIPTOR_WORDS * len(self.arrays)
         sizes, lengths = words[start : -len(self.arrays)], words[-len(self.arrays) :]
         buffers = [
-            frame.array(words[_DESCRIPTOR_WORDS * n : _DESCRIPTOR_WORDS * (n + 1)], type)[:length]
+            frame.own_array(words[_DESCRIPTOR_WORDS * n : _DESCRIPTOR_WORDS * (n + 1)], type)[
+                :length
+            ]
             for n, (type, length) in enumerate(zip(self.buffer_types, lengths, strict=True))
         ]
-        *numbers, values = [_own(buffer, frame) for buffer in buffers]
+        *numbers, values = buffers
         numbers = [_widened(array) for array in numbers]
         shape = self.type.encoding.dim_shape(sizes)
         if not self.native:
@@ -166,11 +182,6 @@ class SparseFormat:
             places = at % max(size, 1) if level.format == DENSE else next(columns)[at]
             dims[dim] += places.astype(np.int64) * (expr.rhs.value if expr.kind == FLOORDIV else 1)
         return values[at], tuple(dims)
-
-
-def _own(buffer: Array, frame: Frame) -> Array:
-    """A result shares no memory with an argument or a constant: SciPy sorts arrays in place."""
-    return buffer if frame.is_new(buffer) else buffer.copy()
 
 
 def _narrowed(numbers: Array, type: MemRefType) -> Array:

@@ -1,5 +1,6 @@
 from pyopt.dialects import bufferization, builtin, func, memref
 from pyopt.dialects.bufferization.attributes import MANUAL_DEALLOCATION
+from pyopt.dialects.sparse_tensor import encoding_of
 from pyopt.ir import (
     UNIT_ATTR,
     IRError,
@@ -21,6 +22,10 @@ from pyopt.transforms.bufferize.one_shot import OneShot
 from pyopt.transforms.bufferize.options import IDENTITY_LAYOUT, Options
 
 _PREPARATIONS = {"vector.mask": "lower-vector-mask", "memref.realloc": "expand-realloc"}
+_SPARSE_PASSES = (
+    "linalg-generalize-named-ops,linalg-fuse-elementwise-ops,"
+    "sparsification-and-bufferization{free-temporaries},sparse-storage-specifier-to-llvm"
+)
 
 
 @define_pass(on="builtin.module")
@@ -30,10 +35,15 @@ def bufferize_program(module: Operation) -> None:
     A tensor in a signature becomes a memref with the identity layout. The callee may overwrite it,
     and the caller owns one that is returned. Memrefs that the program allocates itself stay its
     own to free. --lower-to-llvm starts with this pass.
+
+    A program with sparse tensors goes through the self-contained back end of the sparse compiler.
     """
     names = {op.name for op in module.walk()}
     wanted = [passes for name, passes in _PREPARATIONS.items() if name in names]
     run_passes(module, ",".join(["convert-elementwise-to-linalg", *wanted]), verify_each=False)
+    if any(map(_is_sparse, module.walk())):
+        run_passes(module, _SPARSE_PASSES, verify_each=False)
+        return
     functions = [op for op in module.regions[0].entry.ops if isinstance(op, func.Func)]
     owners = [_Owner(op) for op in functions if op.body.blocks and any(map(has_tensors, op.walk()))]
     options = Options(
@@ -42,6 +52,11 @@ def bufferize_program(module: Operation) -> None:
     OneShot(module, options).run()
     for owner in owners:
         owner.free_buffers()
+
+
+def _is_sparse(op: Operation) -> bool:
+    types = [*op.input_types, *op.output_types] if isinstance(op, func.Func) else op.result_types
+    return op.info.dialect == "sparse_tensor" or any(map(encoding_of, types))
 
 
 def _is_buffer(value: Value) -> bool:

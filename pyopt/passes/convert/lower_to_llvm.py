@@ -1,5 +1,6 @@
 from typing import NamedTuple
 
+from pyopt.dialects.sparse_tensor import SpecifierType
 from pyopt.ir import DenseAttr, MemRefType, Operation, ResourceAttr, SymbolTables, TensorType
 from pyopt.ir.strides import strided_layout
 from pyopt.passes.manager import run_passes
@@ -19,6 +20,7 @@ class Stage(NamedTuple):
 
 _VIEWS = "subview expand_shape collapse_shape extract_strided_metadata"
 STAGES = (
+    Stage("sparse_tensor.push_back sparse_tensor.sort", "sparse-buffer-rewrite"),
     Stage("async gpu", "convert-gpu-to-cpu"),
     Stage("bufferization.dealloc", "bufferization-lower-deallocations"),
     Stage("bufferization.clone", "convert-bufferization-to-memref"),
@@ -53,6 +55,8 @@ def lower_to_llvm(module: Operation) -> None:
     """
     if any(map(has_tensors, module.walk())):
         run_passes(module, "bufferize-program", verify_each=False)
+    if any(map(_has_specifier, module.walk())):
+        run_passes(module, "sparse-buffer-rewrite,sparse-storage-specifier-to-llvm", False)
     _prepare(module)
     present = _op_names(module)
     seen: list[set[str]] = []
@@ -105,6 +109,12 @@ def _op_names(module: Operation) -> set[str]:
     """Of the ops inside it, with their dialects."""
     infos = {op.info for op in module.walk()[1:]}
     return {info.name for info in infos} | {info.dialect for info in infos}
+
+
+def _has_specifier(op: Operation) -> bool:
+    """Whether it is part of what --sparse-tensor-codegen leaves."""
+    values = op.results + (op.regions[0].args if op.regions else [])
+    return any(isinstance(value.type, SpecifierType) for value in values)
 
 
 def _has_tiled_layout(op: Operation) -> bool:

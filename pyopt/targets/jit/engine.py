@@ -109,7 +109,9 @@ class Executable:
     def entry(self, name: str) -> Callable[[object], None]:
         """The export `void name(ptr)`. It raises if the program cannot read or write a file."""
         if self._file_functions:
-            return partial(sparse_runtime.guarded, self.address(sparse_runtime.GUARD), self.address(name))
+            return partial(
+                sparse_runtime.guarded, self.address(sparse_runtime.GUARD), self.address(name)
+            )
         return ctypes.CFUNCTYPE(None, ctypes.c_void_p)(self.address(name))
 
     def _imports(self, module: Operation, uses_bfloat: bool) -> dict[str, int]:

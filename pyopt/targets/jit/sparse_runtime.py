@@ -33,7 +33,9 @@ LIBRARY_NAME = re.compile(
 """Of the functions that only MLIR's library has: those on its tensor objects."""
 
 _C = "_mlir_ciface_"
-_FORMATS = dict(zip(ELEMENTS.values(), ("d", "f", "e", "H", "q", "i", "h", "b", "dd", "ff"), strict=True))
+_FORMATS = dict(
+    zip(ELEMENTS.values(), ("d", "f", "e", "H", "q", "i", "h", "b", "dd", "ff"), strict=True)
+)
 _JUMP_BUFFER_WORDS = 128
 _objects: dict[int, Any] = {}
 _handles = count(1)

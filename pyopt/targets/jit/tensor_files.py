@@ -58,7 +58,9 @@ class _File:
 
     def error(self, message: str, row: int | None = None) -> IRError:
         """At a row, or else at the part of the header that was read last."""
-        return file_error(self.path, message, self.header_line if row is None else self.numbers[row] + 1)
+        return file_error(
+            self.path, message, self.header_line if row is None else self.numbers[row] + 1
+        )
 
     def words(self, row: int) -> list[str]:
         return self.lines[self.numbers[row]].split() if row < len(self.numbers) else []
@@ -137,7 +139,9 @@ class _File:
         is_pair = self.dtype.kind == "c" and len(self.words(0)) == len(shape) + 2
         places, values = self.entries(limits, 1 + is_pair)
         reached = places.max(axis=1, initial=-1) + 1
-        return Entries([n or int(end) for n, end in zip(shape, reached, strict=True)], places, values)
+        return Entries(
+            [n or int(end) for n, end in zip(shape, reached, strict=True)], places, values
+        )
 
     def entries(self, shape: Sequence[int], columns: int) -> tuple[NDArray[np.int64], NDArray[Any]]:
         """Each row has a coordinate for each of `shape`, and `columns` numbers for the value."""
@@ -152,7 +156,9 @@ class _File:
             values = np.ascontiguousarray(numbers).view(np.complex128)[:, 0]
         if self.dtype.kind == "i":
             bits = 8 * self.dtype.itemsize
-            fits = (values == np.trunc(values)) & (-(2 ** (bits - 1)) <= values) & (values < 2**bits)
+            fits = (
+                (values == np.trunc(values)) & (-(2 ** (bits - 1)) <= values) & (values < 2**bits)
+            )
             self.refuse_first(~fits, f"the value is not an integer of {bits} bits")
             values = values.astype(np.int64)
         return places.T, values
@@ -179,6 +185,8 @@ class _File:
 
 def _parse(rows: list[str], layout: np.dtype[Any]) -> NDArray[Any] | None:
     try:
-        return np.loadtxt(rows, layout, comments=("%", "#"), ndmin=1) if rows else np.empty(0, layout)
+        return (
+            np.loadtxt(rows, layout, comments=("%", "#"), ndmin=1) if rows else np.empty(0, layout)
+        )
     except ValueError:
         return None

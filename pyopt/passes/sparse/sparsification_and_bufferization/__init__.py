@@ -55,6 +55,8 @@ def sparsification_and_bufferization(
 
     bufferizer = OneShot(module, _bufferization_options(test_bufferization_analysis_only))
     run("pre-sparsification-rewrite,empty-tensor-to-alloc-tensor")
+    if any(op.has(traits.ELEMENTWISE) and _has_tensor_result(op) for op in module.walk()):
+        run("convert-elementwise-to-linalg,empty-tensor-to-alloc-tensor")
     if test_bufferization_analysis_only:
         return bufferizer.annotate()
     if any(_has_tensor_result(loop) for loop in module.find_all(sparse_tensor.Foreach)):

@@ -11,7 +11,8 @@ from pyopt.spec.effects import FREE, own_effects
 
 _VIEWS = (
     *(sparse_tensor.Positions, sparse_tensor.Coordinates, sparse_tensor.CoordinatesBuffer),
-    *(sparse_tensor.Values, sparse_tensor.ReinterpretMap, tensor.Cast, tensor.ExtractSlice),
+    *(sparse_tensor.Values, sparse_tensor.ReinterpretMap, sparse_tensor.ReorderCoo),
+    *(tensor.Cast, tensor.ExtractSlice),
 )
 _QUERIES = (sparse_tensor.Lvl, sparse_tensor.SliceOffset, sparse_tensor.SliceStride)
 
