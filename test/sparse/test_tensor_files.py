@@ -116,7 +116,9 @@ def test_a_malformed_file_is_named(tmp_path, text, message):
 def test_the_wrong_shape_and_missing_files(tmp_path):
     with pytest.raises(pyopt.IRError, match=r"is 2x2, but the program reads a \?x3"):
         read(tmp_path, BANNER + "2 2 0\n", module=files("?x3xf64"))
-    with pytest.raises(pyopt.IRError, match=r"none.mtx:1:1: error: cannot read the tensor: No such"):
+    with pytest.raises(
+        pyopt.IRError, match=r"none.mtx:1:1: error: cannot read the tensor: No such"
+    ):
         files().read(tmp_path / "none.mtx")
     with pytest.raises(pyopt.IRError, match=r"a.tns:1:1: error: cannot write the tensor"):
         files().write(sp.csr_array((1, 1)), tmp_path / "none" / "a.tns")

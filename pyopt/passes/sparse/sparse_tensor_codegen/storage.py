@@ -37,7 +37,9 @@ def may_use_sign_bit(type: SparseType, kind: str, level: int) -> bool:
     """Whether a stored position or coordinate may be wrong if it is widened as a signed number."""
     width = bit_width(type.encoding.pos_type if kind == POSITIONS else type.encoding.crd_type)
     sizes = type.lvl_shape[level : level + 1] if kind == COORDINATES else type.lvl_shape
-    return width < 64 and (DYNAMIC in sizes or prod(sizes) - (kind == COORDINATES) >> width - 1 > 0)
+    return width < 64 and (
+        DYNAMIC in sizes or prod(sizes) - (kind == COORDINATES) >= 2 ** (width - 1)
+    )
 
 
 def sort_records(
