@@ -11,6 +11,7 @@ from pyopt.ir import Attribute, DenseArrayAttr, IntegerAttr, Type, Value, Vector
 from pyopt.ir.core import NO_ATTRS, Operation, OpInfo, create_op
 from pyopt.rewrite.folding import constant_attr
 from pyopt.spec.builder import Builder
+from pyopt.spec.declaration import declaration_of
 from pyopt.spec.mixed import Mixed
 
 _member_types: dict[tuple[Type, tuple[int, ...]], Type] = {}
@@ -20,6 +21,7 @@ def _make(
     b: Builder, info: OpInfo, operands: list[Value], type: Type, attrs: dict[str, Attribute]
 ) -> Value:
     """The commonest ops of a lowering skip the builder's handling of fields."""
+    declaration_of(info)  # or its fields would not know their places
     op = create_op(info, operands, [type], attrs, (), (), b.origin, b.offset)
     return b.insert(op).results[0]
 
