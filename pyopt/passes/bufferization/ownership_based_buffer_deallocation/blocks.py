@@ -146,7 +146,7 @@ class _BlockOwner:
         else:
             flags = [constant(Builder(op), boundaries.callers_own, i1)] * len(buffers)
         for buffer, flag in zip(buffers, flags, strict=True):
-            if self._is_kept(op, buffer):
+            if MANUAL in op.attrs or self._is_kept(op, buffer):
                 self.flags[buffer] = self._flag_at_start(op, False)
             else:
                 self._own(buffer, flag)
