@@ -87,7 +87,9 @@ class SparseFormat:
         words: list[int] = []
         for array, kind, type in zip(arrays, self.arrays, self.buffer_types, strict=True):
             buffer = array if kind.kind == VALUES else _narrowed(array, type)
-            words += frame.describe(np.require(buffer, requirements="CA"), type, may_write=False)
+            words += frame.describe(
+                np.require(buffer, requirements=["C", "A"]), type, may_write=False
+            )
         return words + sizes + [array.size for array in arrays]
 
     def _level_sizes(self, given: Any) -> list[int]:

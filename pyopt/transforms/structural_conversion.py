@@ -59,7 +59,7 @@ def convert_forwarder(op: Operation, rw: Conversion) -> bool:
     if isinstance(segments, DenseArrayAttr):
         counts = map(len, operands)
         sizes = [sum(islice(counts, int(size))) for size in segments.values]
-        attrs[_SEGMENTS] = DenseArrayAttr.get(i32, sizes)
+        attrs[_SEGMENTS] = DenseArrayAttr.get(sizes, i32)
     new = rw.generic(
         op.info,
         [value for group in operands for value in group],

@@ -64,12 +64,13 @@ def expand_entries(op: tensor.ExpandShape, rw: Rewriter) -> bool:
     new: list[Value] = []
     for size, group in zip(dimension_sizes(rw, op.src), groups, strict=True):
         known = [shape[dim] for dim in group if shape[dim] != DYNAMIC]
+        divisor = prod(known) if len(known) == len(group) - 1 else 0
         for dim in group:
             given = op.mixed_output_shape[dim]
             if isinstance(given, int):
                 new.append(e.constant(given))
-            elif len(known) == len(group) - 1 and prod(known):
-                new.append(e.divide(size, prod(known)))
+            elif divisor:
+                new.append(e.divide(size, divisor))
             else:
                 new.append(given)
 
