@@ -55,8 +55,8 @@ class Box:
         """None if it needs more than the parameters."""
         return self._rest(row, affine_constant(0))
 
-    def span(self, axis: AffineExpr) -> Span | None:
-        """The shortest that a pair of its constraints gives."""
+    def span(self, axis: AffineExpr, may_round: bool = True) -> Span | None:
+        """The shortest that two constraints give. Unless it `may_round`, its size must be exact."""
         for equation in self.system.equations:
             factor = equation.terms.get(axis, 0)
             rest = self._rest(equation, axis) if abs(factor) == 1 else None
@@ -71,7 +71,8 @@ class Box:
                 if rest is not None:
                     start = (-rest + (lower.terms[axis] - 1)) // lower.terms[axis]
                     size = max(0, -(-(gap.constant + 1) // lower.terms[axis]))
-                    if best is None or size < best.size:
+                    is_allowed = may_round or (gap.constant + 1) % lower.terms[axis] == 0
+                    if is_allowed and (best is None or size < best.size):
                         best = Span(size, lower, upper, start)
         return best
 

@@ -129,7 +129,7 @@ def window_around(box: Box, shape: Shape) -> Window | None:
     clipped = Box(box.system.with_rows(box.system.rows + _within(shape)), box.axes, box.parameters)
     sizes, offsets = [], []
     for axis in box.axes:
-        span = clipped.span(axis)
+        span = clipped.span(axis, may_round=False)
         if span is None:
             return None
         sizes.append(span.size)

@@ -9,7 +9,7 @@ from pyopt.analysis.aliasing import is_allocation
 from pyopt.analysis.dependences import Obstacle, reordering_obstacle
 from pyopt.analysis.footprints import accessed_memref, element_bytes
 from pyopt.analysis.loop_constraints import Constraints, Space, enclosing_counters
-from pyopt.analysis.touches import UNREGISTERED_TOUCH_OPERANDS, Memory
+from pyopt.analysis.touches import IGNORE_UNREGISTERED, Memory
 from pyopt.dialects import affine
 from pyopt.dialects.affine.memory_ops import Subscripted
 from pyopt.ir import Block, MemRefType, Operation, Value, affine_dim
@@ -30,7 +30,7 @@ from pyopt.transforms.affine_tile import perfect_band
 
 class Fuser:
     def __init__(self, block: Block, settings: Settings) -> None:
-        self.memory = Memory(UNREGISTERED_TOUCH_OPERANDS)
+        self.memory = Memory(IGNORE_UNREGISTERED)
         self.graph = Graph(block, self.memory)
         self.settings = settings
         self.kinds = LoopKinds(self.memory)
