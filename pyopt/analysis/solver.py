@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 from typing import Any, Final, TypeVar
 
-from pyopt.analysis.conditions import ALL, ALWAYS, NEVER, ZERO, Condition, all_of, linear_form
+from pyopt.analysis.conditions import ALL, ALWAYS, ANY, NEVER, ZERO, Condition, all_of, linear_form
 from pyopt.ir.affine_expr import DIM, FLOORDIV, MOD, SYMBOL, AffineExpr
 from pyopt.ir.limits import MAX_SOLVER_STEPS
 
@@ -66,8 +66,11 @@ def condition_text(condition: Condition) -> str:
         return f"{expr_text(condition.expr)} {'=' if condition.kind == ZERO else '>='} 0"
     if not condition.parts:
         return "true" if condition is ALWAYS else "false"
-    joint = " and " if condition.kind == ALL else " or "
-    return "(" + joint.join([condition_text(part) for part in condition.parts]) + ")"
+    if condition.kind != ALL:
+        return "(" + " or ".join([condition_text(part) for part in condition.parts]) + ")"
+    # isl intersects as it reads, so whatever follows a disjunction is done once for each branch.
+    parts = sorted(dict.fromkeys(condition.conjuncts()), key=lambda part: part.kind == ANY)
+    return "(" + " and ".join([condition_text(part) for part in parts]) + ")"
 
 
 def _solutions(condition: Condition, shown: Sequence[AffineExpr]) -> Any:
