@@ -61,6 +61,7 @@ WORKLOADS = [
     Workload(
         "canonicalize and cse, DeepSeek", "programs/models/deepseek-decode-memref.mlir", CLEAN_UP
     ),
+    Workload("outline, 2,000 launches", "launches 2000", "--gpu-kernel-outlining"),
     Workload("lower to LLVM, gemm", "programs/polybench/gemm.mlir", LOWER),
     Workload("lower to LLVM, affine 50,000", "affine 50000", LOWER),
     *(
@@ -88,6 +89,25 @@ def write_weights(file, kind):
         file.write("} } #-}\n")
 
 
+def write_launches(file, count):
+    """One function, in which each launch scales a vector."""
+    file.write("func.func @launches(%v: memref<?xf32>, %x: f32, %n: index) {\n")
+    file.write("  %one = arith.constant 1 : index\n")
+    for number in range(count):
+        file.write(f"""  %threads{number} = arith.constant {32 << number % 5} : index
+  gpu.launch blocks(%b, %by, %bz) in (%gx = %n, %gy = %one, %gz = %one)
+      threads(%t, %ty, %tz) in (%nx = %threads{number}, %ny = %one, %nz = %one) {{
+    %first = arith.muli %b, %nx : index
+    %i = arith.addi %first, %t : index
+    %old = memref.load %v[%i] : memref<?xf32>
+    %new = arith.mulf %old, %x : f32
+    memref.store %new, %v[%i] : memref<?xf32>
+    gpu.terminator
+  }}
+""")
+    file.write("  return\n}\n")
+
+
 class Inputs:
     """Makes each generated input once."""
 
@@ -104,6 +124,8 @@ class Inputs:
             with path.open("w") as file:
                 if size == "weights":
                     write_weights(file, kind)
+                elif kind == "launches":
+                    write_launches(file, int(size))
                 else:
                     subprocess.run(
                         [sys.executable, self.shared / "big-input", kind, size],

@@ -77,12 +77,16 @@ class RegionBranch(Op):
                     found += [Transfer(block.terminator, uses, edge) for edge in self.edges(region)]
         return found
 
+    def can_transfer(self, sent: Type, received: Type) -> bool:
+        """Whether a value of one type may arrive along an edge as the other."""
+        return sent is received
+
     verify_regions = verify_flow
 
     def verify_edges(self) -> None:
         """Run once for each combination of the types of its values and its terminators' operands."""
         for source, uses, (region, inputs) in self.transfers():
-            problem = _transfer_mismatch(uses, inputs)
+            problem = _transfer_mismatch(self, uses, inputs)
             if problem:
                 start = "parent" if source is self else f"Operation {source.name}"
                 end = "parent" if region is None else f"Region #{region.index}"
@@ -90,12 +94,12 @@ class RegionBranch(Op):
                 raise error.note(source.loc, "region branch point")
 
 
-def _transfer_mismatch(uses: list[Use], inputs: list[Value]) -> str:
+def _transfer_mismatch(op: RegionBranch, uses: list[Use], inputs: list[Value]) -> str:
     if len(uses) != len(inputs):
         needs = f"region successor needs {len(inputs)} inputs"
         return f"region branch point has {len(uses)} operands, but {needs}"
     for number, (use, input) in enumerate(zip(uses, inputs, strict=True)):
-        if use.value.type is not input.type:
+        if not op.can_transfer(use.value.type, input.type):
             match = f"should match successor input type #{number} '{input.type}'"
             return f"successor operand type #{number} '{use.value.type}' {match}"
     return ""

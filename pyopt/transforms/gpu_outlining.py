@@ -4,12 +4,13 @@ from collections.abc import Iterable
 
 from pyopt.dialects import gpu
 from pyopt.dialects.gpu.builders import build_kernel, size_fields
-from pyopt.ir import Operation, SymbolRefAttr, Value, ValueMap, types_of
+from pyopt.ir import Attribute, Operation, SymbolRefAttr, Value, ValueMap, index, types_of
 from pyopt.spec.builder import Builder
 from pyopt.spec.mixed import constant_int
 
 _QUERIES = (gpu.BlockId, gpu.ThreadId, gpu.GridDim, gpu.BlockDim, gpu.ClusterId, gpu.ClusterDim)
 """What stands for each three arguments of a launch's region."""
+_AXES: list[dict[str, Attribute]] = [{"dimension": gpu.Dimension(axis)} for axis in gpu.AXES]
 
 
 def remap_operands(ops: Iterable[Operation], mapping: ValueMap) -> None:
@@ -43,7 +44,7 @@ def move_to_kernel(launch: gpu.Launch, name: str, captured: list[Value]) -> gpu.
         query: type[gpu.AxisQuery] = _QUERIES[arg.index // 3]
         if query is gpu.ClusterDim and arg.is_used:  # which counts clusters, and not their blocks
             query = gpu.ClusterDimBlocks
-        mapping[arg] = b.value(query, dimension=gpu.AXES[arg.index % 3])
+        mapping[arg] = b.generic(query.op_info, [], [index], _AXES[arg.index % 3]).results[0]
     remap_operands(launch.body.walk(), mapping)
     for op in start.ops:
         entry.insert(op)

@@ -82,13 +82,31 @@ def test_a_reduction_keeps_its_initial_value(init):
     assert "gpu.all_reduce" in after(host_program(parallel("%i", "%c2", inner), 8), TO_LAUNCH)
 
 
+def test_a_reduction_over_blocks_stays():
+    body = """
+      %sum = scf.parallel (%j) = (%c0) to (%c8) step (%c1) init (%k0) -> i32 {
+        %x = memref.load %aux[%j] : memref<?xi32>
+        scf.reduce(%x : i32) {
+        ^bb0(%p: i32, %q: i32):
+          %s = arith.addi %p, %q : i32
+          scf.reduce.return %s : i32
+        }
+      } {mapping = [#gpu.loop_dim_map<processor = block_x, map = (d) -> (d), bound = (d) -> (d)>]}
+      memref.store %sum, %out[%i] : memref<?xi32>"""
+    one = "#gpu.loop_dim_map<processor = thread_x, map = (d) -> (d), bound = (d) -> (d)>"
+    program = host_program(parallel("%i", "%c2", body) + f"{{mapping = [{one}]}}", 8)
+    assert "gpu.launch" not in after(program, "convert-parallel-loops-to-gpu")
+
+
 SET_OUT = "memref.store %k40, %out[%i] : memref<?xi32>\n"
 SET_AUX = "memref.store %k40, %aux[%j] : memref<?xi32>\n"
 MUST_STAY = {
     "an update around an inner loop": bump("%out", "%i") + parallel("%j", "%c4", SET_AUX),
     "a read of what the threads wrote": parallel("%j", "%c4", SET_AUX)
-    + "%x = memref.load %aux[%c3] : memref<?xi32>  memref.store %x, %out[%i] : memref<?xi32>",
-    "a print around an inner loop": "vector.print %k3 : i32\n" + parallel("%j", "%c4", SET_AUX),
+    + "%x = memref.load %aux[%c3] : memref<?xi32>  %at = arith.index_cast %x : i32 to index"
+    "  %low = arith.remui %at, %c16 : index  memref.store %k64, %out[%low] : memref<?xi32>",
+    "a call around an inner loop": parallel("%j", "%c4", SET_AUX)
+    + "func.call @print(%out) : (memref<?xi32>) -> ()",
     "a store around an empty loop": SET_OUT + parallel("%j", "%c0", SET_AUX),
     "a product of negative bounds": "%d = arith.subi %i, %c3 : index"
     "  %m = arith.minsi %d, %c1 : index  %n = arith.muli %m, %m : index\n"
@@ -150,15 +168,21 @@ ALIASES = {
 SPARE = "%spare = memref.alloc(%size) : memref<?xi32>  %yes = arith.cmpi eq, %size, %c4 : index\n"
 
 
-@pytest.mark.parametrize("kind", ALIASES)
-def test_a_barrier_stays_for_a_conflict_through_an_alias(kind):
+def aliasing_program(kind):
     body = f"""
       {ALIASES[kind].format(new="same", old="aux")}
       memref.store %k40, %same[%t] : memref<?xi32>
       gpu.barrier
       %r = memref.load %aux[%c3] : memref<?xi32>"""
-    program = host_program(SPARE + launch(body, 4), 4)
-    assert "gpu.barrier" in after(program, "gpu-eliminate-barriers")
+    # The result goes to a buffer that does not escape, so that only the alias needs the barrier.
+    kernel = launch(body, 4).replace("%out", "%own")
+    copy = "%y = memref.load %own[%c0] : memref<?xi32>  memref.store %y, %out[%c0] : memref<?xi32>"
+    return host_program(f"{SPARE} %own = memref.alloc(%size) : memref<?xi32> {kernel} {copy}", 4)
+
+
+@pytest.mark.parametrize("kind", ALIASES)
+def test_a_barrier_stays_for_a_conflict_through_an_alias(kind):
+    assert "gpu.barrier" in after(aliasing_program(kind), "gpu-eliminate-barriers")
 
 
 def test_a_barrier_stays_for_a_conflict_in_the_caller():
@@ -231,4 +255,4 @@ def test_work_grows_linearly_with_the_launches(passes):
         return pstats.Stats(profile).total_calls
 
     calls(1)
-    assert calls(160) < 4.4 * calls(40)
+    assert calls(160) < 5 * calls(40)

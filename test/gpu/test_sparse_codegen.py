@@ -129,3 +129,10 @@ def test_the_sparse_pipeline_can_call_the_library():
     passes = "sparsification-and-bufferization{enable-runtime-library=false enable-gpu-libgen}"
     body = product("matmul", "CSR", B, C)
     check(body, f"linalg-generalize-named-ops,{passes}", "gpu.spmm", C + A @ B)
+
+
+def test_a_product_keeps_the_entries_of_a_sparse_result():
+    type = tensor_type(A, "CSR")
+    body = f"""{define("a", A, "CSR")} {define("c", C, "CSR")}
+      %r = linalg.matmul ins(%a, %a : {type}, {type}) outs(%c : {type}) -> {type}"""
+    check(body, LIBRARY, "linalg.generic", C + A @ A, "CSR")

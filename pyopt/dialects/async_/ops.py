@@ -23,7 +23,6 @@ from pyopt.ir import (
     Type,
     Use,
     traits,
-    types_of,
 )
 from pyopt.spec import interfaces
 from pyopt.spec.constraints import INDEX
@@ -115,18 +114,9 @@ class Execute(
         p.write(p.attr_dict(self.attrs, ("operandSegmentSizes",), "attributes") + " ")
         p.region(self.body_region, entry_args=False)
 
-    def verify_edges(self) -> None:
+    def can_transfer(self, sent: Type, received: Type) -> bool:
         """Values are unwrapped on the way in, and wrapped on the way out."""
-        given = types_of(self.body_operands)
-        if TOKEN in given or payload_types(given) != self.body.arg_types:
-            raise self.error(
-                "async body region argument types do not match the execute operation arguments types"
-            )
-        last = self.body.terminator
-        if last.operand_types != payload_types(self.result_types):
-            raise last.error(
-                "operand types do not match the types returned from the parent ExecuteOp"
-            )
+        return sent is ValueType(received) or received is ValueType(sent)
 
 
 class Yield(Op, name="async.yield", traits=_EXIT):

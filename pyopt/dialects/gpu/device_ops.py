@@ -376,7 +376,7 @@ class WarpExecuteOnLane0(
         p.write(p.attr_dict(self.attrs, ("warp_size",)))
 
     def verify_edges(self) -> None:
-        """The types differ along the edges, as `verify_regions` checks."""
+        """`verify_regions` checks the counts too, and how the types may differ."""
 
     def verify_regions(self) -> None:
         body = self.warp_region.entry

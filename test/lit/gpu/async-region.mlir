@@ -20,6 +20,7 @@ func.func @chain(%a: memref<f32>, %b: memref<f32>, %x: f32) -> f32 {
 func.func @handed_over(%a: memref<f32>, %x: f32) {
   %done = async.execute {
     gpu.memset %a, %x : memref<f32>, f32
+    async.yield
   }
   async.await %done : !async.token
   return

@@ -60,6 +60,10 @@ func.func @refused(%m: memref<?xindex>, %n: index) {
       scf.reduce.return %a : index
     }
   }
+  // WHY: the gpu.printf at {{.*}} writes to no buffer
+  scf.parallel (%i) = (%c0) to (%n) step (%c1) {
+    gpu.printf "%d", %i : index
+  }
   // WHY: needs a #gpu.loop_dim_map for each dimension
   scf.parallel (%i) = (%c0) to (%n) step (%c1) {} {mapping = [1]}
   return

@@ -65,8 +65,9 @@ func.func @f(%m: memref<2xi8>) {
 
 // -----
 func.func @f(%x: f32) {
+  // expected-error @+1 {{type #0 'f32' should match successor input type #0 '!async.value<i32>'}}
   %t, %v = async.execute -> !async.value<i32> {
-    // expected-error @+1 {{operand types do not match the types returned from the parent ExecuteOp}}
+    // expected-note @+1 {{region branch point}}
     async.yield %x : f32
   }
   return

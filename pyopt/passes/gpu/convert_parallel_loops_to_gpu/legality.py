@@ -9,7 +9,7 @@ from pyopt.ir import ArrayAttr, Block, MemRefType, Operation, Value
 from pyopt.ir.reports import place_of
 from pyopt.passes.gpu._declined import Declined
 from pyopt.passes.gpu.convert_parallel_loops_to_gpu.bounds import is_invariant, upper_limit
-from pyopt.spec.effects import ALLOCATE, FREE, READ, is_effect_free, own_effects
+from pyopt.spec.effects import ALLOCATE, FREE, READ, WRITE, is_effect_free, own_effects
 
 SEQUENTIAL = "sequential"
 
@@ -93,6 +93,8 @@ class _Survey:
     def _add_accesses(self, op: Operation, processors: frozenset[str], block: Block) -> None:
         if self.has_left_a_scope and (op.regions or not is_effect_free(op)):
             raise Declined(f"the {op.name} at {place_of(op)} follows an inner loop")
+        if any(e.kind == WRITE and e.value is None for e in own_effects(op) or ()):  # as mlir-opt
+            raise Declined(f"the {op.name} at {place_of(op)} writes to no buffer")
         for inner in op.walk():
             effects = own_effects(inner)
             if effects is None:
