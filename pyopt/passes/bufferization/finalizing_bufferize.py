@@ -12,7 +12,7 @@ def finalizing_bufferize(function: Operation) -> None:
 
         to_buffer(to_tensor(%m))   ->   %m, cast or copied if its layout is not the one wanted
 
-    It fails if any op still uses or defines a tensor.
+    It fails if any other op still uses or defines a tensor.
     """
     rw = Rewriter()
     for op in function.find_all(bufferization.ToBuffer):
@@ -22,6 +22,6 @@ def finalizing_bufferize(function: Operation) -> None:
             view.erase()
     for other in function.walk()[1:]:
         is_left = any(map(is_tensor, other.operands + other.results))
-        if is_left and not isinstance(other, bufferization.ToTensor):
+        if is_left and not isinstance(other, bufferization.Border):
             error = other.plain_error(f"failed to legalize operation '{other.name}'")
             raise error.hint("it is still on tensors: run --one-shot-bufferize first")

@@ -11,7 +11,7 @@ from pyopt.dialects.tensor import builders as tensor_builders
 from pyopt.ir import MemRefType, Use, Value
 from pyopt.ir.strides import strided_layout
 from pyopt.spec.builder import Builder
-from pyopt.spec.mixed import Mixed
+from pyopt.spec.mixed import Mixed, constant_int
 from pyopt.transforms.bufferize.buffer_types import BufferTypes
 from pyopt.transforms.bufferize.copies import Copier
 from pyopt.transforms.bufferize.flow import Flow
@@ -63,23 +63,9 @@ class ExtractSlice(Model[tensor.ExtractSlice]):
         rw.finish(op, [_part_of(op, rw.buffer(op.source), rw)])
 
 
-def _same_index(first: Mixed, second: Mixed, depth: int = 4) -> bool:
-    """Equal constants, one value, or the same arithmetic on such."""
-    if same_mixed(first, second):
-        return True
-    if isinstance(first, int) or isinstance(second, int) or not depth:
-        return False
-    one, other = first.producer, second.producer
-    if one is None or other is None or one.name not in _INDEX_ARITHMETIC:
-        return False
-    if one.info is not other.info or one.attrs != other.attrs:
-        return False
-    return all(
-        _same_index(*pair, depth - 1) for pair in zip(one.operands, other.operands, strict=True)
-    )
-
-
 class _IntoSlice(Insertion):
+    arithmetic: tuple[str, ...] = _INDEX_ARITHMETIC
+
     def __init__(self, op: tensor.InsertSliceLike) -> None:
         super().__init__(*op.operand_uses[:2])
         self.op = op
@@ -89,7 +75,21 @@ class _IntoSlice(Insertion):
         if not (isinstance(taken, tensor.ExtractSlice) and taken.source is self.op.dest):
             return False
         lists = zip(taken.mixed_lists, self.op.mixed_lists, strict=True)
-        return all(all(map(_same_index, *pair)) for pair in lists)
+        return all(all(map(self._same_index, *pair)) for pair in lists)
+
+    def _same_index(self, first: Mixed, second: Mixed, depth: int = 4) -> bool:
+        """Equal constants, one value, or the same arithmetic on such."""
+        if same_mixed(first, second):
+            return True
+        if isinstance(first, int) or isinstance(second, int) or not depth:
+            return False
+        one, other = first.producer, second.producer
+        if one is None or other is None or one.name not in self.arithmetic:
+            return False
+        if one.info is not other.info or one.attrs != other.attrs:
+            return False
+        pairs = zip(one.operands, other.operands, strict=True)
+        return all(self._same_index(*pair, depth - 1) for pair in pairs)
 
     def target_operands(self) -> list[Value]:
         return self.op.operands[1:]
@@ -100,8 +100,15 @@ class _IntoSlice(Insertion):
 
 
 class _IntoSharedSlice(_IntoSlice):
+    """mlir-opt never copies for a parallel insertion, so it pays to prove more here."""
+
+    arithmetic = (*_INDEX_ARITHMETIC, "affine.min", "affine.max")
+
     def is_target(self, value: Value) -> bool:
-        return super().is_target(value) or (value is self.op.dest and self.op.covers_whole())
+        if value is not self.op.dest:
+            return super().is_target(value)
+        sizes = tuple(map(constant_int, self.op.mixed_sizes))
+        return self.op.has_unit_strides and sizes == tensor_type(value).shape
 
 
 @models(tensor.InsertSlice)
