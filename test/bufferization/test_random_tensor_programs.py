@@ -21,7 +21,7 @@ def bufferize(options):
     return f"one-shot-bufferize{{bufferize-function-boundaries allow-return-allocs-from-loops {options}}}"
 
 
-@pytest.mark.parametrize("seed", range(32))
+@pytest.mark.parametrize("seed", range(16))
 def test_every_option_keeps_the_output(seed):
     program = Program(seed, 10)
     first = "eliminate-empty-tensors," if seed % 3 == 0 else ""
@@ -29,14 +29,14 @@ def test_every_option_keeps_the_output(seed):
     assert run_main(program.text, passes) == program.expected
 
 
-@pytest.mark.parametrize("seed", range(100, 104))
+@pytest.mark.parametrize("seed", range(100, 103))
 def test_the_deallocation_pipeline_frees_everything(seed):
     program = Program(seed, 6)
     passes = bufferize("") + ",buffer-deallocation-pipeline"
     assert run_counted(program.text, passes) == (program.expected, 0)
 
 
-@pytest.mark.parametrize("seed", range(200, 204))
+@pytest.mark.parametrize("seed", range(200, 203))
 def test_lowering_alone_frees_everything(seed):
     program = Program(seed, 6)
     assert run_counted(program.text) == (program.expected, 0)

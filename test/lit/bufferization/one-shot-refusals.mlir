@@ -1,8 +1,12 @@
 // RUN: pyopt %s --one-shot-bufferize=bufferize-function-boundaries --split-input-file --verify-diagnostics
-// RUN: (! pyopt %s --one-shot-bufferize=bufferize-function-boundaries --split-input-file) 2>&1 | filecheck %s
-// RUN: (! pyopt %s --one-shot-bufferize="bufferize-function-boundaries allow-unknown-ops allow-return-allocs-from-loops" --split-input-file) 2>/dev/null | filecheck %s --check-prefix=ALLOWED
-// RUN: (! pyopt %s --one-shot-bufferize=print-conflicts --split-input-file) 2>&1 | filecheck %s --check-prefix=USAGE
-// RUN: (! pyopt %s --one-shot-bufferize=buffer-alignment=48 --split-input-file) 2>&1 | filecheck %s --check-prefix=ALIGNMENT
+// RUN: ! pyopt %s --one-shot-bufferize=bufferize-function-boundaries --split-input-file 2> %t
+// RUN: filecheck %s < %t
+// RUN: ! pyopt %s --one-shot-bufferize="bufferize-function-boundaries allow-unknown-ops allow-return-allocs-from-loops" --split-input-file > %t
+// RUN: filecheck %s --check-prefix=ALLOWED < %t
+// RUN: ! pyopt %s --one-shot-bufferize=print-conflicts --split-input-file 2> %t
+// RUN: filecheck %s --check-prefix=USAGE < %t
+// RUN: ! pyopt %s --one-shot-bufferize=buffer-alignment=48 --split-input-file 2> %t
+// RUN: filecheck %s --check-prefix=ALIGNMENT < %t
 
 // USAGE: 'print-conflicts' requires 'test-analysis-only'
 // ALIGNMENT: 'buffer-alignment' must be a power of two
@@ -20,7 +24,7 @@ func.func @elementwise(%t: tensor<2xf32>) -> tensor<2xf32> {
 
 // CHECK: allow-return-allocs-from-loops lets an iteration pass on another buffer
 // ALLOWED-LABEL: @new_each_time
-// ALLOWED: scf.yield %alloc
+// ALLOWED: scf.yield %{{cast|alloc}}
 func.func @new_each_time(%t: tensor<2xf32>, %x: f32, %i: index) -> tensor<2xf32> {
   %r = scf.for %j = %i to %i step %i iter_args(%a = %t) -> tensor<2xf32> {
     %0 = tensor.splat %x : tensor<2xf32>

@@ -1,6 +1,7 @@
 // RUN: pyopt %s --one-shot-bufferize | filecheck %s --check-prefixes=CHECK,DEFAULT
 // RUN: pyopt %s --one-shot-bufferize=use-encoding-for-memory-space | filecheck %s --check-prefixes=CHECK,ENCODING
-// RUN: (! pyopt %s --one-shot-bufferize=must-infer-memory-space) 2>&1 | filecheck %s --check-prefix=INFER
+// RUN: ! pyopt %s --one-shot-bufferize=must-infer-memory-space 2> %t
+// RUN: filecheck %s --check-prefix=INFER < %t
 
 // A copy is in the space of its source.
 // CHECK-LABEL: @copy
