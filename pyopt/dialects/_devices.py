@@ -124,3 +124,9 @@ def declare(base: type[OpT], name: str, summary: str, **members: Any) -> type[Op
 def check_kernel_mark(op: Operation, message: str) -> None:
     if not isinstance(op, llvm.Func):
         raise op.plain_error(f"'{message}' attribute attached to unexpected op")
+
+
+def is_dynamic_memory(variable: llvm.Global) -> bool:
+    """An array of no size in shared memory stands for the bytes that a launch adds."""
+    type = variable.global_type
+    return variable.addr_space == 3 and isinstance(type, llvm.ArrayType) and not type.count

@@ -1,6 +1,7 @@
 """What the passes that attach a target share."""
 
 import re
+import shlex
 from collections.abc import Callable, Iterable, Mapping
 from typing import Annotated
 
@@ -16,6 +17,14 @@ Level = Annotated[int, "The optimisation level, from 0 to 3", Spelled("O")]
 def flag_set(flags: Mapping[str, bool], **values: Attribute) -> DictAttr | None:
     entries = {name: UNIT_ATTR for name, is_set in flags.items() if is_set} | values
     return DictAttr.get(entries) if entries else None
+
+
+def split_arguments(option: str, text: str) -> list[str]:
+    """Words, in which quotes keep spaces. Nothing is expanded."""
+    try:
+        return shlex.split(text)
+    except ValueError as error:
+        raise UsageError(f"option '{option}' cannot be split into arguments: {error}") from None
 
 
 def modules_in(op: Operation) -> list[gpu.Module]:

@@ -1,11 +1,17 @@
-import shlex
 from collections.abc import Sequence
 from typing import Annotated
 
 from pyopt.dialects import nvvm
 from pyopt.ir import ArrayAttr, Operation, StringAttr
-from pyopt.passes.gpu._attach import Level, ModulePattern, attach, flag_set, modules_in
-from pyopt.passes.options import Spelled, UsageError
+from pyopt.passes.gpu._attach import (
+    Level,
+    ModulePattern,
+    attach,
+    flag_set,
+    modules_in,
+    split_arguments,
+)
+from pyopt.passes.options import Spelled
 from pyopt.passes.registry import define_pass
 
 
@@ -18,7 +24,7 @@ def nvvm_attach_target(
     chip: Annotated[str, "The GPU, such as sm_80"] = "sm_50",
     features: Annotated[str, "LLVM's target features, such as the PTX version"] = "+ptx60",
     level: Level = 2,
-    fast: Annotated[bool, "Let library functions divide and take roots approximately"] = False,
+    fast: Annotated[bool, "Divide and take square roots of f32 values approximately"] = False,
     ftz: Annotated[bool, "Flush denormal f32 values to zero"] = False,
     libraries: Annotated[Sequence[str], "Bitcode files to link", Spelled("l")] = (),
     ptxas_cmd_options: Annotated[str, "More arguments for ptxas"] = "",
@@ -27,10 +33,7 @@ def nvvm_attach_target(
 
     gpu.module @m { ... }  =>  gpu.module @m [#nvvm.target<chip = "sm_80">] { ... }
     """
-    try:
-        arguments = [StringAttr.get(word) for word in shlex.split(ptxas_cmd_options)]
-    except ValueError as error:
-        raise UsageError(f"nvvm-attach-target: ptxas-cmd-options: {error}") from None
+    arguments = [StringAttr.get(w) for w in split_arguments("ptxas-cmd-options", ptxas_cmd_options)]
     extra = {"ptxas-cmd-options": ArrayAttr.get(arguments)} if arguments else {}
     attach(
         modules_in(op),

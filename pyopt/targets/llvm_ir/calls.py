@@ -106,7 +106,7 @@ def _overloaded(op: llvm.Intrinsic, w: FunctionWriter, arguments: Sequence[Argum
     return call_intrinsic(op, w, name, arguments)
 
 
-def _immediate(op: Operation, key: str) -> Argument:
+def immediate(op: Operation, key: str) -> Argument:
     attr = op.attrs[key]
     assert isinstance(attr, (IntegerAttr, FloatAttr))
     return attr.type, scalar(attr.value if isinstance(attr, IntegerAttr) else attr.bits, attr.type)
@@ -114,7 +114,7 @@ def _immediate(op: Operation, key: str) -> Argument:
 
 @translates(llvm.Intrinsic, benefit=0)
 def intrinsic(op: llvm.Intrinsic, w: FunctionWriter) -> str:
-    immediates = [_immediate(op, key) for key in op.immediates]
+    immediates = [immediate(op, key) for key in op.immediates]
     return _overloaded(op, w, _arguments(op, w, op.operands) + immediates)
 
 
@@ -134,7 +134,7 @@ def masked_access(op: llvm.MaskedAccess, w: FunctionWriter) -> str:
 def invariant(op: llvm.InvariantStart, w: FunctionWriter) -> str:
     *start, pointer = _arguments(op, w, op.operands)
     name = f"llvm.{op.name.removeprefix('llvm.intr.')}.{mangled(op.ptr.type)}"
-    return call_intrinsic(op, w, name, [*start, _immediate(op, "size"), pointer])
+    return call_intrinsic(op, w, name, [*start, immediate(op, "size"), pointer])
 
 
 @translates(llvm.Constrained)

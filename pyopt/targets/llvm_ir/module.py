@@ -13,6 +13,7 @@ from pyopt.targets.llvm_ir.annotations import (
     parameter_attributes,
 )
 from pyopt.targets.llvm_ir.constants import Constants, Initializer, raw_bytes
+from pyopt.targets.llvm_ir.devices import convention_of, kernel_attributes
 from pyopt.targets.llvm_ir.function import FunctionWriter, untranslatable
 from pyopt.targets.llvm_ir.spelling import TypeNames, identifier, string
 
@@ -163,7 +164,7 @@ class ModuleWriter:
                 f"{self.types(param)} {attributes}{f'%{position}' if body else ''}".strip()
             )
         params += ["..."] * type.variadic
-        returned = calling_convention(op.cconv) + parameter_attributes(
+        returned = calling_convention(convention_of(op)) + parameter_attributes(
             op, "res_attrs", 0, self.types
         )
         header = llvm.keywords(
@@ -174,6 +175,7 @@ class ModuleWriter:
             f"{identifier('@', op.sym_name)}({', '.join(params)})",
             op.unnamed_addr,
             *function_attributes(op),
+            *kernel_attributes(op),
             *_placement(op, op.alignment),
             op.garbage_collector and f"gc {string(op.garbage_collector)}",
             op.personality and f"personality ptr {identifier('@', op.personality)}",

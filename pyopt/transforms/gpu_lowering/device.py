@@ -31,6 +31,7 @@ class DeviceLowering(Lowering):
     registers: ClassVar[Mapping[type[Operation], str]]
     """For each query along an axis, the op that answers it, less its axis."""
     private_space: ClassVar[int]
+    dynamic_memory_alignment: ClassVar[int | None] = None
     types_class: ClassVar[type[LLVMTypes]] = LLVMTypes
 
     def __init__(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from pyopt.dialects import cf, gpu, llvm
+from pyopt.dialects._devices import is_dynamic_memory
 from pyopt.dialects._shaped import memref_type
 from pyopt.dialects.gpu.attributions import WORKGROUP_COUNT
 from pyopt.dialects.llvm.builders import constant, gep
@@ -140,14 +141,9 @@ class _DynamicMemory:
 @SHARED_PATTERNS.on(gpu.DynamicSharedMemory)
 def lower_dynamic_shared_memory(op: gpu.DynamicSharedMemory, rw: DeviceLowering) -> bool:
     """An empty array in shared memory stands where the launch's extra bytes begin."""
-    known, empty = rw.options(_DynamicMemory), llvm.ArrayType(0, i8)
+    known = rw.options(_DynamicMemory)
     if known.variable is None or known.variable.erased:
-        usable = [v for v in rw.module.regions[0].entry.ops if _is_dynamic_memory(v)]
-        known.variable = (
-            usable[0]
-            if usable and isinstance(usable[0], llvm.Global)
-            else rw.add_global(op, "__dynamic_shmem__", empty, addr_space=WORKGROUP_SPACE)
-        )
+        known.variable = _dynamic_memory(op, rw)
     pointer = llvm.PointerType(WORKGROUP_SPACE)
     start = rw.value(llvm.AddressOf, global_name=known.variable.sym_name, res=pointer)
     start = gep(rw, start, i8, [0])
@@ -156,10 +152,13 @@ def lower_dynamic_shared_memory(op: gpu.DynamicSharedMemory, rw: DeviceLowering)
     return describe(rw, op, start, start, extent)
 
 
-def _is_dynamic_memory(op: Operation) -> bool:
-    if not isinstance(op, llvm.Global) or op.addr_space != WORKGROUP_SPACE or op.alignment:
-        return False
-    return isinstance(op.global_type, llvm.ArrayType) and not op.global_type.count
+def _dynamic_memory(user: Operation, rw: DeviceLowering) -> llvm.Global:
+    alignment = rw.dynamic_memory_alignment
+    for op in rw.module.regions[0].entry.ops:
+        if isinstance(op, llvm.Global) and is_dynamic_memory(op) and op.alignment == alignment:
+            return op
+    fields = {"addr_space": WORKGROUP_SPACE, "alignment": alignment}
+    return rw.add_global(user, "__dynamic_shmem__", llvm.ArrayType(0, i8), **fields)
 
 
 _BOUNDED_BY = {

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from pyopt.dialects import llvm
 from pyopt.dialects.llvm.builders import call, constant, poison
-from pyopt.ir import Operation, Type, Value, VectorType, bf16, element_type, f16, f32, i1, i32, i64
+from pyopt.ir import Operation, Type, Value, VectorType, bf16, element_type, f16, f32, i1, i32
 from pyopt.spec.functions import FunctionLike
 from pyopt.transforms.gpu_lowering.device import DeviceLowering
 from pyopt.transforms.to_llvm.elementwise import by_rows
@@ -64,7 +64,7 @@ def call_library(op: Operation, rw: DeviceLowering, function_of: FunctionOf) -> 
             return scalar(result, operands)
         vector = poison(rw, result)
         for lane in range(result.element_count):
-            position = constant(rw, lane, i64)
+            position = constant(rw, lane, rw.index)
             items = [
                 rw.value(llvm.ExtractElement, x, position) if isinstance(x.type, VectorType) else x
                 for x in operands

@@ -40,6 +40,7 @@ class NVVMLowering(DeviceLowering):
         )
     }
     private_space = 0
+    dynamic_memory_alignment = 16
     types_class = FragmentTypes
     has_redux = False
 

@@ -1,0 +1,164 @@
+"""The way from gpu.module ops to the objects of one target, less what differs between vendors."""
+
+from __future__ import annotations
+
+import io
+import pickle
+import re
+import subprocess
+import sys
+from collections.abc import Sequence
+from importlib.util import find_spec
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import ClassVar, NamedTuple
+
+from pyopt.dialects import gpu, llvm
+from pyopt.dialects._devices import LLVMTarget, is_dynamic_memory
+from pyopt.ir import Attribute, DictAttr, IRError, emit
+from pyopt.ir.attribute import from_bytes
+from pyopt.targets.gpu import backend
+from pyopt.targets.gpu.toolkit import Layout, Toolkit
+from pyopt.targets.llvm_ir import translate
+
+
+class Settings(NamedTuple):
+    encoding: str
+    """offload, assembly, bin or fatbin"""
+    toolkit: str = ""
+    libraries: Sequence[str] = ()
+    arguments: Sequence[str] = ()
+    section: str = ""
+
+
+class Serializer:
+    layout: ClassVar[Layout]
+    architectures: ClassVar[tuple[str, ...]]
+    """What a triple may start with."""
+    device_libraries: ClassVar[dict[str, str]]
+    """The file in the toolkit that has the functions with each prefix."""
+    input_of_tools: ClassVar[str]
+    """What LLVM makes for `finish`: assembly or object."""
+
+    def __init__(self, target: LLVMTarget, settings: Settings) -> None:
+        self.target = target
+        self.settings = settings
+        self.chip: str = target.get("chip")
+        self.toolkit = Toolkit(self.layout, settings.toolkit)
+
+    # What a vendor defines
+
+    def features(self) -> str:
+        return str(self.target.get("features"))
+
+    def llvm_options(self) -> list[str]:
+        return []
+
+    def preamble(self, module: gpu.Module, links: bool) -> str:
+        """LLVM IR to add to the module. It may also change the module."""
+        raise NotImplementedError
+
+    def finish(self, module: gpu.Module, code: bytes, folder: Path) -> tuple[str, bytes]:
+        """The encoding and the bytes of the binary."""
+        raise NotImplementedError
+
+    def properties(self) -> dict[str, Attribute]:
+        return {}
+
+    # The steps
+
+    def objects(self, modules: Sequence[gpu.Module]) -> list[gpu.Object]:
+        properties = self.properties()
+        made = []
+        for module, code in zip(modules, self._compile(modules), strict=True):
+            encoding = self.settings.encoding
+            if encoding in ("bin", "fatbin"):
+                with TemporaryDirectory(prefix="pyopt-") as folder:
+                    encoding, code = self.finish(module, code, Path(folder))
+            listed = DictAttr.get(properties) if properties else None
+            made.append(gpu.Object(self.target, encoding, from_bytes(code), listed))
+        return made
+
+    def _compile(self, modules: Sequence[gpu.Module]) -> list[bytes]:
+        triple = self.target.get("triple")
+        if triple.partition("-")[0] not in self.architectures:
+            expected = " or ".join(self.architectures)
+            raise modules[0].plain_error(f"the triple '{triple}' does not start with {expected}")
+        if find_spec("llvmlite") is None:
+            error = modules[0].plain_error("compiling for a GPU needs llvmlite")
+            raise error.hint("install it from pyopt's checkout with: pip install '.[llvm]'")
+        outputs = {"offload": "bitcode", "assembly": "assembly"}
+        request = backend.Request(
+            triple=triple,
+            chip=self.chip,
+            features=self.features(),
+            level=self.target.get("O"),
+            options=self.llvm_options(),
+            output=outputs.get(self.settings.encoding, self.input_of_tools),
+            modules=[self._source(module) for module in modules],
+        )
+        command = [sys.executable, "-P", backend.__file__]
+        done = subprocess.run(
+            command, input=pickle.dumps(request), capture_output=True, check=False
+        )
+        codes, stream = [], io.BytesIO(done.stdout)
+        while stream.tell() < len(done.stdout):
+            codes.append(pickle.load(stream))
+        said = from_bytes(done.stderr).strip()
+        unknown = re.search(r"'(.*)' is not a recognized (processor|feature)", said)
+        if unknown:
+            noun = unknown[2].replace("processor", "chip")
+            raise modules[0].plain_error(f"unknown {noun} '{unknown[1]}' for {triple}")
+        if len(codes) < len(modules):
+            cause = said or f"it ended with status {done.returncode}"
+            failed = modules[len(codes)]
+            raise failed.plain_error(
+                f"LLVM cannot compile @{failed.sym_name} for {self.chip}: {cause}"
+            )
+        return codes
+
+    def _source(self, module: gpu.Module) -> tuple[str, list[str]]:
+        self._check_lowered(module)
+        for op in module.body.ops:
+            if isinstance(op, llvm.Global) and is_dynamic_memory(op):
+                op.update(linkage="external", alignment=op.alignment or 16)
+        needed = self._device_libraries(module)
+        libraries = [*self.target.libraries, *self.settings.libraries, *needed]
+        preamble = self.preamble(module, bool(libraries))
+        return translate(module, arrays_as_bytes=True) + preamble, list(dict.fromkeys(libraries))
+
+    def _check_lowered(self, module: gpu.Module) -> None:
+        dialect = self.target.dialect_name
+        foreign = [op for op in module.walk()[1:] if op.info.dialect not in ("llvm", dialect)]
+        if foreign:
+            op = min(foreign, key=lambda op: op.info.dialect == "builtin")
+            error = op.plain_error(f"cannot compile '{op.name}' for {self.chip}")
+            raise error.hint(f"only llvm and {dialect} ops can be; see --convert-gpu-to-{dialect}")
+
+    def _device_libraries(self, module: gpu.Module) -> list[str]:
+        """Those that it calls, unless the user links a file of the same name."""
+        called = [
+            f.sym_name for f in module.body.ops if isinstance(f, llvm.Func) and f.is_declaration
+        ]
+        given = [Path(path).name for path in (*self.target.libraries, *self.settings.libraries)]
+        paths = []
+        for prefix, relative in self.device_libraries.items():
+            function = next((name for name in called if name.startswith(prefix)), None)
+            if function is None or Path(relative).name in given:
+                continue
+            path = self.toolkit.file(relative)
+            if path:
+                paths.append(path)
+            elif not given and self.settings.encoding != "offload":
+                self._report_missing(
+                    module.plain_error(f"'{function}' needs {relative}, which cannot be found")
+                )
+        return paths
+
+    def _report_missing(self, error: IRError) -> None:
+        """Assembly is still worth reading, with its calls unresolved."""
+        error = error.hint(f"link it with `l`, or {self.toolkit.advice()}")
+        if self.settings.encoding != "assembly":
+            raise error
+        error.diagnostics[0].severity = "warning"
+        emit(error.diagnostics[0])
