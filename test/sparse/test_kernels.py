@@ -175,6 +175,22 @@ def test_select_into_a_dense_output_stores_the_value():
     assert printed(on_vectors(body, [3, 0, 1, 5], [0] * 4, [7] * 4)) == [3, 0, 0, 5]
 
 
+@pytest.mark.parametrize("format", ["", VECTOR])
+@pytest.mark.parametrize("out_format", ["", VECTOR])
+def test_an_input_that_is_also_the_output_keeps_its_values(format, out_format):
+    type = tensor_type([4], out_format)
+    text = define("a", [4], [1, 0, 0, 2], format) + define("b", [4], [5, 6, 0, 7], out_format)
+    operands = [("b", type, "i"), ("b", type, "i")]
+    text += generic("x", operands, ["parallel"], "%r = arith.addi %in0, %in0 : i32")
+    body = """%u = sparse_tensor.unary %in0 : i32 to i32
+          present = { ^bb0(%p: i32): sparse_tensor.yield %p : i32 } absent = {}
+        %r = arith.addi %u, %in1 : i32"""
+    operands = [("a", tensor_type([4], format), "i"), ("x", type, "i"), ("x", type, "i")]
+    text += generic("y", operands, ["parallel"], body)
+    text += show("y", [4], out_format) + show("b", [4], out_format)
+    assert printed(text) == [11, 12, 0, 16, 5, 6, 0, 7]
+
+
 def test_a_conversion_to_dense_does_not_drop_the_zeros_of_an_accumulator():
     type = tensor_type([4], VECTOR)
     text = define("a", [4, 4], MATRIX, CSR) + f"%x = tensor.empty() : {type}\n"
@@ -183,7 +199,8 @@ def test_a_conversion_to_dense_does_not_drop_the_zeros_of_an_accumulator():
     assert printed(text + show("y", [4], VECTOR)) == [6, 0, 22, 8]
 
 
-def test_a_wide_sum_is_not_expanded_into_every_case():
+def test_a_wide_sum_is_not_expanded_into_every_case(monkeypatch):
+    monkeypatch.setattr("pyopt.passes.sparse.sparsification.kernel.MAX_CASES", 20)
     names = [f"a{n}" for n in range(10)]
     text = "".join(define(name, [3], [n, 0, 1], VECTOR) for n, name in enumerate(names))
     operands = [(name, tensor_type([3], VECTOR), "i") for name in names] + [

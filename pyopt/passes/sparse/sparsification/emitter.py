@@ -17,6 +17,7 @@ from pyopt.passes.sparse.sparsification.expressions import (
     Formula,
     Load,
     Sum,
+    Zero,
     result_of,
     without,
 )
@@ -86,7 +87,10 @@ class Emitter:
     def _assign(self, root: Expr) -> None:
         left = without(root)
         expr = left and result_of(left)
-        if isinstance(expr, Formula) and isinstance(expr.op, sparse_tensor.Select):
+        if self.kernel.clears_output and not self.kernel.payload.encoded:
+            # It was not cleared beforehand, since it may share its buffer with an input.
+            self.output.store(self.evaluator.value(expr or Zero(root.type)))
+        elif isinstance(expr, Formula) and isinstance(expr.op, sparse_tensor.Select):
             value = self.evaluator.value(expr.args[0])
             self.output.when(self.evaluator.inline(expr, [value]), lambda: self.output.store(value))
         elif expr is not None:

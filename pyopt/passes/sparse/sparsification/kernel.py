@@ -96,6 +96,11 @@ class Kernel:
         self._check_order()
 
     @property
+    def clears_output(self) -> bool:
+        """Whether a dense output is zero wherever the result has no entry."""
+        return self.fills_output and not self.reads_output and not self.output.type.is_sparse
+
+    @property
     def has_windows(self) -> bool:
         reaches = [reach for access in self.accesses.values() for reach in access.reaches]
         return any(reach.base is not None for reach in reaches)

@@ -33,7 +33,7 @@ class Output:
         self.buffer = operands.buffers[self.access.number]
         self.slots: dict[str, Value] = {"tensor": self.access.value} if kernel.inserts else {}
         self.row: sparse_tensor.Expand | None = None
-        if not self.type.is_sparse and not kernel.reads_output and kernel.fills_output:
+        if kernel.clears_output and kernel.payload.encoded:
             linalg_builders.fill(b, zero(b, self.type.element), self.buffer)
 
     @property
