@@ -237,3 +237,41 @@ def test_iterate_carries_its_values_past_a_level_with_repeats():
         "sparse-space-collapse,lower-sparse-iteration-to-scf",
     ):
         assert run_main(program, f"func.func({passes}),{SPARSIFIER % ''}") == "36\n"
+
+
+@pytest.mark.parametrize("allocation", ["tensor.empty", "bufferization.alloc_tensor"])
+@pytest.mark.parametrize("out_format", ["", CSR])
+def test_a_sampled_product_is_fused_without_changing_it(allocation, out_format):
+    dense, sparse, result = (tensor_type([4, 4], format) for format in ("", CSR, out_format))
+    text = define("s", [4, 4], MATRIX, CSR) + define("a", [4, 4], MATRIX[::-1])
+    text += f"""%zeros = arith.constant dense<0> : {dense}
+        %all = linalg.matmul ins(%a, %a : {dense}, {dense}) outs(%zeros : {dense}) -> {dense}
+        %x = {allocation}() : {result}
+        %y = linalg.mul ins(%all, %s : {dense}, {sparse}) outs(%x : {result}) -> {result}
+    """
+    fused = "linalg-generalize-named-ops,pre-sparsification-rewrite," + SPARSIFIER % ""
+    a = MATRIX[::-1]
+    expected = [
+        MATRIX[i][j] * sum(a[i][k] * a[k][j] for k in range(4)) for i in range(4) for j in range(4)
+    ]
+    assert run_main(as_main(text + show("y", [4, 4], out_format)), fused).split() == [
+        *map(str, expected)
+    ]
+
+
+@pytest.mark.parametrize("last", ["singleton", "singleton(soa)"])
+def test_vectors_read_the_coordinates_of_a_list(last):
+    coo = encoding(f"i: compressed(nonunique), j: {last}")
+    text = (
+        define("a", [4, 4], MATRIX, coo)
+        + define("b", [4], [1, 10, 100, 1000])
+        + define("x", [4], 0)
+    )
+    operands = [
+        ("a", tensor_type([4, 4], coo), "i, j"),
+        ("b", tensor_type([4]), "j"),
+        ("x", tensor_type([4]), "i"),
+    ]
+    body = "%t = arith.muli %in0, %in1 : i32\n%r = arith.addi %out, %t : i32"
+    text += generic("y", operands, ["parallel", "reduction"], body) + show("y", [4])
+    assert printed(text, "vl=2") == [3021, 0, 7654, 800]

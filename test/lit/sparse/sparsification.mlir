@@ -68,3 +68,13 @@ func.func @scatter(%a: !V, %x: tensor<9xf32>) -> tensor<9xf32> {
   %0 = linalg.negf ins(%a : !V) outs(%x : tensor<9xf32>) -> tensor<9xf32>
   return %0 : tensor<9xf32>
 }
+
+// The loop over k comes back to each element of the output.
+// ANY-LABEL: @spmm
+// ANY: scf.parallel
+// ANY: scf.for
+// ANY: scf.parallel
+func.func @spmm(%a: !M, %b: tensor<9x9xf32>, %x: tensor<9x9xf32>) -> tensor<9x9xf32> {
+  %0 = linalg.matmul ins(%a, %b : !M, tensor<9x9xf32>) outs(%x : tensor<9x9xf32>) -> tensor<9x9xf32>
+  return %0 : tensor<9x9xf32>
+}

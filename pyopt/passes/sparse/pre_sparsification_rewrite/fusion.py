@@ -19,11 +19,13 @@ _PRODUCTS = (arith.MulF, arith.MulI)
 _SUMS = (arith.AddF, arith.AddI)
 
 
-def _is_zero(value: Value) -> bool:
+def _original(value: Value) -> Value:
     op = value.producer
-    if isinstance(op, bufferization.AllocTensor) and op.copy is not None:
-        return _is_zero(op.copy)
-    return is_zero_attr(scalar_or_splat(constant_of(value)))
+    return _original(op.copy) if isinstance(op, bufferization.AllocTensor) and op.copy else value
+
+
+def _is_zero(value: Value) -> bool:
+    return is_zero_attr(scalar_or_splat(constant_of(_original(value))))
 
 
 def _fills_new_tensor(op: Operation | None) -> bool:
@@ -149,7 +151,10 @@ def sample_before_summing(op: linalg.Generic, rw: Rewriter) -> bool:
     if not encoding_of(init):
         if sums.outs[0].type is not init.type:
             return False
-        init = sums.outs[0]
+        if isinstance(init.producer, bufferization.AllocTensor) and init.has_one_use:
+            rw.update(init.producer, copy=_original(sums.outs[0]))
+        else:
+            init = sums.outs[0]
     ins, maps = [*sums.ins, op.ins[sparse]], [*sums.maps, sums.maps[-1]]
     rw.replace(op, linalg_builders.generic(rw, ins, [init], maps, sums.iterators, body))
     return True

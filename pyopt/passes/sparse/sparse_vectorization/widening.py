@@ -78,7 +78,7 @@ def _spread(b: Builder, init: Value, kind: str, lanes: Lanes) -> Value:
     if kind in ("and", "or"):
         return create_or_fold(b, vector.Broadcast, init, result=type)
     neutral = constant(b, 1 if kind == "mul" else 0, type)
-    return b.value(vector.Insert, init, neutral, [], static_position=[0])
+    return create_or_fold(b, vector.Insert, init, neutral, [], static_position=[0])
 
 
 class _Body:
