@@ -85,13 +85,19 @@ def _can_hand_over(execute: async_.Execute) -> bool:
     if not users or not all(isinstance(user, async_.Execute | async_.Await) for user in users):
         remark_missed(execute, "keeps its gpu.wait: no await or execute can take it over")
         return False
-    awaits = [user for user in users if isinstance(user, async_.Await)]
-    dominance = Dominance()
-    for user in [user for value in execute.body_results for user in value.users]:
-        if user not in users and not any(dominance.dominates(wait, user) for wait in awaits):
-            remark_missed(execute, "keeps its gpu.wait: a result is used without its token")
-            return False
-    return True
+    unordered = {user for value in execute.body_results for user in value.users}
+    dominance, seen = Dominance(), set(users)
+    for follower in users:  # which grows by the followers of followers
+        unordered.discard(follower)
+        if isinstance(follower, async_.Await):
+            unordered = {user for user in unordered if not dominance.dominates(follower, user)}
+        elif isinstance(follower, async_.Execute):
+            users += [later for later in follower.token.users if later not in seen]
+            seen.update(follower.token.users)
+        if not unordered:
+            return True
+    remark_missed(execute, "keeps its gpu.wait: a result is used without its token")
+    return False
 
 
 def _final_wait(execute: async_.Execute) -> gpu.Wait | None:
