@@ -6,9 +6,10 @@ A pass may do anything to such a run, so its inputs prove nothing and must be pa
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import Any
 
-from pyopt.dialects import arith, cf, memref, scf, tensor, vector
+from pyopt.dialects import arith, bufferization, cf, memref, scf, tensor, vector
 from pyopt.dialects._shaped_builders import mixed_sizes
 from pyopt.dialects._slices import Slice
 from pyopt.dialects.affine.applied import Applied
@@ -19,6 +20,7 @@ from pyopt.ir import (
     DYNAMIC,
     AffineMap,
     IntegerType,
+    MemRefType,
     Operation,
     ShapedType,
     TensorType,
@@ -28,8 +30,10 @@ from pyopt.ir import (
 )
 from pyopt.ir.affine_expr import DIM
 from pyopt.ir.reports import place_of
+from pyopt.ir.traits import ELEMENTWISE
 from pyopt.spec.builder import Builder
 from pyopt.spec.mixed import Mixed
+from pyopt.spec.op import Op
 from pyopt.spec.op_table import OpTable
 from pyopt.transforms.affine_lowering import lower_affine_ops
 
@@ -42,13 +46,14 @@ class Guard(Builder):
 
     def __init__(self, op: Operation) -> None:
         super().__init__(op)
-        self.subject = f"'{op.name}' at {place_of(op)}"
+        self.guarded = op
 
     def require(self, lhs: Mixed, predicate: str, rhs: Mixed, fault: str) -> None:
         type = lhs.type if isinstance(lhs, Value) else index
         sides = [as_value(self, side, type) for side in (lhs, rhs)]
         holds = self.value(arith.CmpI, *sides, predicate=predicate)
-        self.op(cf.Assert, holds, msg=f"\n{MARK}{fault} in {self.subject}")
+        place = f"'{self.guarded.name}' at {place_of(self.guarded)}"
+        self.op(cf.Assert, holds, msg=f"\n{MARK}{fault} in {place}")
 
     def below(self, position: Mixed, size: Mixed) -> None:
         self.require(position, "ult", size, "goes out of bounds")
@@ -77,9 +82,8 @@ ASSUMPTIONS: OpTable[Callable[[Any, Guard], None]] = OpTable(ACCESSES)
 def add_guards(module: Operation, guards: OpTable[Callable[[Any, Guard], None]]) -> None:
     lower_affine_ops(module)
     for op in module.walk():
-        rules = guards.all_for(op)
-        if rules and not any(map(_has_restricted_body, op.ancestors())):
-            for rule in rules:
+        if not any(map(_has_restricted_body, op.ancestors())):
+            for rule in guards.all_for(op):
                 rule(op, Guard(op))
 
 
@@ -154,10 +158,14 @@ def _slice(op: Slice, g: Guard) -> None:
             g.same_size(size, actual)
 
 
-@ASSUMPTIONS.on(memref.Copy)
-def _copy(op: memref.Copy, g: Guard) -> None:
-    for first, second in zip(g.sizes(op.source), g.sizes(op.target), strict=False):
-        g.same_size(first, second)
+@ASSUMPTIONS.on(Op)
+def _same_shapes(op: Op, g: Guard) -> None:
+    copies = isinstance(op, memref.Copy | bufferization.MaterializeInDestination)
+    if copies or op.has(ELEMENTWISE):
+        shaped = [v for v in op.operands if isinstance(v.type, TensorType | MemRefType)]
+        for one, other in pairwise(shaped):
+            for first, second in zip(g.sizes(one), g.sizes(other), strict=False):
+                g.same_size(first, second)
 
 
 @ASSUMPTIONS.on(memref.Cast, tensor.Cast)

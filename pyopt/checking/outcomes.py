@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from pyopt.api.arrays import dtypes
 from pyopt.ir import Type
 from pyopt.ir.elements import scalar_type
 
@@ -29,7 +30,7 @@ class Observed(NamedTuple):
 
 
 def observed(value: Any, element: Type) -> Observed:
-    values = np.array(value)
+    values = np.array(value, next(iter(dtypes(element)), None))
     tolerance = TOLERANCES.get(str(scalar_type(element)), _NARROW_TOLERANCE)
     return Observed(values, tolerance if values.dtype.kind in "fc" else 0)
 
