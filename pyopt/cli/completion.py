@@ -23,7 +23,7 @@ complete -o default -F _pyopt pyopt""",
     "zsh": """\
 _pyopt() {
   local -a rests=(${(f)"$(${words[1]} --complete="$LBUFFER" 2>/dev/null)"})
-  if (($#rests)); then compadd -Q -S '' -- "$PREFIX"${^rests}; else compset -P '*='; _files; fi
+  if (($#rests)); then compadd -S '' -- "${(Q)PREFIX}"${^rests}; else compset -P '*='; _files; fi
 }
 compdef _pyopt pyopt""",
     "fish": """\
@@ -46,7 +46,11 @@ def continuations(line: str) -> list[str]:
     name, equals, value = word.lstrip("-").partition("=")
     if not equals:
         dash = "-" * (word == "-")
-        return [dash + rest for rest in _after(name, [*FLAGS, *REQUESTS, *pass_names()])]
+        flags = [flag.name + "=" * (flag.bare is None) for flag in FLAGS.values()]
+        rests = _after(name, [*flags, *REQUESTS, *pass_names()])
+        if len(rests) == 1 and is_pass(name + rests[0]) and find_pass(name + rests[0]).options:
+            rests.append(rests[0] + "=")  # so that the shell does not end the word
+        return [dash + rest for rest in rests]
     if name == "pass-pipeline":
         return _in_pipeline(value)
     if name in FLAGS:

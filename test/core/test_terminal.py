@@ -25,7 +25,7 @@ def test_help_for_one_pass(flags):
 @pytest.mark.parametrize(
     ("line", "expected"),
     [
-        ("pyopt in.mlir --affine-loop-ti", ["le"]),
+        ("pyopt in.mlir --affine-loop-ti", ["le", "le="]),
         ("pyopt -keep", ["-names"]),
         ("pyopt --affine-loop-tile=tile", ["-size=", "-sizes="]),
         ("pyopt --affine-loop-tile='tile-size=4 sep", ["arate"]),
@@ -46,7 +46,7 @@ def test_the_bash_script():
     steps = """eval "$("$0" --completion=bash)"; COMP_LINE='pyopt --canoni' COMP_POINT=14
     _pyopt "$0" --canoni; echo "${COMPREPLY[@]}" """
     done = subprocess.run(["bash", "-c", steps, script("pyopt")], capture_output=True, text=True)
-    assert done.stdout == "--canonicalize\n"
+    assert done.stdout == "--canonicalize --canonicalize=\n"
 
 
 SLOW_PASS = '''
