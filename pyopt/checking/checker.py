@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pyopt.checking.inputs import Inputs, describe
 from pyopt.checking.outcomes import Outcome
-from pyopt.checking.subject import Subject, Unrunnable, defined_functions, reachable
+from pyopt.checking.subject import Hopeless, Subject, Unrunnable, defined_functions, reachable
 from pyopt.checking.trials import Runner
 from pyopt.ir import (
     FunctionType,
@@ -40,7 +40,8 @@ class History:
         self.baseline: Baseline | None = None
         self.pending: list[str] = []  # the changes since it last ran
         self.obstacle = ""  # why those could not be checked
-        self.gaps: list[str] = []  # changes that will never be checked, each with its reason
+        self.gaps: dict[str, list[str]] = {}  # changes that will never be checked, by the reason
+        self.lasting_reason = ""
         self.calls = 0
         self.changed = False
         self.has_callers = False
@@ -48,10 +49,11 @@ class History:
     @property
     def unchecked(self) -> list[str]:
         """What was not checked, and why. Empty if everything was."""
-        return self.gaps + [f"{_listed(self.pending)}: {self.obstacle}"] * bool(self.pending)
+        gaps = [*self.gaps.items(), (self.obstacle, self.pending)]
+        return [f"{_listed(changes)}: {reason}" for reason, changes in gaps if changes]
 
     def give_up(self, reason: str) -> None:
-        self.gaps.append(f"{_listed(self.pending)}: {reason}")
+        self.gaps.setdefault(reason, []).extend(self.pending)
         self.pending, self.baseline = [], None
 
 
@@ -111,7 +113,7 @@ class Checker:
     def _removed(self, history: History, change: str) -> None:
         if history.subject.is_private and not history.unchecked:
             del self.histories[history.name]
-        elif not any(gap.endswith("it is gone") for gap in history.gaps):
+        elif "it is gone" not in history.gaps:
             history.changed = True
             history.pending.append(change)
             history.give_up("it is gone")
@@ -124,9 +126,12 @@ class Checker:
         earlier, earlier_type = history.subject, history.type
         history.subject = subject
         history.type = history.type if subject.is_lowered else subject.type
+        if history.lasting_reason:
+            return history.give_up(history.lasting_reason)
         try:
             baseline = history.baseline = history.baseline or self._record(earlier, earlier_type)
         except Unrunnable as reason:
+            history.lasting_reason = f"it {reason}" if isinstance(reason, Hopeless) else ""
             return history.give_up(f"it {reason}")
         if not _same_interface(baseline.type, history.type):
             return history.give_up("its signature changed")

@@ -187,6 +187,20 @@ def _expansion(op: memref.ExpandShape | tensor.ExpandShape, g: Guard) -> None:
         g.same_size(product, size)
 
 
+@ASSUMPTIONS.on(memref.View)
+def _view(op: memref.View, g: Guard) -> None:
+    assert isinstance(op.results[0].type, ShapedType)
+    type, given = op.results[0].type, iter(op.sizes)
+    length = constant(g, -(-bit_width(type.element) // 8))
+    for size in type.shape:
+        factor = next(given) if size == DYNAMIC else constant(g, size)
+        g.require(factor, "sge", 0, "has a negative size")
+        length = g.value(arith.MulI, length, factor)
+    g.require(op.byte_shift, "sge", 0, "goes out of bounds")
+    end = g.value(arith.AddI, op.byte_shift, length)
+    g.require(end, "sle", g.sizes(op.source)[0], "goes out of bounds")
+
+
 @ASSUMPTIONS.on(memref.Alloc, memref.Alloca, tensor.Empty)
 def _allocation(op: memref.Alloc, g: Guard) -> None:
     for size in op.dynamic_sizes:

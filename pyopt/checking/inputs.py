@@ -18,13 +18,11 @@ from pyopt.ir import (
     ComplexType,
     FloatType,
     IntegerType,
-    MemRefType,
     ShapedType,
     TensorType,
     Type,
     bit_width,
 )
-from pyopt.ir.strides import known_layout
 
 MOST_ELEMENTS = 1 << 23
 _SIZES = (7, 12, 3, 33, 16, 1)
@@ -124,25 +122,6 @@ class _Draw:
         """Quarters, so that most sums and products are exact in any order. Never zero."""
         signs = self.random.choice([-1, 1], shape) if self.style in (1, 2) else 1
         return np.asarray(self.random.integers(1, 17, shape) / 4 * signs)
-
-
-def laid_out(values: NDArray[Any], type: MemRefType) -> NDArray[Any]:
-    """A copy with the strides that `type` demands."""
-    if type.layout is None or not values.size:
-        return values.copy()
-    strides = list(known_layout(type).strides)
-    extent = 1
-    for dim in reversed(range(type.rank)):
-        strides[dim] = extent if strides[dim] == DYNAMIC else strides[dim]
-        extent += (values.shape[dim] - 1) * strides[dim]
-    if min(strides, default=0) < 0 or extent > 4 * MOST_ELEMENTS:
-        raise Unrunnable(f"takes {type}, whose layout the check cannot make")
-    memory = np.zeros(extent, values.dtype)
-    array = np.ndarray(
-        values.shape, values.dtype, memory, 0, [s * values.itemsize for s in strides]
-    )
-    array[...] = values
-    return array
 
 
 def describe(argument: Any) -> str:

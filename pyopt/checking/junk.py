@@ -1,4 +1,4 @@
-"""Makes what a lowered program leaves undefined depend on one byte that the checker chooses.
+"""Makes what a program leaves undefined depend on one byte that the checker chooses.
 
 What changes with that byte is not the program's to promise, and so is not compared.
 """
@@ -6,22 +6,73 @@ What changes with that byte is not the program's to promise, and so is not compa
 from __future__ import annotations
 
 import ctypes
+from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
+from pyopt.checking.inputs import MOST_ELEMENTS
+from pyopt.checking.subject import Unrunnable
 from pyopt.dialects import llvm
 from pyopt.dialects.llvm.builders import constant, gep
-from pyopt.ir import Operation, Value, VectorType, bit_width, element_type, i8, i64
+from pyopt.ir import (
+    DYNAMIC,
+    MemRefType,
+    Operation,
+    Value,
+    VectorType,
+    bit_width,
+    element_type,
+    i8,
+    i64,
+)
+from pyopt.ir.strides import known_layout
 from pyopt.rewrite.rewriter import Rewriter
+from pyopt.targets.jit.runtime import PROCESS
 
 BYTES = (0x5A, 0xFF)
 """A large number in every type, and then -1 or NaN."""
 
 CLOCKS = ("rtclock", "_mlir_ciface_nanoTime")
 _ALLOCATORS = ("malloc", "aligned_alloc")
+_MARGIN = 1 << 16
+_ALIGNMENT = 1 << 12
 _JUNK = ctypes.create_string_buffer(1 << 12)
 
 
 def choose_junk(byte: int) -> None:
+    """For this process. It also moves the heap on, so that addresses count as junk."""
     ctypes.memset(_JUNK, byte, len(_JUNK))
+    if byte != BYTES[0]:
+        for size in [*range(16, 1025, 16)] * 8 + [1 << 12] * 64:
+            PROCESS.malloc(size)
+
+
+class Buffer:
+    """A copy of `values` with the strides that `type` demands, and junk all around."""
+
+    def __init__(self, values: NDArray[Any], type: MemRefType, byte: int) -> None:
+        strides = list(known_layout(type).strides) if type.layout else [DYNAMIC] * values.ndim
+        extent = 1
+        for dim in reversed(range(values.ndim)):
+            strides[dim] = extent if strides[dim] == DYNAMIC else strides[dim]
+            extent += max(values.shape[dim] - 1, 0) * strides[dim]
+        if min(strides, default=0) < 0 or extent > 4 * MOST_ELEMENTS:
+            raise Unrunnable(f"takes {type}, whose layout the check cannot make")
+        self.byte = byte
+        self.memory = np.full(extent * values.itemsize + 2 * _MARGIN, byte, np.uint8)
+        start = _MARGIN - self.memory.ctypes.data % _ALIGNMENT - _ALIGNMENT * BYTES.index(byte)
+        self.span = start, start + extent * values.itemsize
+        steps = [stride * values.itemsize for stride in strides]
+        self.array: NDArray[Any] = np.ndarray(values.shape, values.dtype, self.memory, start, steps)
+        self.array[...] = values
+
+    @property
+    def is_overrun(self) -> bool:
+        start, end = self.span
+        return bool(
+            (self.memory[:start] != self.byte).any() or (self.memory[end:] != self.byte).any()
+        )
 
 
 def fill_with_junk(module: Operation) -> None:

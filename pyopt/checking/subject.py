@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from pyopt.api.arrays import dtypes, is_array
 from pyopt.api.function import Signature
-from pyopt.checking import guards, junk
+from pyopt.checking import guards
 from pyopt.dialects import func, llvm
 from pyopt.ir import (
     DYNAMIC,
@@ -48,6 +48,10 @@ _HARMLESS = (
 
 class Unrunnable(Exception):
     """Says why, to follow "it" or the function's name."""
+
+
+class Hopeless(Unrunnable):
+    """It ran, and proved nothing. Nor would a later version, in which the guards see less."""
 
 
 def defined_functions(module: Operation, prefix: str = "") -> Iterator[tuple[str, FunctionLike]]:
@@ -119,7 +123,6 @@ class Subject:
         except IRError as error:
             raise Unrunnable(f"cannot be compiled: {error.diagnostics[0].message}") from None
         _refuse_outside_calls(module)
-        junk.fill_with_junk(module)
         return module, signature
 
 
@@ -216,6 +219,12 @@ def _link(driver: Operation, module: Operation) -> None:
             raise Unrunnable("was lowered with another calling convention")
 
 
+def _is_number(type: Type) -> bool:
+    """A float, or a lowered complex number."""
+    parts = type.fields if isinstance(type, llvm.StructType) else [type]
+    return all(isinstance(part, FloatType) for part in parts or [type])
+
+
 def _refuse_outside_calls(module: Operation) -> None:
     """Made-up arguments must never reach a function that could touch files or the network."""
     known = {*_HARMLESS, *runtime.names(), *native.NAMES}
@@ -224,6 +233,6 @@ def _refuse_outside_calls(module: Operation) -> None:
         callee = symbols.get(reference.root)
         if isinstance(callee, llvm.Func) and callee.is_declaration:
             types = [*callee.input_types, *callee.output_types]
-            is_maths = bool(callee.input_types) and all(isinstance(t, FloatType) for t in types)
+            is_maths = bool(callee.input_types) and all(map(_is_number, types))
             if not (is_maths or reference.root in known or reference.root.startswith("llvm.")):
                 raise Unrunnable(f"calls {reference}, which the module does not define")

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from pyopt.api.function import Function
 from pyopt.checking import guards, junk
-from pyopt.checking.inputs import Inputs, laid_out
+from pyopt.checking.inputs import Inputs
 from pyopt.checking.isolation import MOST_PRINTED, in_child
 from pyopt.checking.outcomes import (
     Observed,
@@ -18,7 +18,7 @@ from pyopt.checking.outcomes import (
     observed,
     printed_lines,
 )
-from pyopt.checking.subject import ENTRY, Subject, Unrunnable
+from pyopt.checking.subject import ENTRY, Hopeless, Subject, Unrunnable
 from pyopt.ir import FunctionType, IRError, MemRefType, element_type
 from pyopt.targets.jit.program import Program
 
@@ -38,6 +38,7 @@ class Runner:
         self.type = type
         self.seconds = seconds
         self.module, self.signature = subject.lowered(type, strict)
+        junk.fill_with_junk(self.module)
 
     def record(self, inputs: Inputs) -> dict[int, Outcome]:
         """What the function does on some inputs for which that is defined, by their numbers."""
@@ -93,39 +94,48 @@ class Runner:
                 break
         if not recorded:
             others = f"; none of {len(problems)} inputs tried will do" * (len(set(problems)) > 1)
-            raise Unrunnable(problems[0] + others)
+            raise Hopeless(problems[0] + others)
         return recorded
 
     def _call(self, function: Function, arguments: list[Any], byte: int) -> Outcome:
-        def call() -> dict[str, Observed]:
-            junk.choose_junk(byte)
-            pairs = zip(arguments, self.signature.inputs, strict=True)
-            given = [laid_out(a, t) if isinstance(t, MemRefType) else a for a, t in pairs]
-            try:
-                returned = function(*given)
-            except ValueError as error:
-                raise Unrunnable(f"cannot be called: {error}") from None
-            keep.append(returned)  # collecting it would free memory that the function may not own
-            results = returned if isinstance(returned, tuple) else [returned]
-            values = {
-                f"result #{position}": observed(value, element_type(type))
-                for position, (type, value) in enumerate(
-                    zip(self.type.results, results, strict=False)
-                )
-            }
-            for position, type in enumerate(self.type.inputs):
-                if isinstance(type, MemRefType):
-                    values[f"argument #{position}"] = observed(given[position], type.element)
-            return values
-
-        keep: list[object] = []
         start = time.monotonic()
-        ended = in_child(call, self.seconds)
+        ended = in_child(lambda: self._observe(function, arguments, byte), self.seconds)
         seconds = time.monotonic() - start
-        if len(ended.printed) == MOST_PRINTED:
-            return Outcome({}, [], seconds, f"prints more than {MOST_PRINTED >> 20} MiB")
-        if ended.value is not None:
-            return Outcome(ended.value, printed_lines(ended.printed), seconds)
         _, guarded, fault = ended.printed.rpartition(guards.MARK)
-        failure = fault.strip() if guarded else _TIMED_OUT if ended.timed_out else ended.describe()
+        if len(ended.printed) == MOST_PRINTED:
+            failure = f"prints more than {MOST_PRINTED >> 20} MiB"
+        elif isinstance(ended.value, dict):
+            return Outcome(ended.value, printed_lines(ended.printed), seconds)
+        elif guarded:
+            failure = fault.strip()
+        else:
+            failure = ended.value or (_TIMED_OUT if ended.timed_out else ended.describe())
         return Outcome({}, [], seconds, failure)
+
+    def _observe(
+        self, function: Function, arguments: list[Any], byte: int
+    ) -> dict[str, Observed] | str:
+        """The values after one call, or what was wrong with it."""
+        junk.choose_junk(byte)
+        buffers = {
+            position: junk.Buffer(arguments[position], type, byte)
+            for position, type in enumerate(self.signature.inputs)
+            if isinstance(type, MemRefType)
+        }
+        given = [buffers[n].array if n in buffers else value for n, value in enumerate(arguments)]
+        try:
+            # Kept, because collecting a result would free memory that it may not own.
+            self.returned = function(*given)
+        except ValueError as error:
+            raise Unrunnable(f"cannot be called: {error}") from None
+        results = self.returned if isinstance(self.returned, tuple) else [self.returned]
+        values = {
+            f"result #{position}": observed(results[position], element_type(type))
+            for position, type in enumerate(self.type.results)
+        }
+        for position, buffer in buffers.items():
+            if buffer.is_overrun:
+                return f"writes outside argument #{position}"
+            if isinstance(type := self.type.inputs[position], MemRefType):
+                values[f"argument #{position}"] = observed(buffer.array, type.element)
+        return values

@@ -113,6 +113,27 @@ def test_uninitialised_memory_may_become_anything_but_not_the_reverse():
     assert "result #0[1] is " in difference(ALL_SET, HALF_SET)
 
 
+def test_a_read_past_an_argument_proves_nothing_and_a_new_write_is_a_difference():
+    program = """func.func @f(%m: memref<4xi32>) -> i32 {
+      %x = arith.constant 1 : i32
+      %wide = memref.reinterpret_cast %m to offset: [0], sizes: [8], strides: [1] : memref<4xi32> to memref<8xi32>
+      %r = affine.load %wide[6] : memref<8xi32>
+      return %r : i32
+    }"""
+    assert_agrees(program, ("return %r", "return %x"))
+    overrun = ("return", "affine.store %x, %wide[5] : memref<8xi32> \n return")
+    assert "it now writes outside argument #0" in difference(program, overrun)
+
+
+def test_an_address_proves_nothing():
+    program = """func.func @f() -> index {
+      %m = memref.alloc() : memref<4xi32>
+      %p = memref.extract_aligned_pointer_as_index %m : memref<4xi32> -> index
+      return %p : index
+    }"""
+    assert "uninitialised memory" in why_skipped(program, ("4xi32", "400xi32"))
+
+
 def test_poison_proves_nothing():
     program = "func.func @f() -> i32 { %p = ub.poison : i32 \n return %p : i32 }"
     assert "uninitialised memory or poison" in why_skipped(
