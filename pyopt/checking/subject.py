@@ -94,7 +94,7 @@ class Subject:
         linkage = function.linkage if isinstance(function, llvm.Func) else ""
         self.is_private = not function.is_public or linkage in ("private", "internal")
         self.type = FunctionType.get(function.input_types, function.output_types)
-        self.signature = Signature(function, function.input_types)
+        self.signature = _signature(function)
         self.text = print_op(self.module, PrintOptions(generic=True))
 
     def lowered(self, type: FunctionType, strict: bool) -> tuple[Operation, Signature]:
@@ -108,7 +108,7 @@ class Subject:
         driver = _driver(self.name, type)
         entry = driver.regions[0].entry.ops[0]
         assert isinstance(entry, FunctionLike)
-        signature = Signature(entry, entry.input_types)
+        signature = _signature(entry)
         try:
             with handling(lambda _: None):
                 verify(module)
@@ -124,6 +124,10 @@ class Subject:
             raise Unrunnable(f"cannot be compiled: {error.diagnostics[0].message}") from None
         _refuse_outside_calls(module)
         return module, signature
+
+
+def _signature(function: FunctionLike) -> Signature:
+    return Signature(function, function.input_types, function.output_types)
 
 
 def passed_as(type: Type) -> Type:
