@@ -6,6 +6,7 @@ What changes with that byte is not the program's to promise, and so is not compa
 from __future__ import annotations
 
 import ctypes
+import sys
 from typing import Any
 
 import numpy as np
@@ -37,6 +38,9 @@ CLOCKS = ("rtclock", "_mlir_ciface_nanoTime")
 _ALLOCATORS = ("malloc", "aligned_alloc")
 _MARGIN = 1 << 16
 _ALIGNMENT = 1 << 12
+_FREES_TO_SKIP = ctypes.c_int64()
+"""`free` writes into a block. One run leaves the first few as junk, so that the two differ there."""
+_BLOCK_SIZE = "malloc_size" if sys.platform == "darwin" else "malloc_usable_size"
 _JUNK = ctypes.create_string_buffer(1 << 12)
 
 
@@ -44,6 +48,7 @@ def choose_junk(byte: int) -> None:
     """For this process. It also moves the heap on, so that addresses count as junk."""
     ctypes.memset(_JUNK, byte, len(_JUNK))
     if byte != BYTES[0]:
+        _FREES_TO_SKIP.value = 256
         for size in [*range(16, 1025, 16)] * 8 + [1 << 12] * 64:
             PROCESS.malloc(size)
 
@@ -76,7 +81,7 @@ class Buffer:
 
 
 def fill_with_junk(module: Operation) -> None:
-    """New memory and poison values hold junk, and clocks stand still."""
+    """New memory, freed memory and poison values hold junk, and clocks stand still."""
     rw = Rewriter()
     for op in module.walk():
         callee = str(op.attrs.get("callee", "")).removeprefix("@")
@@ -84,6 +89,9 @@ def fill_with_junk(module: Operation) -> None:
         if isinstance(op, llvm.Call) and callee in _ALLOCATORS and op.results and op.operands:
             rw.after(op)
             _fill(rw, op.results[0], op.operands[-1])
+        elif isinstance(op, llvm.Call) and callee == "free" and len(op.operands) == 1:
+            rw.before(op)
+            op.set_operand(0, _spoil(rw, op.operands[0]))
         elif isinstance(op, llvm.Alloca):
             rw.after(op)
             end = gep(rw, rw.value(llvm.Zero, res=llvm.ptr), op.elem_type, [op.array_size])
@@ -99,8 +107,20 @@ def fill_with_junk(module: Operation) -> None:
                 rw.replace_with(op, llvm.Load, _address(rw), res=type, alignment=1)
 
 
-def _address(rw: Rewriter) -> Value:
-    return rw.value(llvm.IntToPtr, constant(rw, ctypes.addressof(_JUNK), i64), res=llvm.ptr)
+def _address(rw: Rewriter, target: Any = _JUNK) -> Value:
+    number = ctypes.cast(target, ctypes.c_void_p).value or 0
+    return rw.value(llvm.IntToPtr, constant(rw, number, i64), res=llvm.ptr)
+
+
+def _spoil(rw: Rewriter, block: Value) -> Value:
+    """Fill a block that is about to be freed. Returns what to free: the block, or null."""
+    size = rw.value(llvm.Call, [_address(rw, PROCESS[_BLOCK_SIZE]), block], result=i64)
+    _fill(rw, block, size)
+    counter = _address(rw, ctypes.pointer(_FREES_TO_SKIP))
+    left = rw.value(llvm.Load, counter, res=i64)
+    rw.op(llvm.Store, rw.value(llvm.Sub, left, constant(rw, 1, i64)), counter)
+    skips = rw.value(llvm.ICmp, left, constant(rw, 0, i64), predicate="sgt")
+    return rw.value(llvm.Select, skips, rw.value(llvm.Zero, res=llvm.ptr), block)
 
 
 def _fill(rw: Rewriter, pointer: Value, length: Value) -> None:

@@ -33,7 +33,6 @@ from pyopt.parser.file import parse_source
 from pyopt.passes.manager import run_passes
 from pyopt.printer.file import print_op
 from pyopt.printer.options import PrintOptions
-from pyopt.spec.effects import FREE
 from pyopt.spec.functions import FunctionLike
 from pyopt.spec.verifier import verify
 from pyopt.targets.jit import native, runtime
@@ -94,7 +93,6 @@ class Subject:
         linkage = function.linkage if isinstance(function, llvm.Func) else ""
         self.is_private = not function.is_public or linkage in ("private", "internal")
         self.type = FunctionType.get(function.input_types, function.output_types)
-        self.signature = _signature(function)
         self.text = print_op(self.module, PrintOptions(generic=True))
 
     def lowered(self, type: FunctionType, strict: bool) -> tuple[Operation, Signature]:
@@ -102,13 +100,11 @@ class Subject:
 
         `type` is the function's, or the one that it had before it was lowered to llvm.func.
         """
-        if any(FREE in effects for effects in self.signature.effects):
-            raise Unrunnable("frees an argument")
         module = clone_op(self.module, {})
         driver = _driver(self.name, type)
         entry = driver.regions[0].entry.ops[0]
         assert isinstance(entry, FunctionLike)
-        signature = _signature(entry)
+        signature = Signature(entry, entry.input_types, entry.output_types)
         try:
             with handling(lambda _: None):
                 verify(module)
@@ -124,10 +120,6 @@ class Subject:
             raise Unrunnable(f"cannot be compiled: {error.diagnostics[0].message}") from None
         _refuse_outside_calls(module)
         return module, signature
-
-
-def _signature(function: FunctionLike) -> Signature:
-    return Signature(function, function.input_types, function.output_types)
 
 
 def passed_as(type: Type) -> Type:

@@ -134,6 +134,12 @@ def test_an_address_proves_nothing():
     assert "uninitialised memory" in why_skipped(program, ("4xi32", "400xi32"))
 
 
+def test_freed_memory_is_as_good_as_uninitialised():
+    freed = ALL_SET.replace("return", "memref.dealloc %m : memref<2xi32> \n return")
+    assert "result #0[0] is " in difference(ALL_SET, freed)
+    assert "uninitialised memory" in why_skipped(freed, ALL_SET)
+
+
 def test_poison_proves_nothing():
     program = "func.func @f() -> i32 { %p = ub.poison : i32 \n return %p : i32 }"
     assert "uninitialised memory or poison" in why_skipped(
