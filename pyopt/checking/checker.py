@@ -76,9 +76,10 @@ class Checker:
 
         `within` is the only op of it that was touched, if that is known.
         """
-        touched = [o for o in [within, *within.ancestors()] if o in self._users] if within else []
-        if touched:
-            affected = [(h, self._parts(h.function)) for h in self._users[touched[0]]]
+        is_local = within is not None and within.name != "builtin.module"
+        if within is not None and is_local:
+            users = [h for op in [within, *within.ancestors()] for h in self._users.get(op, ())]
+            affected = [(h, self._parts(h.function)) for h in dict.fromkeys(users)]
         else:
             before = dict(self.histories)
             affected = self._find_functions(module)
@@ -87,7 +88,7 @@ class Checker:
         for history, parts in affected:
             self._note_uses(history, parts)
         for history, parts in affected:
-            self._advance(history, Subject(history.function, parts), change, bool(touched))
+            self._advance(history, Subject(history.function, parts), change, is_local)
 
     def _parts(self, function: FunctionLike) -> list[Operation]:
         return reachable(function, self._symbols)

@@ -70,10 +70,14 @@ def reachable(function: Operation, symbols: SymbolTables) -> list[Operation]:
     """The function, and the ops beside it that it needs."""
     assert function.parent is not None
     table = symbols.symbols(function.parent)
+    is_fresh = False
     found = [function]
     seen = {function}
     for symbol in found:
         for reference in [r for op in symbol.walk() for r in symbol_references(op)]:
+            if reference.root not in table and not is_fresh:  # a pass may have added it
+                del symbols.tables[function.parent]
+                table, is_fresh = symbols.symbols(function.parent), True
             other = table.get(reference.root)
             if other is not None and other not in seen:
                 seen.add(other)

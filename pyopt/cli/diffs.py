@@ -34,9 +34,7 @@ class DiffPrinter(Observer):
     def before_pass(self, step: Pass, op: Operation) -> None:
         self.before = print_op(op, self.options).split("\n")
 
-    def after_pass(self, step: Pass, op: Operation, failed: bool) -> None:
-        if failed:
-            return
+    def check_result(self, step: Pass, op: Operation) -> None:
         verify(op)  # as --verify-each=false may not have: custom forms need valid IR
         after = print_op(op, self.options).split("\n")
         rows = list(unified_diff(self.before, after, lineterm=""))[2:]

@@ -171,14 +171,14 @@ class Job:
             from pyopt.cli.reproducers import Reproducer
 
             yield Reproducer(settings, source, verify_each)
-        if settings.verify_semantics:
-            from pyopt.cli.semantics import SemanticsCheck
-
-            yield SemanticsCheck(settings, self.reporter(source))
         if settings.print_diff:
             from pyopt.cli.diffs import DiffPrinter
 
             yield nullcontext(DiffPrinter(names, self.print_options))
+        if settings.verify_semantics:
+            from pyopt.cli.semantics import SemanticsCheck
+
+            yield SemanticsCheck(settings, self.reporter(source))
 
     def parse(self, source: Source, names: dict[Value, str] | None = None) -> Operation:
         settings = self.settings

@@ -46,12 +46,13 @@ class SemanticsCheck(Observer):
         self.module = op
         self.checker = _checker(op, self.settings)
 
-    def after_pass(self, step: Pass, op: Operation, failed: bool) -> None:
+    def check_result(self, step: Pass, op: Operation) -> None:
         # After a failure the other functions still go through their passes, and prove nothing.
-        skip, self.has_failed = self.has_failed or failed, True
-        if not skip:
+        if not self.has_failed:
             self.checker.compare(self.module, f"pass '{step.info.name}'", op)
-            self.has_failed = False
+
+    def after_pass(self, step: Pass, op: Operation, failed: bool) -> None:
+        self.has_failed |= failed
 
     def __enter__(self) -> SemanticsCheck:
         return self

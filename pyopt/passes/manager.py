@@ -24,6 +24,9 @@ class Observer:
     def before_pass(self, step: Pass, op: Operation) -> None:
         pass
 
+    def check_result(self, step: Pass, op: Operation) -> None:
+        """May raise IRError, which counts as a failure of the pass."""
+
     def after_pass(self, step: Pass, op: Operation, failed: bool) -> None:
         pass
 
@@ -73,6 +76,8 @@ class PassManager:
             step.info.function(op, **step.arguments)
             if self.verify_each:
                 verify(op)
+            for observer in self.observers:
+                observer.check_result(step, op)
             failed = False
         except Exception as error:
             error.add_note(f"{IN_PASS}'{step.info.name}'")

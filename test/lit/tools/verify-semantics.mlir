@@ -11,6 +11,12 @@
 // BAD: note: the call was @accumulate(2x3[{{.*}}], 7), from seed 5
 // BAD-NOT: agreed
 
+// RUN: ! pyopt %s --load-pass-plugin=%S/Inputs/faulty.py --canonicalize --miscompile --verify-semantics \
+// RUN:   --mlir-pass-pipeline-crash-reproducer=%t.crash --mlir-pass-pipeline-local-reproducer
+// RUN: filecheck %s --check-prefix=SAVED <%t.crash
+// SAVED: arith.addi
+// SAVED: pipeline: "builtin.module(func.func(miscompile))"
+
 // Between two files, the status tells agreement, a difference and a gap apart.
 // RUN: bash -c 'pyopt %s --compare-with=%s; test $? = 0'
 // RUN: bash -c 'sed s/addi/subi/ %s | pyopt %s --compare-with=-; test $? = 1'
