@@ -52,13 +52,16 @@ def extensions():
         return []
     from mypyc.build import mypycify
 
+    modules = compiled_modules()
+    core = [m for m in modules if Path(m).parts[1] not in ("analysis", "transforms", "passes")]
     options = ["--config-file=", "--follow-imports=silent", "--ignore-missing-imports"]
     return mypycify(
-        options + compiled_modules(),
-        opt_level=os.environ.get("PYOPT_OPT_LEVEL", "3"),
+        options + modules,
+        opt_level=os.environ.get("PYOPT_OPT_LEVEL", "2"),
         debug_level="0",
         strip_asserts=False,
-        group_name="pyopt._core",
+        # Two libraries build side by side, and a run without passes loads only the first.
+        separate=[(core, "pyopt._core"), ([m for m in modules if m not in core], "pyopt._passes")],
     )
 
 
@@ -70,4 +73,8 @@ class BuildWithTables(build_py):
             subprocess.run(command, cwd=self.build_lib, check=True)
 
 
-setup(ext_modules=extensions(), cmdclass={"build_py": BuildWithTables})
+setup(
+    ext_modules=extensions(),
+    cmdclass={"build_py": BuildWithTables},
+    options={"build_ext": {"parallel": os.cpu_count()}},
+)

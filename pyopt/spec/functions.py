@@ -28,8 +28,9 @@ class FunctionLike(Op, traits=SYMBOL | ISOLATED | AFFINE_SCOPE | ALLOCATION_SCOP
     res_attrs = OptionalProp(DICT_LIST)
     body = Body()
 
-    verify_entry = verify_entry_block
-    """An op whose entry block has arguments beyond its signature overrides it."""
+    def verify_entry(self) -> None:
+        """An op whose entry block has arguments beyond its signature overrides it."""
+        verify_entry_block(self)
 
     def verify(self) -> None:
         self.verify_entry()
