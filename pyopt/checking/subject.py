@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 from pyopt.api.arrays import dtypes, is_array
 from pyopt.api.function import Signature
 from pyopt.checking import guards
-from pyopt.dialects import func, llvm
+from pyopt.dialects import bufferization, func, llvm, memref
+from pyopt.dialects._shaped_builders import dim
 from pyopt.ir import (
     DYNAMIC,
     Block,
@@ -33,6 +34,7 @@ from pyopt.parser.file import parse_source
 from pyopt.passes.manager import run_passes
 from pyopt.printer.file import print_op
 from pyopt.printer.options import PrintOptions
+from pyopt.spec.builder import Builder
 from pyopt.spec.functions import FunctionLike
 from pyopt.spec.verifier import verify
 from pyopt.targets.jit import native, runtime
@@ -112,6 +114,7 @@ class Subject:
         try:
             with handling(lambda _: None):
                 verify(module)
+                _copy_shared_buffers(module)
                 guards.add_guards(module, guards.ASSUMPTIONS if strict else guards.ACCESSES)
                 if self.is_lowered:
                     run_passes(module, "lower-to-llvm")
@@ -208,6 +211,21 @@ def _wrapped(result: str, name: str, type: Type) -> tuple[str, str]:
     text += f"{name} = memref.alloc({', '.join(sizes)}) : {buffer}\n"
     text += f"bufferization.materialize_in_destination {result} in writable {name}"
     return name, f"{text} : ({dense}, {buffer}) -> ()"
+
+
+def _copy_shared_buffers(module: Operation) -> None:
+    """A partly bufferized program has tensors that bufferization cannot take up again.
+
+    to_tensor %m  =>  %own = memref.alloc(); memref.copy %m, %own; to_tensor %own restrict
+    """
+    for op in module.find_all(bufferization.ToTensor):
+        type = op.buffer.type
+        if not op.restrict and isinstance(type, MemRefType) and type.ranked:
+            b = Builder(op)
+            sizes = [dim(b, op.buffer, n) for n, size in enumerate(type.shape) if size == DYNAMIC]
+            own = b.value(memref.Alloc, sizes, [], memref=type.with_layout(None))
+            b.op(memref.Copy, op.buffer, own)
+            op.update(buffer=own, restrict=True)
 
 
 def _link(driver: Operation, module: Operation) -> None:

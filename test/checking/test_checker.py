@@ -223,6 +223,14 @@ def test_a_function_is_still_checked_in_the_llvm_dialect():
     assert "argument #0[0]" in difference(SHIFTED, lowered.replace("llvm.fadd", "llvm.fsub"))
 
 
+def test_a_partly_bufferized_function():
+    program = binary("tensor<?xf32>", "arith.addf")
+    partly = str(pyopt.parse(program).run("convert-elementwise-to-linalg,one-shot-bufferize"))
+    assert "to_tensor" in partly
+    assert_agrees(program, partly)
+    assert "result #0[0]" in difference(program, partly.replace("addf", "subf"))
+
+
 def test_a_sparse_argument():
     program = """#csr = #sparse_tensor.encoding<{map = (i, j) -> (i : dense, j : compressed)}>
     func.func @f(%a: tensor<4x6xf64, #csr>, %x: tensor<6xf64>, %y: tensor<4xf64>) -> tensor<4xf64> {
