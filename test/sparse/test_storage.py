@@ -150,6 +150,24 @@ def test_concatenation(dimension):
     assert contents(body, type, joined.shape) == joined.tolist()
 
 
+def test_concatenation_of_entries_that_are_out_of_order():
+    unordered = tensor([4], "(i) -> (i : compressed(nonordered))")
+    joined = tensor([8], "(i) -> (i : compressed)")
+    body = f"""
+      %seven = arith.constant 7 : i32
+      %new = tensor.empty() : {unordered}
+      %first = tensor.insert %seven into %new[%c1] : {unordered}
+      %second = tensor.insert %seven into %first[%c0] : {unordered}
+      %a = sparse_tensor.load %second hasInserts : {unordered}
+      %r = sparse_tensor.concatenate %a, %a {{dimension = 0 : index}}
+        : {unordered}, {unordered} to {joined}
+      sparse_tensor.foreach in %r : {joined} do {{
+      ^bb0(%i: index, %value: i32):
+        vector.print %i : index
+      }}"""
+    assert printed(body) == [0, 1, 4, 5]
+
+
 def test_a_size_hint_of_zero_still_leaves_room():
     type = tensor([40], "(i) -> (i : compressed)")
     body = f"""
@@ -164,12 +182,25 @@ def test_a_size_hint_of_zero_still_leaves_room():
     assert contents(body, type, (40,)) == list(range(40))
 
 
+def test_a_tensor_that_is_freed_under_its_first_name_is_not_freed_again():
+    type = tensor([4], "(i) -> (i : compressed)")
+    body = f"""
+      %seven = arith.constant 7 : i32
+      %new = bufferization.alloc_tensor() : {type}
+      %one = tensor.insert %seven into %new[%c1] : {type}
+      %a = sparse_tensor.load %one hasInserts : {type}
+      %count = sparse_tensor.number_of_entries %a : {type}
+      vector.print %count : index
+      bufferization.dealloc_tensor %new : {type}"""
+    assert printed(body) == [1]
+
+
 def test_a_slice_of_a_slice():
     def view(shape, *parts):
         dims = [f"{d} : #sparse_tensor<slice{part}>" for d, part in zip("ij", parts, strict=True)]
         return tensor(shape, f"({', '.join(dims)}) -> (i : dense, j : compressed)")
 
-    a = sample(7, (8, 8)) + 1
+    a = np.arange(64).reshape(8, 8)
     whole, dynamic = tensor(a.shape, CSR), ["(?, ?, ?)"] * 2
     outer, inner = view((4, 6), *dynamic), view((2, 2), *dynamic)
     body = f"""{converted("a", a, whole)}

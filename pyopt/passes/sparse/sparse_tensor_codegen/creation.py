@@ -22,7 +22,7 @@ from pyopt.spec.op_table import OpTable
 from pyopt.transforms.sparse.storage.back_end import new_tensor_sizes, too_early
 from pyopt.transforms.sparse.storage.emitter import Emitter
 from pyopt.transforms.sparse.storage.layout import COORDINATES, POSITIONS, VALUES, arrays_of
-from pyopt.transforms.sparse.storage.staging import is_recast
+from pyopt.transforms.sparse.storage.staging import is_recast, is_same_storage
 
 PATTERNS: OpTable[ConversionPattern] = OpTable()
 _FIRST_CAPACITY = 16
@@ -100,7 +100,7 @@ def recast_tensor(op: sparse_tensor.Convert, rw: Codegen) -> bool:
     if not is_recast(source, dest):
         return False
     storage = rw.storage(op.source)
-    is_same = source.encoding is dest.encoding and source.element is dest.element
+    is_same = is_same_storage(source, dest)
     return rw.replace_tensor(op, storage.fields if is_same else _recast(storage, dest))
 
 

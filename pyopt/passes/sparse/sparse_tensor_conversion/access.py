@@ -21,6 +21,7 @@ from pyopt.transforms.sparse.storage.back_end import (
 from pyopt.transforms.sparse.storage.emitter import array_of
 from pyopt.transforms.sparse.storage.layout import COORDINATES, POSITIONS, VALUES, Array, arrays_of
 from pyopt.transforms.sparse.storage.library import Library
+from pyopt.transforms.sparse.storage.staging import is_same_storage
 
 PATTERNS: OpTable[ConversionPattern] = OpTable()
 
@@ -30,8 +31,7 @@ def keep_object(op: Operation, rw: LibraryConversion) -> bool:
     source, dest = op.operands[0], op.results[0]
     if not (encoding_of(source) and encoding_of(dest)):
         return False
-    before, after = SparseType(source), SparseType(dest)
-    is_same = before.encoding is after.encoding and before.element is after.element
+    is_same = is_same_storage(SparseType(source), SparseType(dest))
     if is_same or isinstance(op, sparse_tensor.ReinterpretMap):
         rw.replace(op, rw.converted(source))
         return True

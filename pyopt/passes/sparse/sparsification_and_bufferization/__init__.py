@@ -1,7 +1,6 @@
 from typing import Annotated
 
 from pyopt.dialects import sparse_tensor
-from pyopt.dialects.sparse_tensor import encoding_of
 from pyopt.ir import Operation, TensorType, traits
 from pyopt.passes.manager import run_passes
 from pyopt.passes.registry import define_pass
@@ -21,6 +20,7 @@ from pyopt.spec.interfaces import Loop
 from pyopt.transforms.bufferize.one_shot import OneShot
 from pyopt.transforms.bufferize.options import IDENTITY_LAYOUT, Options
 from pyopt.transforms.hoisting import hoist_invariant_ops
+from pyopt.transforms.sparse.tensors import has_sparse_values
 
 _LOWER_FOREACH = "sparse-reinterpret-map{scope=except-generic},lower-sparse-foreach-to-scf"
 
@@ -73,8 +73,11 @@ def sparsification_and_bufferization(
     run("sparse-reinterpret-map", configured("sparsification", **strategies))
     if any(op.name == "sparse_tensor.extract_iteration_space" for op in module.walk()):
         run("sparse-space-collapse,lower-sparse-iteration-to-scf")
-    fallbacks.rewrite_unsupported(module, enable_runtime_library)
-    run("stage-sparse-ops", configured("lower-sparse-ops-to-foreach", **library), _LOWER_FOREACH)
+    fallbacks.rewrite_unsupported(module)
+    run("stage-sparse-ops")
+    if enable_runtime_library:
+        fallbacks.copy_by_entries(module)
+    run(configured("lower-sparse-ops-to-foreach", **library), _LOWER_FOREACH)
     for loop in module.find_all(Loop):
         hoist_invariant_ops(loop, _may_leave_loop)
     if vl:
@@ -124,6 +127,6 @@ def _may_leave_loop(op: Operation) -> bool:
 def _refuse_leftovers(module: Operation) -> None:
     for op in module.walk():
         is_known = op.name != CAST and not op.has(traits.UNREGISTERED)
-        if is_known and any(map(encoding_of, op.operands + op.results)):
+        if is_known and has_sparse_values(op):
             error = op.error("cannot work on sparse tensors")
             raise error.hint("convert them with sparse_tensor.convert")

@@ -10,7 +10,8 @@ from pyopt.rewrite.rewriter import Rewriter
 from pyopt.spec.mixed import constant_int
 from pyopt.transforms.sparse.storage.copying import copy_entries, dimension_sizes, for_each_entry
 from pyopt.transforms.sparse.storage.emitter import Emitter
-from pyopt.transforms.sparse.storage.staging import is_recast
+from pyopt.transforms.sparse.storage.staging import is_recast, is_same_storage
+from pyopt.transforms.sparse.tensors import has_sparse_values
 
 _LOWERED_LATER = (
     *(tensor.Empty, tensor.Insert, tensor.Dim),
@@ -18,16 +19,16 @@ _LOWERED_LATER = (
 )
 
 
-def rewrite_unsupported(module: Operation, for_library: bool) -> None:
+def rewrite_unsupported(module: Operation) -> None:
     for op in module.walk_post():
-        if any(map(encoding_of, op.operands + op.results)):
+        if has_sparse_values(op):
             rw = Rewriter(op)
-            replacement = _replacement(rw, op, for_library)
+            replacement = _replacement(rw, op)
             if replacement is not None:
                 rw.replace(op, replacement)
 
 
-def _replacement(rw: Rewriter, op: Operation, for_library: bool) -> list[Value] | None:
+def _replacement(rw: Rewriter, op: Operation) -> list[Value] | None:
     e = Emitter(rw)
     match op:
         case tensor.Extract():
@@ -40,18 +41,22 @@ def _replacement(rw: Rewriter, op: Operation, for_library: bool) -> list[Value] 
             return None
         case tensor.ExtractSlice() if SparseType(op.result).is_slice:
             return None
-        case bufferization.AllocTensor() if for_library and op.copy is not None:
-            return [copy_entries(rw, op.copy, SparseType(op.result))]
-        case sparse_tensor.Convert() if for_library and _changes_only_arrays(op):
-            return [copy_entries(rw, op.source, SparseType(op.dest))]
     is_dense_op = op.info.dialect in ("tensor", "vector") or isinstance(op, linalg.Structured)
     return _on_dense_copies(rw, op) if is_dense_op and not isinstance(op, _LOWERED_LATER) else None
 
 
+def copy_by_entries(module: Operation) -> None:
+    """The runtime library cannot copy a tensor's arrays."""
+    for op in module.walk():
+        is_copy = isinstance(op, bufferization.AllocTensor) and op.copy and encoding_of(op.copy)
+        if is_copy or (isinstance(op, sparse_tensor.Convert) and _changes_only_arrays(op)):
+            rw = Rewriter(op)
+            rw.replace(op, copy_entries(rw, op.operands[0], SparseType(op.results[0])))
+
+
 def _changes_only_arrays(op: sparse_tensor.Convert) -> bool:
     source, dest = SparseType(op.source), SparseType(op.dest)
-    is_same = source.encoding is dest.encoding and source.element is dest.element
-    return is_recast(source, dest) and not is_same
+    return is_recast(source, dest) and not is_same_storage(source, dest)
 
 
 def _search(e: Emitter, op: tensor.Extract) -> list[Value]:

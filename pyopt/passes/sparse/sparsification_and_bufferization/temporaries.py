@@ -15,12 +15,18 @@ _VIEWS = (
     *(tensor.Cast, tensor.ExtractSlice),
 )
 _QUERIES = (sparse_tensor.Lvl, sparse_tensor.SliceOffset, sparse_tensor.SliceStride)
+_INSERTIONS = (
+    tensor.Insert,
+    sparse_tensor.Compress,
+    sparse_tensor.Load,
+    sparse_tensor.ReinterpretMap,
+)
 
 
 def free_sparse(module: Operation) -> None:
     """A tensor is finished, and its buffers stay where they are, once its insertions have ended."""
     for op in module.walk():
-        is_finished = isinstance(op, sparse_tensor.Load) and op.has_inserts and _is_local(op.tensor)
+        is_finished = isinstance(op, sparse_tensor.Load) and op.has_inserts and _is_local(op)
         if is_finished or isinstance(op, sparse_tensor.New):
             _free_at_end(op.results[0], bufferization.DeallocTensor)
 
@@ -32,17 +38,33 @@ def free_dense(module: Operation) -> None:
             _free_at_end(op.memref, memref.Dealloc)
 
 
-def _is_local(built: Value) -> bool:
-    """Whether it is a new tensor of its own block, with some entries inserted."""
-    op = built.producer
-    while op is not None and op.block is built.block:
-        if isinstance(op, bufferization.AllocTensor):
-            return True
+def _is_local(end: Operation) -> bool:
+    """Whether a chain of insertions in its block leads to it from a new tensor, with no branch."""
+    op = end
+    while not isinstance(op, bufferization.AllocTensor):
         tensors = [value for value in op.operands if encoding_of(value)]
-        if len(tensors) != 1 or op.info.dialect == "func" or isinstance(op, sparse_tensor.Assemble):
+        if len(tensors) != 1 or not _only_inserts(op):
             return False
-        op = tensors[0].producer
-    return False
+        others = [user for user in tensors[0].users if user is not op]
+        earlier = tensors[0].producer
+        if earlier is None or earlier.block is not end.block:
+            return False
+        if not all(isinstance(user, (*_QUERIES, sparse_tensor.Expand)) for user in others):
+            return False
+        op = earlier
+    return True
+
+
+def _only_inserts(op: Operation) -> bool:
+    """Whether its sparse result is its sparse operand, with more entries."""
+    for inner in op.walk():
+        is_link = inner.info.dialect == "scf" or isinstance(inner, _INSERTIONS)
+        if not is_link and any(map(encoding_of, inner.results)):
+            return False
+        taken = [value for value in inner.operands if encoding_of(value)]
+        if is_link and inner is not op and not all(map(op.defines, taken)):
+            return False
+    return True
 
 
 def _free_at_end(storage: Value, dealloc: type[Operation]) -> None:

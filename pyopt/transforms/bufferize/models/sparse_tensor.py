@@ -8,6 +8,7 @@ from pyopt.ir import Operation, Use
 from pyopt.transforms.bufferize.flow import Flow
 from pyopt.transforms.bufferize.model import OVERLAPS, Access, Model, models
 from pyopt.transforms.bufferize.rewriter import Bufferizer
+from pyopt.transforms.sparse.storage.staging import is_same_storage
 
 
 @models(
@@ -33,9 +34,7 @@ class SizeQuery(Reader):
 class Convert(Reader):
     def access(self, op: Operation, use: Use, flow: Flow) -> Access:
         """Where only static sizes differ, the result is the operand's storage."""
-        source, dest = SparseType(use.value), SparseType(op.results[0])
-        is_same = source.encoding is dest.encoding and source.element is dest.element
-        shares = is_same and source.is_sparse == dest.is_sparse
+        shares = is_same_storage(SparseType(use.value), SparseType(op.results[0]))
         return Access(True, False, op.results if shares else None)
 
 

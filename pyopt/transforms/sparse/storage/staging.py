@@ -34,6 +34,12 @@ def is_recast(source: SparseType, dest: SparseType) -> bool:
     return source.is_sparse and dest.is_sparse and plain[0] is plain[1]
 
 
+def is_same_storage(source: SparseType, dest: SparseType) -> bool:
+    """Whether a conversion between them changes only which sizes are static."""
+    is_alike = source.encoding is dest.encoding and source.element is dest.element
+    return source.is_sparse and dest.is_sparse and is_alike
+
+
 def needs_sort(op: Operation) -> bool:
     """Of a convert or a concatenate."""
     dest = SparseType(op.results[0])
