@@ -1,6 +1,7 @@
 """A kernel on sparse tensors computes what it would with the encodings removed."""
 
 import random
+from itertools import pairwise
 
 import pytest
 from support.execution import run_main
@@ -189,6 +190,21 @@ def test_an_input_that_is_also_the_output_keeps_its_values(format, out_format):
     text += generic("y", operands, ["parallel"], body)
     text += show("y", [4], out_format) + show("b", [4], out_format)
     assert printed(text) == [11, 12, 0, 16, 5, 6, 0, 7]
+
+
+def test_a_very_long_body_runs_on_dense_operands():
+    names = ["%in1", *(f"%t{n}" for n in range(1100)), "%r"]
+    body = "\n".join(f"{new} = arith.addi {old}, %in0 : i32" for old, new in pairwise(names))
+    assert printed(on_vectors(body, [1, 0], [0, 2], [0, 0])) == [1101, 2]
+
+
+def test_a_copy_may_make_a_size_static():
+    static, dynamic = tensor_type([3], VECTOR), tensor_type("?", VECTOR)
+    text = define("a", [3], [4, 0, 5], VECTOR) + define("x", [3], 7)
+    text += f"""%b = sparse_tensor.convert %a : {static} to {dynamic}
+        %y = linalg.copy ins(%b : {dynamic}) outs(%x : tensor<3xi32>) -> tensor<3xi32>
+    """
+    assert printed(text + show("y", [3])) == [4, 0, 5]
 
 
 def test_a_conversion_to_dense_does_not_drop_the_zeros_of_an_accumulator():

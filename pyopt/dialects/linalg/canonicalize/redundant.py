@@ -2,7 +2,7 @@
 
 from pyopt.dialects import linalg, tensor
 from pyopt.dialects.tensor.builders import cast_if_needed
-from pyopt.ir import MemRefType, TensorType, Type, Value
+from pyopt.ir import DYNAMIC, MemRefType, TensorType, Type, Value
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.rewrite.rules import canonicalizes
 from pyopt.spec.registry import op_named
@@ -34,7 +34,12 @@ def is_sparse(type: Type) -> bool:
 
 def _converted(rw: Rewriter, value: Value, type: Type) -> Value:
     if value.type is not type and (is_sparse(value.type) or is_sparse(type)):
-        return rw.generic(op_named("sparse_tensor.convert"), [value], [type], {}).results[0]
+        assert isinstance(type, TensorType)
+        assert isinstance(value.type, TensorType)
+        # A conversion cannot make a size static: the cast does that.
+        sizes = zip(value.type.shape, type.shape, strict=True)
+        converted = type.with_shape([new if new == old else DYNAMIC for old, new in sizes])
+        value = rw.generic(op_named("sparse_tensor.convert"), [value], [converted], {}).results[0]
     return cast_if_needed(rw, value, type)
 
 

@@ -25,6 +25,7 @@ class Expr:
         self.args = args
         self.operands: frozenset[int] = frozenset().union(*[arg.operands for arg in args])
         self.size: int = 1 + sum([arg.size for arg in args])
+        self.depth: int = 1 + max([arg.depth for arg in args], default=0)
 
     def given(self, args: Arguments) -> Expr | None:
         """The same function of other arguments. None if it then has no entry."""

@@ -10,6 +10,7 @@ from pyopt.dialects import linalg, sparse_tensor
 from pyopt.dialects.sparse_tensor.levels import SINGLETON
 from pyopt.ir import AffineExpr
 from pyopt.ir.affine_expr import ADD, CONSTANT, DIM, MUL
+from pyopt.ir.limits import MAX_NESTING
 from pyopt.passes.sparse.sparsification import obstacles
 from pyopt.passes.sparse.sparsification.accesses import WALKED, accesses_of, assign_steps
 from pyopt.passes.sparse.sparsification.expressions import (
@@ -84,6 +85,8 @@ class Kernel:
         self.reduction_loops = set(range(op.loop_count)) - set(indexing)
         """Those that may come back to an element of the output."""
         root = self.payload.expression(op.yielded[0])
+        if root.depth > MAX_NESTING:
+            raise Obstacle(f"its body chains more than {MAX_NESTING} ops", obstacles.densify_all)
         self.formulas = [node for node in root.nodes() if isinstance(node, Formula)]
         self.inserts = self._needs_insertion(root)
         self.output.is_stored_in_levels &= not self.inserts
