@@ -62,6 +62,11 @@ WORKLOADS = [
         "canonicalize and cse, DeepSeek", "programs/models/deepseek-decode-memref.mlir", CLEAN_UP
     ),
     Workload("outline, 2,000 launches", "launches 2000", "--gpu-kernel-outlining"),
+    Workload(
+        "outline and lower to NVVM, 2,000 launches",
+        "launches 2000",
+        "--gpu-kernel-outlining --convert-gpu-to-nvvm",
+    ),
     Workload("lower to LLVM, gemm", "programs/polybench/gemm.mlir", LOWER),
     Workload("lower to LLVM, affine 50,000", "affine 50000", LOWER),
     *(

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, cast
 
 from pyopt.dialects import gpu, llvm
 from pyopt.dialects.llvm.constraints import LLVM_TYPE
-from pyopt.ir import Attribute, DictAttr, Formatter, Operation
+from pyopt.ir import Attribute, DictAttr, Formatter, Operation, i16
 from pyopt.ir.traits import PURE
 from pyopt.spec.declaration import Invalid
 from pyopt.spec.fields import OptionalProp, Result
-from pyopt.spec.kinds import ARRAY_ATTR, DICT_ATTR, I32_ATTR, STRING_ATTR, Kind
+from pyopt.spec.kinds import ARRAY_ATTR, DICT_ATTR, I32_ATTR, STRING_ATTR, IntKind, Kind
 from pyopt.spec.op import Op
 from pyopt.spec.parametric import DialectType, Stripped
 from pyopt.spec.syntax import Directive
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from pyopt.parser.parser import Parser
 
 OpT = TypeVar("OpT", bound=Op)
+I16_ATTR = IntKind(i16, "16-bit signless integer attribute")
 
 
 class Defaulted(llvm.Record):

@@ -7,7 +7,7 @@ REGISTERS: dict[str, type[Register]] = {}
 
 def _register(base: type[Register], name: str, summary: str, since: int = 0) -> None:
     full = "nvvm.read.ptx.sreg." + name
-    intrinsic = "llvm." + full.replace("timer.lo", "timer_lo").replace(".smem.", "_smem_")
+    intrinsic = "llvm." + full.replace(".smem.", "_smem_")
     REGISTERS[name] = declare(base, full, summary + ".", intrinsic=intrinsic, since=since)
 
 

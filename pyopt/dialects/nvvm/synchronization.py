@@ -1,6 +1,6 @@
 """Barriers, fences, and control of the thread."""
 
-from pyopt.dialects._devices import declare
+from pyopt.dialects._devices import I16_ATTR, declare
 from pyopt.dialects.llvm.intrinsics import I1_ATTR
 from pyopt.dialects.nvvm.attributes import (
     ACTION,
@@ -127,6 +127,20 @@ class SetMaxRegister(Instruction, name="nvvm.setmaxregister"):
             raise self.error("new register size must be multiple of 8")
         if not 24 <= self.reg_count <= 256:
             raise self.error("new register size must be in between 24 to 256")
+
+
+class PmEvent(Instruction, name="nvvm.pmevent"):
+    """Triggers one event of the performance monitor, or those in a mask."""
+
+    masked_event_id = OptionalProp(I16_ATTR, "maskedEventId")
+    event_id = OptionalProp(I32_ATTR, "eventId")
+    syntax = 'attr_dict ["id" "=" event_id] ["mask" "=" masked_event_id]'
+
+    def verify_types(self) -> None:
+        if (self.event_id is None) == (self.masked_event_id is None):
+            raise self.error("needs either `id` or `mask`")
+        if not 0 <= (self.event_id or 0) <= 15:
+            raise self.error("`id` must be between 0 and 15")
 
 
 class InlinePtx(Instruction, name="nvvm.inline_ptx"):

@@ -1,16 +1,14 @@
 from typing import Any
 
-from pyopt.dialects._devices import DeviceOp, RangedRegister, declare, short_type
+from pyopt.dialects._devices import I16_ATTR, DeviceOp, RangedRegister, declare, short_type
 from pyopt.dialects.llvm.constraints import LLVM_TYPE
 from pyopt.dialects.llvm.intrinsics import I1_ATTR
 from pyopt.dialects.llvm.types import StructType
-from pyopt.ir import i16, i32
+from pyopt.ir import i32
 from pyopt.ir.traits import PURE
 from pyopt.spec.constraints import I1, I32, exactly, same_type
 from pyopt.spec.fields import Operand, OptionalProp, Prop, Result
 from pyopt.spec.kinds import DICT_LIST, I32_ATTR, IntKind
-
-_I16_ATTR = IntKind(i16, "16-bit signless integer attribute")
 
 
 def _op(base: type[DeviceOp], name: str, summary: str, **members: Any) -> type[DeviceOp]:
@@ -44,14 +42,14 @@ def _with_number(name: str, summary: str, key: str, kind: IntKind, syntax: str) 
 _ID, _FIRST, _LAST = '"id" "=" number attr_dict', "number attr_dict", "attr_dict number"
 _op(DeviceOp, "s.barrier", "Waits for the workgroup, without ordering memory.")
 _with_number("s.barrier.signal", "Arrives at a barrier.", "id", I32_ATTR, _ID)
-_with_number("s.barrier.wait", "Waits at a barrier.", "id", _I16_ATTR, _ID)
-_with_number("s.nop", "Does nothing for some cycles.", "count", _I16_ATTR, _LAST)
+_with_number("s.barrier.wait", "Waits at a barrier.", "id", I16_ATTR, _ID)
+_with_number("s.nop", "Does nothing for some cycles.", "count", I16_ATTR, _LAST)
 _with_number("s.sleep", "Puts the wave to sleep.", "count", I32_ATTR, _LAST)
 _with_number("s.waitcnt", "Waits for memory operations.", "bitfield", I32_ATTR, _LAST)
-_with_number("s.setprio", "Sets the wave's priority.", "priority", _I16_ATTR, _FIRST)
+_with_number("s.setprio", "Sets the wave's priority.", "priority", I16_ATTR, _FIRST)
 _with_number("sched.barrier", "Limits how instructions are reordered.", "mask", I32_ATTR, _FIRST)
 for _counter in "dscnt", "expcnt", "loadcnt", "storecnt":
-    _with_number(f"s.wait.{_counter}", "Waits for a counter to fall.", "count", _I16_ATTR, _FIRST)
+    _with_number(f"s.wait.{_counter}", "Waits for a counter to fall.", "count", I16_ATTR, _FIRST)
 
 
 class Pair(DeviceOp):

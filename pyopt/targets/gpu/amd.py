@@ -10,7 +10,7 @@ from pyopt.dialects import gpu
 from pyopt.targets.gpu.serializer import Serializer
 from pyopt.targets.gpu.toolkit import ROCM
 
-_LINKERS = ["ld.lld", *[f"ld.lld-{version}" for version in range(24, 17, -1)]]
+LINKERS = ["ld.lld", *[f"ld.lld-{version}" for version in range(24, 17, -1)]]
 """Distributions add the version to the name."""
 
 
@@ -31,7 +31,7 @@ class AmdSerializer(Serializer):
         return ",".join(filter(None, [given, f"+wavefrontsize{lanes}"]))
 
     def llvm_options(self) -> list[str]:
-        return [f"-amdhsa-code-object-version={self.target.get('abi')[0]}"]
+        return [f"-amdhsa-code-object-version={self.target.get('abi')[:1]}"]
 
     def preamble(self, module: gpu.Module, links: bool) -> str:
         """The constants that the device libraries read their settings from."""
@@ -63,5 +63,5 @@ class AmdSerializer(Serializer):
         compiled, linked = folder / "kernels.o", folder / "kernels.hsaco"
         compiled.write_bytes(code)
         arguments = ["-shared", "--no-undefined", str(compiled), "-o", str(linked)]
-        self.toolkit.run(module, _LINKERS, [*arguments, *self.settings.arguments], linked)
+        self.toolkit.run(module, LINKERS, [*arguments, *self.settings.arguments], linked)
         return "bin", linked.read_bytes()

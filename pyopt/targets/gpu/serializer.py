@@ -15,7 +15,7 @@ from typing import ClassVar, NamedTuple
 
 from pyopt.dialects import gpu, llvm
 from pyopt.dialects._devices import LLVMTarget, is_dynamic_memory
-from pyopt.ir import Attribute, DictAttr, IRError, emit
+from pyopt.ir import Attribute, Diagnostic, DictAttr, emit
 from pyopt.ir.attribute import from_bytes
 from pyopt.targets.gpu import backend
 from pyopt.targets.gpu.toolkit import Layout, Toolkit
@@ -151,14 +151,13 @@ class Serializer:
                 paths.append(path)
             elif not given and self.settings.encoding != "offload":
                 self._report_missing(
-                    module.plain_error(f"'{function}' needs {relative}, which cannot be found")
+                    module, f"'{function}' needs {relative}, which cannot be found"
                 )
         return paths
 
-    def _report_missing(self, error: IRError) -> None:
+    def _report_missing(self, module: gpu.Module, problem: str) -> None:
         """Assembly is still worth reading, with its calls unresolved."""
-        error = error.hint(f"link it with `l`, or {self.toolkit.advice()}")
+        message = f"{problem}; link it with `l`, or {self.toolkit.advice()}"
         if self.settings.encoding != "assembly":
-            raise error
-        error.diagnostics[0].severity = "warning"
-        emit(error.diagnostics[0])
+            raise module.plain_error(message)
+        emit(Diagnostic("warning", module.loc, message))

@@ -48,10 +48,9 @@ def kernel_attributes(function: llvm.Func) -> list[str]:
 def _text(attr: Attribute) -> str:
     if isinstance(attr, DenseArrayAttr):
         return ",".join(map(str, attr.values))
-    is_plain = isinstance(attr, StringAttr) or (
-        isinstance(attr, IntegerAttr) and attr.type is not i1
-    )
-    return str(attr.value) if is_plain else str(attr)
+    if isinstance(attr, StringAttr) or (isinstance(attr, IntegerAttr) and attr.type is not i1):
+        return str(attr.value)
+    return str(attr)
 
 
 def operands_of(op: Operation, w: FunctionWriter) -> list[Argument]:

@@ -42,7 +42,7 @@ def barrier(op: Operation, w: FunctionWriter) -> str:
 
 @translates(nvvm.ClusterBarrier)
 def cluster_barrier(op: nvvm.ClusterBarrier, w: FunctionWriter) -> str:
-    return _call(op, w, "barrier", op.info.short_name, "aligned" * op.aligned)
+    return _call(op, w, "barrier", op.name.removeprefix("nvvm."), "aligned" * op.aligned)
 
 
 @translates(nvvm.MemoryBarrier)

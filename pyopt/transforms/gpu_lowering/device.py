@@ -77,8 +77,8 @@ class DeviceLowering(Lowering):
         self.convert()
 
     def convert(self) -> None:
-        legal = ["llvm", self.dialect, gpu.Module, gpu.Yield]
-        convert(self.module, Target(legal, illegal=["gpu", func.Func]), self)
+        target = Target(["llvm", self.dialect, gpu.Module, gpu.Yield], illegal=["gpu", func.Func])
+        convert(self.module, target, self)
 
     # What patterns share
 

@@ -129,7 +129,8 @@ def _argument_attrs(op: gpu.Func, attrs: Attrs, type: Type, is_piece: bool) -> A
     """Those of an argument that hold for `type`, which it is passed as, or which `is_piece` of it."""
     names = [*_OF_ANY_ARGUMENT, *(_OF_POINTERS if isinstance(type, llvm.PointerType) else [])]
     kept = {name: attr for name, attr in attrs.items() if name in names}
-    if is_piece and kept.pop("llvm.noalias", None):  # a descriptor's two pointers are aliases
+    if is_piece and "llvm.noalias" in kept:  # a descriptor's two pointers are aliases
+        del kept["llvm.noalias"]
         emit(Diagnostic("warning", op.loc, "Cannot copy noalias with non-bare pointers.\n"))
     return kept
 

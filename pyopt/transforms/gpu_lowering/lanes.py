@@ -6,11 +6,11 @@ from collections.abc import Callable
 
 from pyopt.dialects import llvm
 from pyopt.dialects.llvm.builders import constant, poison
-from pyopt.ir import IntegerType, Type, Value, VectorType, bit_width, i32
+from pyopt.ir import IntegerType, Operation, Type, Value, VectorType, bit_width, i32
 from pyopt.spec.builder import Builder
 
 
-def _cast(b: Builder, cls: type[llvm.Cast], value: Value, type: Type) -> Value:
+def _cast(b: Builder, cls: type[Operation], value: Value, type: Type) -> Value:
     return value if value.type is type else b.value(cls, value, res=type)
 
 

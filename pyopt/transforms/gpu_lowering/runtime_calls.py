@@ -69,9 +69,16 @@ def _is_stream(token: Value) -> bool:
     return isinstance(token.producer, llvm.Call) and token.producer.callee == "mgpuStreamCreate"
 
 
+def _comes_by_branch(token: Value) -> bool:
+    """Then it may be a stream, although no call is seen to make it."""
+    return token.producer is None and not token.block.is_entry
+
+
 @RUNTIME_CALLS.on(gpu.Wait)
 def lower_wait(op: gpu.Wait, rw: HostLowering) -> bool:
     """gpu.wait [%t] finishes with %t. gpu.wait async [%t] is a new stream that waits for an event."""
+    if any(map(_comes_by_branch, op.async_dependencies)):
+        return False
     if op.async_token is None:
         for token in dict.fromkeys(rw.converted_all(op.async_dependencies)):
             kind = "Stream" if _is_stream(token) else "Event"
@@ -191,7 +198,7 @@ def legalize_launch(op: gpu.LaunchFunc, rw: HostLowering) -> bool:
     stream = op.async_object and rw.converted(op.async_object)
     if op.async_token:
         stream = waited[0] if waited else rw.create(op, "StreamCreate")
-    cluster = rw.converted_all(op.cluster_sizes) or [None] * 3
+    cluster: Sequence[Value | None] = rw.converted_all(op.cluster_sizes) or [None] * 3
     shared = op.dynamic_shared_memory_size
     sizes = [*rw.converted_all(op.grid_sizes + op.block_sizes), *cluster]
     extra = shared and rw.converted(shared)

@@ -13,6 +13,10 @@ PTX: OpTable[Callable[[Any], str]] = OpTable()
 """The text of an op. `$0` is its result, if it has one, and its operands follow."""
 
 _SHARED = llvm.PointerType(3)
+_SPACES: dict[Type, str] = {
+    llvm.PointerType(number): name
+    for number, name in ((1, ".global"), (3, ".shared"), (5, ".local"), (7, ".shared::cluster"))
+}
 _REGISTERS = {1: "b", 8: "h", 16: "h", 32: "r", 64: "l", 128: "q"}
 
 
@@ -47,8 +51,8 @@ class Numbers:
         return separator.join([f"${number}" for number in range(self.next - count, self.next)])
 
 
-def _space(op: nvvm.OnBarrierObject) -> str:
-    return {_SHARED: ".shared", llvm.PointerType(7): ".shared::cluster"}.get(op.addr.type, "")
+def _space(op: nvvm.OnBarrierObject | nvvm.Prefetch) -> str:
+    return _SPACES.get(op.addr.type, "")
 
 
 @PTX.on(nvvm.BarrierArrive)
@@ -73,7 +77,7 @@ def _ordering(op: nvvm.Scoped, usual: str) -> str:
 
 @PTX.on(nvvm.MBarrierArrive, nvvm.MBarrierArriveExpectTx, nvvm.MBarrierArriveNoComplete)
 def arrive_at_object(op: nvvm.OnBarrierObject) -> str:
-    name = op.info.short_name.replace("nocomplete", "noComplete")
+    name = op.name.removeprefix("nvvm.").replace("nocomplete", "noComplete")
     name += _ordering(op, "release") if isinstance(op, nvvm.Scoped) else ""
     numbers = Numbers()
     state, address = numbers.take(len(op.results)) or "_", numbers.take(1)
@@ -100,6 +104,12 @@ def synchronize(op: nvvm.Barrier) -> str:
     if op.reduction_op != "popc":
         combine = f"bar.red.{op.reduction_op}.pred p, 0, p; selp.u32 $0, 1, 0, p;"
     return f"{{ .reg .pred p; setp.ne.u32 p, $1, 0; {combine} }}"
+
+
+@PTX.on(nvvm.PmEvent)
+def trigger(op: nvvm.PmEvent) -> str:
+    mask = op.masked_event_id
+    return f"pmevent {op.event_id};" if mask is None else f"pmevent.mask {mask & 0xFFFF};"
 
 
 @PTX.on(nvvm.Elect)
@@ -138,9 +148,8 @@ def wait_for_phase(op: nvvm.MBarrierTryWaitParity) -> str:
 def prefetch(op: nvvm.Prefetch) -> str:
     if op.tensormap:
         return f"prefetch{'.param' * op.in_param_space}.tensormap [$0];"
-    space = {llvm.PointerType(1): ".global", llvm.PointerType(5): ".local"}.get(op.addr.type, "")
     priority = f"::{op.evict_priority}" if op.evict_priority else ""
-    return f"prefetch{'u' * op.uniform}{space}.{op.cache_level}{priority} [$0];"
+    return f"prefetch{'u' * op.uniform}{_space(op)}.{op.cache_level}{priority} [$0];"
 
 
 _MODES = {"tile": "", "im2col_w": ".im2col::w", "im2col_w_128": ".im2col::w::128"}
