@@ -45,7 +45,7 @@ class _Index:
         self.levels: dict[int, dict[int, _Sorted]] = {}
 
     def add(self, span: Span) -> None:
-        self.by_low.add(span.low, span)
+        self.by_low.add(-span.low, span)  # the usual order of decisions then appends
         level = (span.low ^ span.high).bit_length()
         blocks = self.levels.setdefault(level, {})
         block = blocks.get(span.low >> level)
@@ -63,10 +63,10 @@ class _Index:
                         yield block.spans[position]
                     position -= 1
         keys = self.by_low.keys
-        position = bisect_right(keys, low)
-        while position < len(keys) and keys[position] <= high:
+        position = bisect_right(keys, -low - 1) - 1
+        while position >= 0 and -keys[position] <= high:
             yield self.by_low.spans[position]
-            position += 1
+            position -= 1
 
 
 class Spans:
