@@ -94,7 +94,8 @@ class Executable:
             linker.export_symbol(sparse_runtime.GUARD)
         for name in exports:
             linker.export_symbol(name)
-        self._jit = api.create_lljit_compiler(suppress_errors=True)
+        # JITLink lays sections side by side. The older linker may put large constants out of reach.
+        self._jit = api.create_lljit_compiler(use_jit_link=True, suppress_errors=True)
         try:
             self._library = linker.add_object_img(compile_ir(text, level)).link(
                 self._jit, "program"
