@@ -51,31 +51,75 @@ def _collect_innermost(op: Operation, found: list[Operation]) -> None:
         found.append(op)
 
 
-def unroll_fully(loop: Operation) -> bool:
-    """Replaces a loop with a constant trip count by copies of its body."""
-    count = TripCount(loop)
-    if count.constant is None:
-        remark_missed(loop, "not unrolled fully: the trip count is not a constant")
-        return False
-    return count.constant == 0 or _unroll(loop, count, count.constant)
+class Unrolling:
+    """How many copies of its body each loop gets. A `factor` of None is the trip count.
+
+    With `up_to`, a shorter loop is unrolled fully. With `avoid_cleanup`, so is one that `factor`
+    does not divide.
+    """
+
+    def __init__(
+        self, factor: int | None, up_to: bool = False, avoid_cleanup: bool = False
+    ) -> None:
+        self.factor = factor
+        self.up_to = up_to
+        self.avoid_cleanup = avoid_cleanup
+
+    def factor_for(self, loop: Operation, count: TripCount) -> tuple[int, str]:
+        """0 if the loop stays as it is, with the reason if there was something to do."""
+        factor = self.factor
+        if factor is not None and self.up_to:
+            factor = factor if count.constant is None else min(count.constant, factor)
+        elif factor is None or (
+            self.avoid_cleanup and count.divisor % factor and not _is_empty(loop)
+        ):
+            factor = count.constant
+        if factor is None:
+            return 0, "not unrolled fully: the trip count is not a constant"
+        if factor <= 1:
+            return (factor if count.constant == 1 else 0), ""
+        if _is_empty(loop):
+            return 0, ""
+        obstacle = widening_obstacle(loop, count, factor)
+        return (0, f"not unrolled: {obstacle}") if obstacle else (factor, "")
 
 
-def unroll_up_to(loop: Operation, factor: int) -> bool:
-    """By `factor`, or fully if the loop has fewer iterations than that."""
-    count = TripCount(loop)
-    return count.constant == 0 or _unroll(loop, count, min(count.constant or factor, factor))
-
-
-def unroll(loop: Operation, factor: int, avoid_cleanup: bool = False) -> bool:
-    """Returns whether it succeeded. With `avoid_cleanup`, unrolls fully if `factor` leaves a rest.
+def unroll_innermost(root: Operation, how: Unrolling, repetitions: int) -> None:
+    """Stops at a repetition that changes nothing. The limit on growth is for all of them together.
 
     for i = 0 to 10 { f(i) }  =>  for i = 0 to 8 step 4 { f(i); f(i + 1); f(i + 2); f(i + 3) }
                                   for i = 8 to 10 { f(i) }
     """
-    count = TripCount(loop)
-    if avoid_cleanup and count.divisor % factor and not _is_empty(loop):
-        return unroll_fully(loop)
-    return _unroll(loop, count, factor)
+    made = 0
+    for done in range(repetitions):
+        loops = [(loop, TripCount(loop), len(loop.walk()) - 1) for loop in innermost_loops(root)]
+        foreseen = made
+        rounds = 1 if how.avoid_cleanup else repetitions - done
+        for loop, count, size in loops:  # refuse before any work
+            copies = _compounded(loop, count, how.factor_for(loop, count)[0], rounds)
+            foreseen = check_growth(loop, max(copies, 1), size, foreseen)
+        changed = False
+        for loop, count, size in loops:
+            if changed and count.constant is None:  # a bound may be an earlier loop's result
+                count = TripCount(loop)
+            factor, reason = how.factor_for(loop, count)
+            if factor:
+                made = check_growth(loop, factor, size, made)
+                _unroll(loop, count, factor)
+                changed = True
+            elif reason:
+                remark_missed(loop, reason)
+        if not changed:
+            return
+
+
+def _compounded(loop: Operation, count: TripCount, factor: int, rounds: int) -> int:
+    """The copies that unrolling by `factor`, `rounds` times over, is sure to reach."""
+    copies = factor
+    while rounds > 1 and factor > 1 and not widening_obstacle(loop, count, copies * factor):
+        copies *= factor
+        rounds -= 1
+    return copies
 
 
 def _is_empty(loop: Operation) -> bool:
@@ -83,19 +127,11 @@ def _is_empty(loop: Operation) -> bool:
     return body.first_op is body.last_op
 
 
-def _unroll(loop: Operation, count: TripCount, factor: int) -> bool:
+def _unroll(loop: Operation, count: TripCount, factor: int) -> None:
     if factor == 1:
-        if count.constant == 1:
-            remark_passed(loop, "replaced by its one iteration")
-            inline_single_iteration(loop)
-        return True
-    if _is_empty(loop):
-        return True
-    obstacle = widening_obstacle(loop, count, factor)
-    if obstacle:
-        remark_missed(loop, f"not unrolled: {obstacle}")
-        return False
-    check_growth(loop, factor)
+        remark_passed(loop, "replaced by its one iteration")
+        inline_single_iteration(loop)
+        return
     is_full = count.constant == factor
     remark_passed(loop, f"unrolled fully, {factor} times" if is_full else f"unrolled by {factor}")
     is_read = [result.first_use is not None for result in loop.results]
@@ -106,7 +142,6 @@ def _unroll(loop: Operation, count: TripCount, factor: int) -> bool:
     _repeat_body(loop, factor, step, is_read)
     if count.constant is not None and count.constant // factor == 1:
         inline_single_iteration(loop)
-    return True
 
 
 def widening_obstacle(loop: Operation, count: TripCount, factor: int) -> str:
@@ -120,15 +155,17 @@ def widening_obstacle(loop: Operation, count: TripCount, factor: int) -> str:
     return ""
 
 
-def check_growth(loop: Operation, factor: int, body_size: int = -1) -> None:
-    """Raises an error if `factor` copies of the body would pass the limit."""
+def check_growth(loop: Operation, factor: int, body_size: int = -1, made: int = 0) -> int:
+    """The ops that `factor` copies of the body add to those `made`. Raises an error past the limit."""
     if body_size < 0:
         body_size = len(loop.walk()) - 1
-    if body_size * (factor - 1) > MAX_GENERATED_OPS:
-        needs = f"would create about {body_size * (factor - 1)} operations"
+    made += body_size * (factor - 1)
+    if made > MAX_GENERATED_OPS:
+        needs = f"would create about {made} operations"
         raise loop.plain_error(
             f"unrolling this loop {factor} times {needs}; the limit is {MAX_GENERATED_OPS}"
         )
+    return made
 
 
 def split_off_cleanup(loop: Operation, count: TripCount, factor: int) -> None:
@@ -244,27 +281,39 @@ def _first_value(loop: Operation) -> Value:
 
 def unroll_short_loops(root: Operation, most_trips: int) -> None:
     """Fully unrolls every loop, at any depth, that has at most `most_trips` iterations."""
-    short: list[Operation] = []
-    _plan_short_loops(root, most_trips, short)
-    for loop in short:
-        unroll_fully(loop)
+    plan = _ShortLoops(most_trips)
+    plan.visit(root)
+    fully = Unrolling(None)
+    for loop in plan.loops:
+        count = TripCount(loop)
+        factor, reason = fully.factor_for(loop, count)
+        if factor:
+            _unroll(loop, count, factor)
+        elif reason:
+            remark_missed(loop, reason)
 
 
-def _plan_short_loops(op: Operation, most_trips: int, short: list[Operation]) -> int:
-    """Returns how many ops `op` will become, so that a nest too large is refused before any work."""
-    size = 1
-    for region in op.regions:
-        for block in region.blocks:
-            for child in block.ops:
-                size += _plan_short_loops(child, most_trips, short)
-    if op.info.name != "affine.for":
-        return size
-    trips = TripCount(op).constant
-    if trips is None or trips > most_trips:
-        remark_missed(op, f"not unrolled: it may have more than {most_trips} iterations")
-        return size
-    short.append(op)
-    if _is_empty(op) or not trips:
-        return size
-    check_growth(op, trips, size - 1)
-    return (size - 1) * trips
+class _ShortLoops:
+    def __init__(self, most_trips: int) -> None:
+        self.most_trips = most_trips
+        self.loops: list[Operation] = []
+        self.made = 0
+
+    def visit(self, op: Operation) -> int:
+        """Returns how many ops `op` will become, so that too many are refused before any work."""
+        size = 1
+        for region in op.regions:
+            for block in region.blocks:
+                for child in block.ops:
+                    size += self.visit(child)
+        if op.info.name != "affine.for":
+            return size
+        trips = TripCount(op).constant
+        if trips is None or trips > self.most_trips:
+            remark_missed(op, f"not unrolled: it may have more than {self.most_trips} iterations")
+            return size
+        self.loops.append(op)
+        if _is_empty(op) or not trips:
+            return size
+        self.made = check_growth(op, trips, size - 1, self.made)
+        return (size - 1) * trips

@@ -3,13 +3,7 @@ from typing import Annotated
 from pyopt.ir import Operation
 from pyopt.passes.options import AtLeast
 from pyopt.passes.registry import define_pass
-from pyopt.transforms.affine_unroll import (
-    innermost_loops,
-    unroll,
-    unroll_fully,
-    unroll_short_loops,
-    unroll_up_to,
-)
+from pyopt.transforms.affine_unroll import Unrolling, unroll_innermost, unroll_short_loops
 
 
 @define_pass(on="func.func", any_function=True)
@@ -48,14 +42,6 @@ def affine_loop_unroll(
     is_full = unroll_full or unroll_factor == -1
     if is_full and unroll_full_threshold is not None:
         unroll_short_loops(function, unroll_full_threshold)
-        return
-    for _ in range(unroll_num_reps):
-        loops = innermost_loops(function)
-        if is_full:
-            unrolled = [unroll_fully(loop) for loop in loops]
-        elif unroll_up_to_factor:
-            unrolled = [unroll_up_to(loop, unroll_factor) for loop in loops]
-        else:
-            unrolled = [unroll(loop, unroll_factor, cleanup_unroll) for loop in loops]
-        if not any(unrolled):
-            break
+    else:
+        how = Unrolling(None if is_full else unroll_factor, unroll_up_to_factor, cleanup_unroll)
+        unroll_innermost(function, how, unroll_num_reps)
