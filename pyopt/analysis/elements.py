@@ -110,6 +110,8 @@ def _transferred(op: affine.DmaStart, memref: Value, variables: NestVariables) -
     if len(op.sizes) > 1 and memory_space(memref) == min(spaces):
         return None
     subscripts, extents = variables.results(sides[0]), [1] * type.rank
+    if len(subscripts) != type.rank:  # the verifier, like mlir-opt's, lets this pass
+        return None
     for axis in range(type.rank - 1, -1, -1):
         size, start = type.shape[axis], subscripts[axis]
         first = start.value if start is not None and start.kind == CONSTANT else None

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import product
+from math import prod
 
-from pyopt.ir import DYNAMIC, MemRefType, Operation, ShapedType, TensorType, Value
+from pyopt.ir import DYNAMIC, MemRefType, Operation, ShapedType, TensorType, Type, Value
+from pyopt.ir.limits import MAX_LISTED_ELEMENTS
 from pyopt.ir.traits import NO_EFFECTS
 from pyopt.spec.constraints import INDEX
+from pyopt.spec.declaration import Invalid
 from pyopt.spec.fields import Operand, Result
 from pyopt.spec.mixed import constant_int
 from pyopt.spec.op import Op
@@ -15,6 +19,25 @@ from pyopt.spec.op import Op
 def shaped_type(value: Value) -> ShapedType:
     assert isinstance(value.type, ShapedType)
     return value.type
+
+
+def listable(count: int) -> int:
+    if count > MAX_LISTED_ELEMENTS:
+        raise Invalid(
+            f"cannot list {count} elements one by one; the limit is {MAX_LISTED_ELEMENTS}"
+        )
+    return count
+
+
+def element_types(type: ShapedType) -> list[Type]:
+    """One for each element, for the ops that list them all."""
+    return [type.element] * listable(type.element_count)
+
+
+def positions(shape: Sequence[int]) -> Iterator[tuple[int, ...]]:
+    """Every index into the shape, in row-major order."""
+    listable(prod(shape))
+    return product(*map(range, shape))
 
 
 def memref_type(value: Value) -> MemRefType:

@@ -8,7 +8,10 @@ MAX_NESTING: Final = 1000
 MAX_INTEGER_WIDTH: Final = (1 << 24) - 1
 
 MAX_GENERATED_OPS: Final = 5_000_000
-"""Ops that one unrolling step may create."""
+"""Ops that an unrolling pass may create in one function."""
+
+MAX_LISTED_ELEMENTS: Final = 1 << 20
+"""Elements of a vector or tensor that an op, a fold or a lowering may give a value each."""
 
 RECURSION_LIMIT: Final = 40 * MAX_NESTING
 """Python frames that IR nested to MAX_NESTING can need."""

@@ -5,12 +5,13 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from pyopt.ir.attribute import Attribute
-from pyopt.ir.attributes import DictAttr
+from pyopt.ir.attributes import DenseArrayAttr, DictAttr
 from pyopt.ir.core import OpInfo
 from pyopt.ir.diagnostics import suggestion
 from pyopt.ir.traits import TERMINATOR, UNREGISTERED
-from pyopt.ir.types import FunctionType
-from pyopt.spec.declaration import RAW_PROPERTIES, declaration_of
+from pyopt.ir.types import FunctionType, i32
+from pyopt.spec.declaration import RAW_PROPERTIES, Declaration, declaration_of, segment_sizes
+from pyopt.spec.fields import Field
 from pyopt.spec.op import unregistered_op
 from pyopt.spec.registry import OPS, dialect_modules, find_op, missing_dialect
 
@@ -41,6 +42,10 @@ def parse_generic(p: Parser) -> OpState:
         state.regions = tuple(p.separated(p.region))
         p.expect(")", "to end region list")
     state.add_attrs(p.attr_dict())
+    if state.declared.operand_segments:
+        _default_segments(state, state.declared.operands)
+    if state.declared.result_segments:
+        _default_segments(state, state.declared.results)
     p.expect(":", "followed by operation type")
     type_position = p.position
     type = p.type()
@@ -52,6 +57,12 @@ def parse_generic(p: Parser) -> OpState:
     state.operands = p.resolve_all(operands, type.inputs)
     state.result_types = list(type.results)
     return state
+
+
+def _default_segments(state: OpState, fields: list[Field]) -> None:
+    """Sizes that are left out are all zero."""
+    if fields[0].segments not in state.attrs:
+        state.set_attr(fields[0].segments, segment_sizes([0] * len(fields)))
 
 
 def _find(p: Parser, name: str, start: int) -> OpInfo:
@@ -76,15 +87,38 @@ def _set_properties(p: Parser, state: OpState, properties: Attribute) -> None:
     if declared.info.traits & UNREGISTERED:
         state.set_attr(RAW_PROPERTIES, properties)
         return
-    problem = "expected DictionaryAttr to set properties"
-    if isinstance(properties, DictAttr):
-        if declared.inherent.issuperset(properties.entries):
-            state.add_attrs(properties.entries)
-            return
-        unknown = sorted(properties.entries.keys() - declared.inherent)
-        problem = f"it has no property `{unknown[0]}`"
-        if declared.inherent:  # mlir-opt drops those that an op with properties does not know
-            state.add_attrs({k: v for k, v in properties.entries.items() if k not in unknown})
+    if not isinstance(properties, DictAttr):
+        problem = "expected DictionaryAttr to set properties"
+    else:
+        entries = properties.entries
+        problem = "" if properties is declared.storable else _storage_problem(declared, entries)
+        if not problem:
+            declared.storable = properties
+            if not declared.inherent.issuperset(entries):  # mlir-opt drops the others too
+                entries = {key: attr for key, attr in entries.items() if key in declared.inherent}
+            state.add_attrs(entries)
             return
     message = f"invalid properties {properties} for op {declared.info.name}: {problem}"
     raise p.error(message, state.position)
+
+
+def _storage_problem(declared: Declaration, entries: dict[str, Attribute]) -> str:
+    """Why the op cannot hold these properties, or ""."""
+    if entries and not declared.inherent:
+        return f"it has no property `{min(entries)}`"
+    wrong = [
+        prop.key
+        for prop in declared.props.values()
+        if prop.key in entries and not prop.kind.can_store(entries[prop.key])
+    ]
+    if wrong:
+        return f"Invalid attribute `{min(wrong)}` in property conversion: {entries[min(wrong)]}"
+    for fields in declared.operands, declared.results:
+        sizes = entries.get(fields[0].segments) if fields and fields[0].segments else None
+        if sizes is None:
+            continue
+        if not isinstance(sizes, DenseArrayAttr) or sizes.element is not i32:
+            return "expected DenseI32ArrayAttr for key `value`"
+        if len(sizes.values) != len(fields):
+            return f"size mismatch in attribute conversion: {len(sizes.values)} vs {len(fields)}"
+    return ""

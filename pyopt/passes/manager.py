@@ -9,6 +9,7 @@ from pyopt.ir.diagnostics import IRError
 from pyopt.ir.reports import current_report
 from pyopt.parser.pipeline import parse_pipeline
 from pyopt.passes.pipeline import ANY, Pass, Pipeline
+from pyopt.spec.declaration import Invalid
 from pyopt.spec.verifier import verify
 
 IN_PASS = "in pass "
@@ -79,6 +80,8 @@ class PassManager:
             for observer in self.observers:
                 observer.check_result(step, op)
             failed = False
+        except Invalid as invalid:
+            raise op.plain_error(f"{step.info.name}: {invalid}") from None
         except Exception as error:
             error.add_note(f"{IN_PASS}'{step.info.name}'")
             raise

@@ -41,9 +41,9 @@ def fold(op: Operation) -> list[Value | Attribute] | None:
     in_place = False
     for rule in FOLDS.all_for(op):
         folded = rule(op)
-        if folded is None:
-            continue
-        if folded is IN_PLACE or (op.results and folded is op.results[0]):
+        if folded is None or (op.results and folded is op.results[0]):
+            continue  # in a graph region, a value may be defined by itself
+        if folded is IN_PLACE:
             in_place = True
             break
         if isinstance(folded, (Value, Attribute)):
@@ -55,7 +55,7 @@ def fold(op: Operation) -> list[Value | Attribute] | None:
             return [constant_attr(folded, type)]
         return list(cast("Any", folded))
     value = _fold_by_traits(op)
-    if value is not None:
+    if value is not None and value.producer is not op:
         return [value]
     if op.info.traits & COMMUTATIVE and _move_constants_last(op):
         in_place = True

@@ -144,6 +144,7 @@ class Declaration:
         self.has_custom_form = self.syntax is not None or self.print is not None
 
         self.program: Any = None  # spec.syntax.Program
+        self.storable: Attribute | None = None  # the last `<{...}>` that the parser found fit
         self.signatures = Signature()
         self.flow_signatures = Signature()
         self.result_inferences = self.plan_inference(self.operands)

@@ -5,9 +5,10 @@ from __future__ import annotations
 from typing import Any, Final
 
 from pyopt.ir import traits
-from pyopt.ir.attribute import Attribute
+from pyopt.ir.attribute import Attribute, Type
 from pyopt.ir.attributes import DenseArrayAttr
 from pyopt.ir.core import Operation, Value, parent_op, types_of
+from pyopt.ir.diagnostics import IRError
 from pyopt.ir.shaped import (
     ShapedType,
     TensorType,
@@ -31,6 +32,7 @@ from pyopt.spec.fields import (
 from pyopt.spec.registry import load_dialect
 
 _VISIBILITIES: Final = ("public", "private", "nested")
+_NOT_INFERRED: Final = "failed to infer returned types"
 
 
 def check_signature(op: Operation, declared: Declaration) -> None:
@@ -54,7 +56,10 @@ def check_signature(op: Operation, declared: Declaration) -> None:
                 holds = all(group == types[0] for group in types)
         else:
             absent = declared.fields[rule.fields[1]].arity == OPTIONAL and not types[1]
-            holds = absent or as_list(rule.derive(types[0])) == as_list(types[1])
+            try:
+                holds = absent or as_list(rule.derive(types[0])) == as_list(types[1])
+            except Invalid:
+                holds = False
         if not holds:
             raise op.error(f"failed to verify that {rule.description}")
     _check_type_traits(op)
@@ -90,8 +95,8 @@ def _count_message(noun: str, wanted: int, found: int) -> str:
 
 def _check_segments(op: Operation, fields: list[Field], count: int, noun: str) -> None:
     name = fields[0].segments
-    attr = op.attrs.get(name, DenseArrayAttr.get([0] * len(fields)))
-    if not isinstance(attr, DenseArrayAttr):
+    attr = op.attrs.get(name)
+    if not isinstance(attr, DenseArrayAttr) or attr.element is not i32:
         raise op.error(f"requires dense i32 array attribute '{name}'")
     sizes = attr.values
     if len(sizes) != len(fields):
@@ -102,7 +107,6 @@ def _check_segments(op: Operation, fields: list[Field], count: int, noun: str) -
     if sum(sizes) != count:
         total = f"the total size ({sum(sizes)}) specified in attribute '{name}'"
         raise op.error(f"{noun} count ({count}) does not match with {total}")
-    op.set_attr(name, DenseArrayAttr.get(sizes, i32))
     for field, size in zip(fields, sizes, strict=True):
         if field.arity == ONE and size != 1:
             raise op.error(f"{noun} group '{field.name}' requires 1 element, but found {size}")
@@ -156,6 +160,8 @@ def _check_type_traits(op: Operation) -> None:
             raise op.error("requires the same type for all operands and results")
         if len({type.encoding for type in types if isinstance(type, TensorType)}) > 1:
             raise op.error("requires the same encoding for all operands and results")
+        if op.operands and len(op.results) == 1 and op.results[0].type is not op.operands[0].type:
+            raise _inference_clash(op, [op.operands[0].type])
     if has & traits.SAME_ELEMENT_TYPE and not same_element:
         raise op.error("requires the same element type for all operands and results")
     if has & traits.SAME_SHAPE and not (same_shape and _same_scalability(types)):
@@ -276,14 +282,17 @@ def check_symbol_table(op: Operation) -> None:
 
 
 def check_inferred_types(op: Operation, declared: Declaration) -> None:
-    failed = "failed to infer returned types"
     try:
         inferred = declared.infer_types(op.operands, op.attrs)
     except Invalid as invalid:
-        raise op.plain_error(str(invalid)).then(op.error(failed)) from None
-    actual = types_of(op.results)
+        raise op.plain_error(str(invalid)).then(op.error(_NOT_INFERRED)) from None
     accepts = declared.accepts_inferred
-    if inferred != actual and not (accepts is not None and accepts(op, inferred)):
-        expected, found = [", ".join([f"'{t}'" for t in types]) for types in (inferred, actual)]
-        clash = f"are incompatible with return type(s) of operation {found}"
-        raise op.error(f"inferred type(s) {expected} {clash}").then(op.error(failed))
+    if inferred != types_of(op.results) and not (accepts is not None and accepts(op, inferred)):
+        raise _inference_clash(op, inferred)
+
+
+def _inference_clash(op: Operation, inferred: list[Type]) -> IRError:
+    actual = types_of(op.results)
+    expected, found = [", ".join([f"'{t}'" for t in types]) for types in (inferred, actual)]
+    clash = f"are incompatible with return type(s) of operation {found}"
+    return op.error(f"inferred type(s) {expected} {clash}").then(op.error(_NOT_INFERRED))

@@ -40,6 +40,10 @@ class Kind(Generic[T]):
     def accepts(self, attr: Attribute) -> bool:
         return True
 
+    def can_store(self, attr: Attribute) -> bool:
+        """Whether it is of the right class. The parser asks this, and the verifier `accepts`."""
+        return self.accepts(attr)
+
     def unwrap(self, attr: Attribute) -> T:
         return cast("T", attr)
 
@@ -70,6 +74,9 @@ class Confined(Kind[T]):
 
     def accepts(self, attr: Attribute) -> bool:
         return self.base.accepts(attr) and self.holds(self.base.unwrap(attr))
+
+    def can_store(self, attr: Attribute) -> bool:
+        return self.base.can_store(attr)
 
     def unwrap(self, attr: Attribute) -> T:
         return self.base.unwrap(attr)
@@ -116,6 +123,9 @@ class IntKind(Kind[int]):
 
     def accepts(self, attr: Attribute) -> bool:
         return isinstance(attr, IntegerAttr) and attr.type is self.type
+
+    def can_store(self, attr: Attribute) -> bool:
+        return isinstance(attr, IntegerAttr)
 
     def unwrap(self, attr: Attribute) -> int:
         return cast("IntegerAttr", attr).value
@@ -249,6 +259,9 @@ class ArrayOf(Kind[list[T]]):
     def accepts(self, attr: Attribute) -> bool:
         return isinstance(attr, ArrayAttr) and all(self.item.accepts(item) for item in attr.items)
 
+    def can_store(self, attr: Attribute) -> bool:
+        return isinstance(attr, ArrayAttr)
+
     def unwrap(self, attr: Attribute) -> list[T]:
         return [self.item.unwrap(item) for item in cast("ArrayAttr", attr).items]
 
@@ -275,6 +288,9 @@ class IntEnum(Kind[str]):
 
     def accepts(self, attr: Attribute) -> bool:
         return attr in self.cases
+
+    def can_store(self, attr: Attribute) -> bool:
+        return isinstance(attr, IntegerAttr)
 
     def unwrap(self, attr: Attribute) -> str:
         return self.cases[attr]

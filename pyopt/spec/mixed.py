@@ -64,9 +64,12 @@ def split_mixed(items: Iterable[Mixed]) -> tuple[list[Value], list[int]]:
 def parse_mixed_item(p: Parser) -> Mixed:
     if p.peek("%"):
         return p.operand()
+    start = p.position
     number = p.optional_integer()
     if number is None:
         raise p.op_error("expected SSA value or integer")
+    if number.bit_length() > 63:  # which leaves out DYNAMIC, the mark of a value
+        raise p.op_error("integer value too large", start)
     return number
 
 

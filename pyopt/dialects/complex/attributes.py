@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING, Self
 
 from pyopt.ir import ComplexType, FloatAttr, FloatType, Formatter, Type, f64
@@ -42,7 +43,9 @@ class Number(DialectAttr, name="complex.number"):
 
 def _parse_part(p: Parser, element: FloatType) -> FloatAttr:
     start = p.position
-    part = p.attribute_of_type(f64)
+    # An infinity or a NaN prints as its bits, in as many digits as the element needs.
+    bits = re.compile("0x([0-9A-Fa-f]+)").match(p.text, start)
+    part = p.attribute_of_type(element if bits and len(bits[1]) * 4 == element.width else f64)
     if not isinstance(part, FloatAttr):
         raise p.error("expected floating point literal", start)
     return FloatAttr.get(part.value, element)

@@ -36,6 +36,10 @@ class Attributing(Op):
     def private_attributions(self) -> list[Value]:
         return self.regions[0].args[self.first_attribution + self.workgroup_count :]
 
+    def verify_types(self) -> None:
+        if self.workgroup_count < 0:
+            raise self.error(f"attribute '{WORKGROUP_COUNT}' must not be negative")
+
     def verify_attributions(self) -> None:
         for buffers, space in (
             (self.workgroup_attributions, WORKGROUP),

@@ -133,6 +133,9 @@ class _Handler(Kind[Attribute]):
     def accepts(self, attr: Attribute) -> bool:
         return isinstance(attr, SelectObject)
 
+    def can_store(self, attr: Attribute) -> bool:
+        return True
+
 
 _HANDLER = _Handler("any attribute with the `OffloadingTranslationAttrTrait` trait.")
 _TARGETS = ArrayOf(AttrOf(Target, "target"), "array of GPU target attributes")

@@ -263,7 +263,11 @@ class ExecuteRegion(RegionBranch, name="scf.execute_region", traits=traits.RECUR
             raise self.error("region cannot have any arguments")
 
 
-class IndexSwitch(RegionBranch, name="scf.index_switch", traits=traits.RECURSIVE_EFFECTS):
+class IndexSwitch(
+    RegionBranch,
+    name="scf.index_switch",
+    traits=traits.RECURSIVE_EFFECTS | traits.NO_REGION_ARGUMENTS,
+):
     """Runs the region whose case equals an index, or else the default region."""
 
     arg = Operand(INDEX)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from pyopt.dialects._shaped import check_dynamic_sizes, tensor_type
+from pyopt.dialects._shaped import check_dynamic_sizes, element_types, tensor_type
 from pyopt.ir import DYNAMIC, TensorType, Value, element_type, index, traits
 from pyopt.ir.strides import add_sizes
 from pyopt.ir.traits import PURE
@@ -98,7 +98,7 @@ class FromElements(Op, name="tensor.from_elements", traits=PURE):
         derived_type(
             "elements",
             "result",
-            lambda type: [type.element] * type.element_count,
+            element_types,
             "operand types match result element type",
         ),
     )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pyopt.dialects._shaped import element_types
 from pyopt.dialects.vector.shapes import (
     FIXED_VECTOR,
     POISON_INDEX,
@@ -113,10 +114,6 @@ class Insert(AtPosition, name="vector.insert"):
         self.check_position(self.dynamic_position, dest, "dest vector dimension")
 
 
-def _element_types(type: VectorType) -> list[Type]:
-    return [type.element] * type.element_count
-
-
 class ToElements(Op, name="vector.to_elements", traits=PURE):
     """Every element of a vector, in row-major order."""
 
@@ -126,7 +123,7 @@ class ToElements(Op, name="vector.to_elements", traits=PURE):
         derived_type(
             "elements",
             "source",
-            _element_types,
+            element_types,
             "shaped type 'source' matches 'elements' element count and types",
         ),
     )
@@ -142,7 +139,7 @@ class FromElements(Op, name="vector.from_elements", traits=PURE):
         derived_type(
             "elements",
             "dest",
-            _element_types,
+            element_types,
             "shaped type 'dest' matches 'elements' element count and types",
         ),
     )

@@ -1,6 +1,5 @@
-from itertools import product
-
 from pyopt.dialects import arith, math
+from pyopt.dialects._shaped import positions
 from pyopt.dialects.arith.builders import constant
 from pyopt.dialects.vector.builders import extract, insert
 from pyopt.ir import UNIT_ATTR, Operation, VectorType, bf16, f16, f32
@@ -27,7 +26,7 @@ def _unroll_vector(op: Operation, rw: LibraryCalls) -> bool:
     if not isinstance(vector, VectorType) or vector.is_scalable:
         return False
     result = constant(rw, 0, vector)
-    for position in product(*map(range, vector.shape)):
+    for position in positions(vector.shape):
         scalars = [extract(rw, operand, position) for operand in op.operands]
         result = insert(rw, rw.value(type(op), *scalars), result, position)
     rw.replace(op, result)

@@ -14,6 +14,7 @@ from pyopt.rewrite.conversion.target import ILLEGAL, LEGAL, Target
 from pyopt.rewrite.conversion.type_converter import TypeConverter
 from pyopt.rewrite.folding import fold, materialize_folded
 from pyopt.spec.builder import Builder
+from pyopt.spec.declaration import Invalid
 
 _MAX_DEPTH: Final = 64
 """Of patterns applied to what patterns made. One that goes deeper is taken to be in a loop."""
@@ -93,6 +94,9 @@ class _Legalizer:
 
     def _replace_folded(self, op: Operation, folded: list[Value | Attribute]) -> bool:
         rw = self.rw
+        for value in folded:  # in a graph region, it may lead back to the op
+            if isinstance(value, Value) and rw.mapping.latest(value, False)[0].producer is op:
+                return False
         start = Checkpoint(rw)
         rw.before(op)
         values = materialize_folded(rw, op, folded)
@@ -119,7 +123,11 @@ class _Legalizer:
                     start.restore(rw)
                     return False
         rw.block, rw.anchor, rw.origin, rw.offset = op.block, op, op.origin, op.offset
-        if pattern(op, rw):
+        try:
+            applied = pattern(op, rw)
+        except Invalid as invalid:
+            raise op.error(str(invalid)) from None
+        if applied:
             return self._finish(start)
         start.restore(rw)
         return False

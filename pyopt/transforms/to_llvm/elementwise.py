@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from itertools import product
 
 from pyopt.dialects import llvm
+from pyopt.dialects._shaped import positions
 from pyopt.dialects.llvm.builders import extract_value, insert_value, poison
 from pyopt.ir import Attribute, Operation, Type, Value
 from pyopt.spec.op import Op
@@ -34,7 +34,7 @@ def by_rows(rw: Lowering, type: Type, operands: Sequence[Value], build: RowBuild
     if not sizes:
         return build(type, list(operands))
     result = poison(rw, type)
-    for position in product(*map(range, sizes)):
+    for position in positions(sizes):
         rows = [extract_value(rw, operand, *position) for operand in operands]
         result = insert_value(rw, result, build(row, rows), *position)
     return result

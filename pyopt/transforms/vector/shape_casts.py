@@ -5,11 +5,11 @@ from __future__ import annotations
 from math import gcd
 
 from pyopt.dialects import vector
+from pyopt.dialects._shaped import positions
 from pyopt.dialects.vector.builders import extract, extract_slice, insert, insert_slice, poison
 from pyopt.dialects.vector.shapes import drop_leading, vector_type
 from pyopt.ir import Value, VectorType
 from pyopt.rewrite.rewriter import Rewriter
-from pyopt.transforms.vector.unrolling import positions
 
 
 def lower_shape_cast(op: vector.ShapeCast, rw: Rewriter) -> bool:

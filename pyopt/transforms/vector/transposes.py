@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from typing import Literal
 
 from pyopt.dialects import llvm, vector
+from pyopt.dialects._shaped import positions
 from pyopt.dialects.vector.builders import extract, insert, poison, shape_cast
 from pyopt.dialects.vector.shapes import UNIT_DIM, dims_of, permuted, vector_type
 from pyopt.ir import Value, VectorType
 from pyopt.rewrite.rewriter import Rewriter
-from pyopt.transforms.vector.unrolling import fill_rows, positions
+from pyopt.transforms.vector.unrolling import fill_rows
 
 TransposeLowering = Literal["eltwise", "llvmintr", "shuffle1d", "shuffle16x16"]
 

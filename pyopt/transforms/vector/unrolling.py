@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from itertools import product
+from collections.abc import Callable
 from typing import Final
 
 from pyopt.dialects import vector
+from pyopt.dialects._shaped import positions
 from pyopt.dialects.arith.builders import constant
 from pyopt.dialects.vector.builders import broadcast, extract, insert, poison
 from pyopt.dialects.vector.shapes import drop_leading, rank_of, vector_type
@@ -21,7 +21,7 @@ UNROLLING: Final[OpTable[Pattern]] = OpTable()
 
 def fill_rows(b: Builder, whole: Value, row: Callable[[int], Value]) -> Value:
     """`whole`, with `row(n)` inserted at each index n of its first dimension."""
-    for number in range(vector_type(whole).shape[0]):
+    for (number,) in positions(vector_type(whole).shape[:1]):
         whole = insert(b, row(number), whole, [number])
     return whole
 
@@ -29,10 +29,6 @@ def fill_rows(b: Builder, whole: Value, row: Callable[[int], Value]) -> Value:
 def zeros(b: Builder, type: VectorType) -> Value:
     """As a broadcast, which folds to a constant."""
     return broadcast(b, constant(b, 0, type.element), type)
-
-
-def positions(shape: tuple[int, ...]) -> Iterator[tuple[int, ...]]:
-    return product(*map(range, shape))
 
 
 def has_fixed_rows(type: VectorType) -> bool:

@@ -18,6 +18,7 @@ from pyopt.dialects.vector.shapes import (
     vector_type,
 )
 from pyopt.ir import IntegerAttr, Value, VectorType
+from pyopt.ir.limits import MAX_LISTED_ELEMENTS
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.rewrite.rules import canonicalizes
 from pyopt.spec.mixed import constant_of, scalar_or_splat
@@ -110,7 +111,8 @@ def inserts_to_from_elements(op: vector.Insert, rw: Rewriter) -> bool:
     """insert(b, insert(a, v[0])[1]) = from_elements(a, b), if that leaves nothing of v"""
     type = vector_type(op.dest)
     continues = any(isinstance(u, vector.Insert) and u.dest is op.result for u in op.users)
-    chain = None if continues or type.is_scalable else _covering_inserts(op)
+    is_listable = not type.is_scalable and type.element_count <= MAX_LISTED_ELEMENTS
+    chain = _covering_inserts(op) if is_listable and not continues else None
     if chain is None:
         return False
     elements = [op.dest] * type.element_count
@@ -128,7 +130,7 @@ def inserts_to_from_elements(op: vector.Insert, rw: Rewriter) -> bool:
 def shuffle_to_interleave(op: vector.Shuffle, rw: Rewriter) -> bool:
     """shuffle(x, y, [0, 2, 1, 3]) = interleave(x, y)"""
     type = vector_type(op.v1)
-    if type.rank > 1 or op.v2.type is not type:
+    if type.rank > 1 or op.v2.type is not type or len(op.mask) != 2 * type.element_count:
         return False
     count = type.element_count
     if op.mask != tuple([index for lane in range(count) for index in (lane, count + lane)]):

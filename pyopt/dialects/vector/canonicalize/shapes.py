@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from itertools import groupby, product
+from itertools import groupby
 from math import prod
 
 from pyopt.dialects import vector
+from pyopt.dialects._shaped import positions
 from pyopt.dialects.vector import builders
 from pyopt.dialects.vector.facts import keeps_element_order
 from pyopt.dialects.vector.shapes import (
@@ -97,7 +98,7 @@ def transpose_elements(op: vector.Transpose, rw: Rewriter) -> bool:
     inverse, shape = inverse_permutation(op.permutation), shape_of(op.source.type)
     elements = [
         whole.operands[linearize(permuted(position, inverse), shape)]
-        for position in product(*map(range, type.shape))
+        for position in positions(type.shape)
     ]
     rw.replace_with(op, vector.FromElements, elements, dest=type)
     return True

@@ -15,6 +15,7 @@ from pyopt.dialects.vector.facts import (
 from pyopt.dialects.vector.folds.positions import inline_constant_indices
 from pyopt.dialects.vector.shapes import POISON_INDEX, vector_type
 from pyopt.ir import DenseAttr, IntegerAttr, IntegerType, bit_width
+from pyopt.ir.limits import MAX_LISTED_ELEMENTS
 from pyopt.rewrite.rules import IN_PLACE, Folded, folds
 from pyopt.spec.mixed import constant_int
 
@@ -32,7 +33,8 @@ def fold_insert(op: vector.Insert) -> Folded:
     if POISON_INDEX in op.static_position:
         return ub.POISON
     constant = None
-    if op.is_static and (dest.element_count <= LARGEST_COPIED_CONSTANT or op.result.has_one_use):
+    largest = MAX_LISTED_ELEMENTS if op.result.has_one_use else LARGEST_COPIED_CONSTANT
+    if op.is_static and dest.element_count <= largest:
         constant = constant_with_block(op.dest, op.static_position, op.value_to_store)
     return constant or (IN_PLACE if inlined else None)
 
@@ -43,7 +45,7 @@ def shuffle_one_whole_operand(op: vector.Shuffle) -> Folded:
     start = 0
     for value in op.operands:
         end = start + vector_type(value).shape[0] if vector_type(value).rank else 0
-        if op.mask == tuple(range(start, end)):
+        if len(op.mask) == end - start and op.mask == tuple(range(start, end)):
             return value
         start = end
     return None
@@ -57,6 +59,8 @@ def shuffle_constants(op: vector.Shuffle) -> Folded:
     if not known:
         return ub.POISON if rank else None
     if rank != 1 or known[0] is None or known[-1] is None:
+        return None
+    if any(vector_type(value).element_count > MAX_LISTED_ELEMENTS for value in op.operands):
         return None
     filler = raw_elements(known[0])[0]
     lanes: list[bytes] = []

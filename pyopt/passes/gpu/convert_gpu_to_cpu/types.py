@@ -33,6 +33,8 @@ def _host_type(type: Type) -> Type:
 def use_host_types(module: Operation) -> None:
     """A token or a handle becomes an i1 that nothing reads, and an async value its payload."""
     for op in module.walk():
+        if op.name.startswith("async.runtime."):
+            raise op.error("has no lowering for the host")
         args = [arg for region in op.regions for block in region.blocks for arg in block.args]
         for value in op.results + args:
             value.type = _host_type(value.type)

@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from pyopt.dialects import bufferization, vector
 from pyopt.dialects.vector.footprints import footprint, is_unmasked
-from pyopt.ir import MemRefType, Operation, Use, Value
+from pyopt.ir import MemRefType, Operation, TensorType, Use, Value
 from pyopt.spec.mixed import constant_int
 from pyopt.transforms.bufferize.buffer_types import BufferTypes
 from pyopt.transforms.bufferize.copies import Copier
@@ -37,6 +37,8 @@ class TransferWrite(Updater[vector.TransferWrite]):
 @models(vector.Scatter)
 class Scatter(Updater[vector.Scatter]):
     def destinations(self, op: vector.Scatter) -> list[Use]:
+        if not op.results and isinstance(op.base.type, TensorType):
+            raise op.error("writes to a tensor, and so needs a result")
         return op.uses_of("base")
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from pyopt.dialects import llvm, vector
+from pyopt.dialects._shaped import positions
 from pyopt.dialects.llvm.builders import (
     constant,
     extract_value,
@@ -18,7 +19,6 @@ from pyopt.transforms.to_llvm.elementwise import innermost, one_to_one
 from pyopt.transforms.to_llvm.lowering import Lowering
 from pyopt.transforms.to_llvm.vector.table import PATTERNS, VectorOptions
 from pyopt.transforms.vector.masks import lanes_below
-from pyopt.transforms.vector.unrolling import positions
 
 _SAME_MEANING: dict[type[Op], type[Op]] = {
     vector.BitCast: llvm.Bitcast,
