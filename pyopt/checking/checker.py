@@ -167,7 +167,10 @@ class Checker:
 
 
 def _listed(changes: list[str], word: str = "and") -> str:
-    *others, last = dict.fromkeys(changes or [""])
+    """Every suspect is named, but a long run of unchecked passes is only outlined."""
+    *others, last = dict.fromkeys(changes)
+    if len(others) > 2 and word == "and":
+        return f"{len(changes)} passes, from {changes[0]} to {changes[-1]}"
     return f"{', '.join(others)} {word} {last}" if others else last
 
 
