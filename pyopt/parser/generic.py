@@ -36,7 +36,7 @@ def parse_generic(p: Parser) -> OpState:
             raise p.error("successors in non-terminator")
         state.successors = tuple(p.delimited("[", p.successor, "]"))
     if p.accept("<"):
-        _set_properties(p, state, p.attribute())
+        set_properties(p, state, p.attribute())
         p.expect(">", "to close properties")
     if p.accept("("):
         state.regions = tuple(p.separated(p.region))
@@ -82,7 +82,7 @@ def _find(p: Parser, name: str, start: int) -> OpInfo:
     return unregistered_op(name)
 
 
-def _set_properties(p: Parser, state: OpState, properties: Attribute) -> None:
+def set_properties(p: Parser, state: OpState, properties: Attribute) -> None:
     declared = state.declared
     if declared.info.traits & UNREGISTERED:
         state.set_attr(RAW_PROPERTIES, properties)

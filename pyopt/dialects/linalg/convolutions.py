@@ -4,7 +4,7 @@ from typing import ClassVar, cast
 
 from pyopt.dialects.linalg import scalars
 from pyopt.dialects.linalg.named import Fixed, equation_maps
-from pyopt.ir import AffineExpr, ArrayAttr, Attribute, DenseAttr, TensorType, i64
+from pyopt.ir import AffineExpr, ArrayAttr, Attribute, DenseAttr, IntegerType, TensorType, i64
 from pyopt.ir.affine_expr import ADD, DIM, MUL
 from pyopt.spec.fields import Prop
 from pyopt.spec.kinds import AttrOf
@@ -24,6 +24,9 @@ class _Steps(AttrOf[tuple[int, ...]]):
             and attr.shaped.element is i64
             and attr.shaped.shape == self.type.shape
         )
+
+    def can_store(self, attr: Attribute) -> bool:
+        return isinstance(attr, DenseAttr) and isinstance(attr.shaped.element, IntegerType)
 
     def unwrap(self, attr: Attribute) -> tuple[int, ...]:
         return tuple(cast("DenseAttr", attr).integers())

@@ -11,7 +11,9 @@ from pyopt.ir.attribute import Attribute
 from pyopt.ir.attributes import ArrayAttr, DictAttr, StringAttr
 from pyopt.ir.clone import clone_region
 from pyopt.ir.core import Operation, OpInfo, Region, Value, types_of, with_attr
-from pyopt.spec.declaration import Invalid, segment_sizes
+from pyopt.parser.generic import set_properties
+from pyopt.spec.declaration import Invalid, segment_sizes, with_segments
+from pyopt.spec.fields import OPERAND
 
 if TYPE_CHECKING:
     from pyopt.parser.parser import OpState, Parser
@@ -53,13 +55,18 @@ def _parse_group(p: Parser, keyword: str) -> list[Value]:
 
 def parse_ins_outs(p: Parser, state: OpState) -> int:
     """`{attrs} ins(%a : f32) outs(%b : memref<f32>)`. Returns the number of inputs."""
+    properties = None
     if p.char == 60:
         p.expect("<")
-        state.add_attrs(p.dictionary().entries)
+        properties = p.dictionary().entries
         p.expect(">")
     state.add_attrs(p.attr_dict())
-    inputs = _parse_group(p, "ins")
-    state.operands = inputs + _parse_group(p, "outs")
+    inputs, outputs = _parse_group(p, "ins"), _parse_group(p, "outs")
+    state.operands = inputs + outputs
+    if properties is not None:
+        if state.declared.operand_segments:
+            properties = with_segments(properties, OPERAND, [len(inputs), len(outputs)])
+        set_properties(p, state, DictAttr.get(properties))
     return len(inputs)
 
 

@@ -61,3 +61,11 @@ func.func @case_with_argument(%i: index) {
   }) : (index) -> ()
   return
 }
+
+// -----
+
+func.func @custom_form(%m: memref<1x1x1xf32>) {
+  // expected-error@+1 {{Invalid attribute `strides` in property conversion: [1]}}
+  linalg.conv_1d_nwc_wcf <{strides = [1]}> ins(%m, %m : memref<1x1x1xf32>, memref<1x1x1xf32>) outs(%m : memref<1x1x1xf32>)
+  return
+}
