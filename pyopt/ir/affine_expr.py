@@ -142,9 +142,13 @@ def _node(kind: int, lhs: AffineExpr, rhs: AffineExpr) -> AffineExpr:
     return node
 
 
+def _fits(value: int) -> bool:
+    return -(1 << 63) <= value < 1 << 63
+
+
 def _folded(kind: int, lhs: AffineExpr, rhs: AffineExpr, value: int) -> AffineExpr:
     """The constant `value`, unless it would overflow 64 bits."""
-    return affine_constant(value) if -(1 << 63) <= value < 1 << 63 else _node(kind, lhs, rhs)
+    return affine_constant(value) if _fits(value) else _node(kind, lhs, rhs)
 
 
 def _has_constant(expr: AffineExpr, kind: int) -> bool:
@@ -173,10 +177,11 @@ def _simplified_sum(lhs: AffineExpr, rhs: AffineExpr) -> AffineExpr | None:
         if rhs.value == 0:
             return lhs
         if _has_constant(lhs, ADD):  # (x + 2) + 3 = x + 5
-            return lhs.lhs + (lhs.rhs.value + rhs.value)
+            total = lhs.rhs.value + rhs.value
+            return lhs.lhs + total if _fits(total) else _node(ADD, lhs, rhs)
     left, left_factor = (lhs.lhs, lhs.rhs.value) if _has_constant(lhs, MUL) else (lhs, 1)
     right, right_factor = (rhs.lhs, rhs.rhs.value) if _has_constant(rhs, MUL) else (rhs, 1)
-    if left is right:  # x * 2 + x * 3 = x * 5
+    if left is right and _fits(left_factor + right_factor):  # x * 2 + x * 3 = x * 5
         return left * (left_factor + right_factor)
     if _has_constant(lhs, ADD):  # (x + 2) + y = (x + y) + 2
         return lhs.lhs + rhs + lhs.rhs
@@ -217,7 +222,8 @@ def _mul(lhs: AffineExpr, rhs: AffineExpr) -> AffineExpr:
         if rhs.value == 0:
             return rhs
         if _has_constant(lhs, MUL):  # (x * 2) * 3 = x * 6
-            return lhs.lhs * (lhs.rhs.value * rhs.value)
+            factor = lhs.rhs.value * rhs.value
+            return lhs.lhs * factor if _fits(factor) else _node(MUL, lhs, rhs)
     if _has_constant(lhs, MUL):  # (x * 2) * y = (x * y) * 2
         return lhs.lhs * rhs * lhs.rhs
     return _ordered(MUL, lhs, rhs)

@@ -79,6 +79,8 @@ def _check_count(op: Operation, fields: list[Field], count: int, noun: str) -> N
             raise op.error(f"expected {fixed} or more {noun}s{found}")
         if fields[0].segments:
             _check_segments(op, fields, count, noun)
+        elif (count - fixed) % (len(fields) - fixed):
+            raise op.error(f"requires its variadic {noun} groups to have the same size")
     elif count != fixed:
         raise op.error(_count_message(noun, fixed, count))
 

@@ -1,7 +1,7 @@
 from typing import Final
 
 from pyopt.dialects import arith, memref, vector
-from pyopt.dialects._shaped import memref_type
+from pyopt.dialects._shaped import listable, memref_type
 from pyopt.dialects.arith.builders import constant, convert
 from pyopt.dialects.vector.builders import (
     broadcast,
@@ -38,7 +38,7 @@ def expand_scan(op: vector.Scan, rw: Rewriter) -> bool:
         return False
     order = [dim, *[other for other in range(type.rank) if other != dim]]
     source = transpose(rw, op.source, order)
-    rows = [extract(rw, source, [number]) for number in range(type.shape[dim])]
+    rows = [extract(rw, source, [number]) for number in range(listable(type.shape[dim]))]
     if not op.inclusive:
         rows = [
             op.initial_value if type.rank > 1 else extract(rw, op.initial_value, []),
@@ -141,7 +141,7 @@ def unroll_scatter(op: vector.Scatter, rw: Rewriter) -> bool:
     type = vector_type(op.indices)
     if op.results or not has_fixed_rows(type):
         return False
-    for number in range(type.shape[0]):
+    for number in range(listable(type.shape[0])):
         rows = [extract(rw, value, [number]) for value in (op.indices, op.mask, op.value_to_store)]
         rw.op(vector.Scatter, op.base, op.offsets, *rows, alignment=op.alignment)
     rw.erase(op)

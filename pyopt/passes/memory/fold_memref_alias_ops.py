@@ -79,6 +79,8 @@ def _redirect(
     rw: Rewriter, op: Operation, field: str, view: Operation, indices: list[Value]
 ) -> bool:
     """Have `op`, whose operand `field` is the result of `view`, access the view's source."""
+    if len(indices) != memref_type(getattr(op, field)).rank:  # not every op's verifier checks this
+        return False
     if isinstance(op.parent, vector.Mask):
         rw.before(op.parent)  # which holds only the access
     if isinstance(view, memref.SubView):

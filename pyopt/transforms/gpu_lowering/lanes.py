@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from pyopt.dialects import llvm
+from pyopt.dialects._shaped import listable
 from pyopt.dialects.llvm.builders import constant, poison
 from pyopt.ir import IntegerType, Operation, Type, Value, VectorType, bit_width, i32
 from pyopt.spec.builder import Builder
@@ -30,7 +31,10 @@ def by_words(b: Builder, value: Value, exchange: Callable[[Value], Value]) -> Va
         result = exchange(_cast(b, llvm.Bitcast, value, i32))
     else:
         packed = _cast(b, llvm.Bitcast, value, VectorType.get([count], i32))
-        words = [b.value(llvm.ExtractElement, packed, constant(b, n, i32)) for n in range(count)]
+        words = [
+            b.value(llvm.ExtractElement, packed, constant(b, n, i32))
+            for n in range(listable(count))
+        ]
         words = [exchange(word) for word in words]
         result = poison(b, packed.type)
         for position, word in enumerate(words):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from pyopt.dialects import llvm
+from pyopt.dialects._shaped import listable
 from pyopt.dialects.llvm.builders import call, constant, poison
 from pyopt.ir import Operation, Type, Value, VectorType, bf16, element_type, f16, f32, i1, i32
 from pyopt.spec.functions import FunctionLike
@@ -63,7 +64,7 @@ def call_library(op: Operation, rw: DeviceLowering, function_of: FunctionOf) -> 
         if not isinstance(result, VectorType):
             return scalar(result, operands)
         vector = poison(rw, result)
-        for lane in range(result.element_count):
+        for lane in range(listable(result.element_count)):
             position = constant(rw, lane, rw.index)
             items = [
                 rw.value(llvm.ExtractElement, x, position) if isinstance(x.type, VectorType) else x

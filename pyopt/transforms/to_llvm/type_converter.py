@@ -22,11 +22,13 @@ from pyopt.ir import (
     VectorType,
     emit,
 )
+from pyopt.ir.limits import MAX_INTEGER_WIDTH
 from pyopt.ir.shaped import DYNAMIC
 from pyopt.ir.strides import strided_layout
 from pyopt.rewrite.conversion import TypeConverter
 from pyopt.rewrite.conversion.casts import have_types, unrealized_cast
 from pyopt.spec.builder import Builder
+from pyopt.spec.declaration import Invalid
 from pyopt.transforms.to_llvm.descriptors import Descriptor, UnrankedDescriptor, field_types
 
 
@@ -43,6 +45,8 @@ class LLVMTypes(TypeConverter):
         bare_pointers: bool = False,
         named_spaces: Callable[[Attribute], int | None] | None = None,
     ) -> None:
+        if index_width > MAX_INTEGER_WIDTH:
+            raise Invalid(f"integer bitwidth is limited to {MAX_INTEGER_WIDTH} bits")
         super().__init__()
         self.index = IntegerType.get(index_width)
         self.bare_pointers = bare_pointers

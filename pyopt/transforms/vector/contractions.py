@@ -10,6 +10,7 @@ from collections.abc import Callable
 from typing import Final, Literal
 
 from pyopt.dialects import llvm, vector
+from pyopt.dialects._shaped import listable
 from pyopt.dialects.arith.builders import constant, convert
 from pyopt.dialects.vector.builders import (
     broadcast,
@@ -107,7 +108,7 @@ class Contraction:
         lhs, rhs = [factor.ordered(rw, kept + self.reductions) for factor in factors]
         result = constant(rw, 0, type)
         columns = [rhs] if type.rank == 1 else []
-        for row_number in range(type.shape[0]):
+        for row_number in range(listable(type.shape[0])):
             row = extract(rw, lhs, [row_number])
             for number in range(type.element_count // type.shape[0]):
                 if number == len(columns):

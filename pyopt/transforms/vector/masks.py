@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from pyopt.dialects import arith, vector
+from pyopt.dialects._shaped import listable
 from pyopt.dialects.arith.builders import constant, convert
 from pyopt.dialects.vector.builders import broadcast, insert
 from pyopt.dialects.vector.shapes import drop_leading, vector_type
@@ -21,13 +22,15 @@ def lower_constant_mask(op: vector.ConstantMask, rw: Rewriter) -> bool:
     """constant_mask [2] : 3 = dense<[true, true, false]>, and n-D ones row by row"""
     type, (count, *rest) = vector_type(op.result), op.mask_dim_sizes
     if type.rank <= 1:
-        rw.replace(op, _dense(rw, type, [lane < count for lane in range(type.element_count)]))
+        rw.replace(
+            op, _dense(rw, type, [lane < count for lane in range(listable(type.element_count))])
+        )
         return True
     if not has_fixed_rows(type):
         return False
     row = rw.value(vector.ConstantMask, mask_dim_sizes=rest, result=drop_leading(type))
     whole = constant(rw, 0, type)
-    for number in range(count):
+    for number in range(listable(count)):
         whole = insert(rw, row, whole, [number])
     rw.replace(op, whole)
     return True
@@ -59,7 +62,7 @@ def compare_lanes(op: vector.CreateMask, rw: Rewriter, lane_type: Type) -> bool:
     type = vector_type(op.result)
     if type.rank > 1 or type.is_scalable:
         return False
-    lanes = _dense(rw, type.with_element(lane_type), list(range(type.element_count)))
+    lanes = _dense(rw, type.with_element(lane_type), list(range(listable(type.element_count))))
     rw.replace(op, lanes_below(rw, lanes, op.bounds[0]))
     return True
 
@@ -81,5 +84,5 @@ def select_to_broadcast(op: arith.Select, rw: Rewriter) -> bool:
 def step_to_constant(op: vector.Step, rw: Rewriter) -> bool:
     type = vector_type(op.result)
     if not type.is_scalable:
-        rw.replace(op, _dense(rw, type, list(range(type.element_count))))
+        rw.replace(op, _dense(rw, type, list(range(listable(type.element_count)))))
     return not type.is_scalable

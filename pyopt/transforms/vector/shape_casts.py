@@ -5,7 +5,7 @@ from __future__ import annotations
 from math import gcd
 
 from pyopt.dialects import vector
-from pyopt.dialects._shaped import positions
+from pyopt.dialects._shaped import listable, positions
 from pyopt.dialects.vector.builders import extract, extract_slice, insert, insert_slice, poison
 from pyopt.dialects.vector.shapes import drop_leading, vector_type
 from pyopt.ir import Value, VectorType
@@ -42,7 +42,7 @@ def _move_slices(rw: Rewriter, source: Value, whole: Value, outer: int, inner: i
     filled = 0
     for origin in positions(shape[:outer]):
         row = extract(rw, source, origin)
-        for offset in range(0, shape[outer], size):
+        for offset in range(0, listable(shape[outer]), size):
             slice = extract_slice(rw, row, [offset, *zeros], sizes)
             part = insert_slice(rw, slice, part, [filled, *zeros])
             filled += size

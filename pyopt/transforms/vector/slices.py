@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from pyopt.dialects import vector
+from pyopt.dialects._shaped import listable
 from pyopt.dialects.arith.builders import constant
 from pyopt.dialects.vector.builders import extract, extract_slice, insert, insert_slice
 from pyopt.dialects.vector.shapes import vector_type
@@ -56,11 +57,13 @@ def extract_slice_by_rows(op: vector.ExtractStridedSlice, rw: Rewriter) -> bool:
     if type.scalable[0]:
         return False
     if type.is_scalable and not inner:
-        rows = [extract(rw, op.source, [offset + number]) for number in range(type.shape[0])]
+        rows = [
+            extract(rw, op.source, [offset + number]) for number in range(listable(type.shape[0]))
+        ]
         rw.replace(op, fill_rows(rw, constant(rw, 0, type), rows.__getitem__))
         return True
     if not inner:
-        mask = range(offset, offset + type.shape[0])
+        mask = range(offset, offset + listable(type.shape[0]))
         rw.replace_with(op, vector.Shuffle, op.source, op.source, mask=mask)
         return True
 

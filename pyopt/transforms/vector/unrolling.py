@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Final
 
 from pyopt.dialects import vector
-from pyopt.dialects._shaped import positions
+from pyopt.dialects._shaped import listable, positions
 from pyopt.dialects.arith.builders import constant
 from pyopt.dialects.vector.builders import broadcast, extract, insert, poison
 from pyopt.dialects.vector.shapes import drop_leading, rank_of, vector_type
@@ -101,7 +101,7 @@ def unroll_to_elements(op: vector.ToElements, rw: Rewriter) -> bool:
     type = vector_type(op.source)
     if not has_fixed_rows(type) or type.is_scalable:
         return False
-    rows = [extract(rw, op.source, [number]) for number in range(type.shape[0])]
+    rows = [extract(rw, op.source, [number]) for number in range(listable(type.shape[0]))]
     rw.replace(op, [element for row in rows for element in rw.op(vector.ToElements, row).results])
     return True
 

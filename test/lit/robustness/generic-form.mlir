@@ -69,3 +69,12 @@ func.func @custom_form(%m: memref<1x1x1xf32>) {
   linalg.conv_1d_nwc_wcf <{strides = [1]}> ins(%m, %m : memref<1x1x1xf32>, memref<1x1x1xf32>) outs(%m : memref<1x1x1xf32>)
   return
 }
+
+// -----
+
+#sparse = #sparse_tensor.encoding<{map = (i) -> (i : dense)}>
+func.func @uneven_groups(%t: tensor<4xf32, #sparse>, %out: tensor<4xf32>) {
+  // expected-error@+1 {{requires its variadic result groups to have the same size}}
+  %r:3 = "sparse_tensor.disassemble"(%t, %out) : (tensor<4xf32, #sparse>, tensor<4xf32>) -> (tensor<4xf32>, index, index)
+  return
+}

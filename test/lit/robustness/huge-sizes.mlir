@@ -32,3 +32,9 @@ func.func @not_folded(%x: i8) -> (vector<2xi8>, vector<2000000000xi8>) {
   %i = vector.insert %two, %ones[7] : i8 into vector<2000000000xi8>
   return %s, %i : vector<2xi8>, vector<2000000000xi8>
 }
+
+// -----
+
+// Constants are not combined into one that no longer fits 64 bits, and so cannot be read back.
+// CHECK: (d0 + 9223372036854775807 + 5, (d0 * 4611686018427387904) * 4)
+module attributes {test.map = affine_map<(d0) -> (d0 + 9223372036854775807 + 5, d0 * 4611686018427387904 * 4)>} {}

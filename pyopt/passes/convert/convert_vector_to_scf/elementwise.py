@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from pyopt.dialects import arith, memref, vector
+from pyopt.dialects._shaped import listable
 from pyopt.dialects.arith.builders import as_value, constant
 from pyopt.dialects.vector import builders
 from pyopt.dialects.vector.shapes import drop_leading
@@ -86,7 +87,10 @@ def store_scalable_transpose(op: vector.Transfer, rw: Rewriter) -> bool:
     elif op.mask is not None:
         return False
     upper = _active_rows(rw, op) if isinstance(mask, vector.ConstantMask) else None
-    sources = [builders.extract(rw, transpose.source, [column]) for column in range(type.shape[1])]
+    sources = [
+        builders.extract(rw, transpose.source, [column])
+        for column in range(listable(type.shape[1]))
+    ]
     lower, upper, step = constant(rw, 0), upper or _active_rows(rw, op), constant(rw, 1)
     row_type, row_mask = drop_leading(type), None
     if columns is not None:

@@ -11,6 +11,7 @@ from __future__ import annotations
 from weakref import WeakSet
 
 from pyopt.dialects import vector
+from pyopt.dialects._shaped import listable
 from pyopt.dialects.arith.builders import constant
 from pyopt.dialects.vector import builders
 from pyopt.dialects.vector.shapes import drop_leading, rank_of
@@ -70,7 +71,7 @@ class UnrolledLowering(RowLowering):
             builders.broadcast(rw, op.padding, op.result.type) if insert is None else insert.dest
         )
         position = [] if insert is None else insert.position
-        for number in range(op.vector_type.shape[0]):
+        for number in range(listable(op.vector_type.shape[0])):
             whole = self._read_row_into(rw, op, number, whole, position)
         rw.replace(insert or op, whole)
         if insert is not None:
@@ -101,7 +102,7 @@ class UnrolledLowering(RowLowering):
 
     def _unroll_write(self, op: vector.Transfer, rw: Rewriter) -> None:
         tensors = [op.base] if op.on_tensor else []
-        for number in range(op.vector_type.shape[0]):
+        for number in range(listable(op.vector_type.shape[0])):
             tensors = self._write_row(rw, op, number, tensors)
         rw.replace(op, tensors)
 

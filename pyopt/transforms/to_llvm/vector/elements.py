@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pyopt.dialects import llvm, vector
-from pyopt.dialects._shaped import positions
+from pyopt.dialects._shaped import listable, positions
 from pyopt.dialects.llvm.builders import (
     constant,
     extract_value,
@@ -163,7 +163,10 @@ def lower_deinterleave(op: vector.Deinterleave, rw: Lowering) -> bool:
         return one_to_one(op, rw, llvm.VectorDeinterleave2, {})
     whole = rw.converted(op.source)
     unused = poison(rw, whole.type)
-    rw.replace(op, [shuffle(rw, whole, unused, range(start, type.shape[0], 2)) for start in (0, 1)])
+    rw.replace(
+        op,
+        [shuffle(rw, whole, unused, range(start, listable(type.shape[0]), 2)) for start in (0, 1)],
+    )
     return True
 
 
