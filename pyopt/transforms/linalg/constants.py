@@ -41,9 +41,11 @@ def transpose_constant(op: linalg.Structured, rw: Rewriter) -> bool:
     is_number = isinstance(type.element, IntegerType | IndexType | FloatType)
     if not (is_number and read.is_permutation and written.is_permutation):
         return False
+    order = [read.results.index(loop) for loop in written.results]
+    if tuple([source.shaped.shape[dim] for dim in order]) != type.shape:
+        return False  # the verifier does not compare sizes if one is 0
     data = source.data
     if not source.is_splat:
-        order = [read.results.index(loop) for loop in written.results]
         data = _transposed(data, source.shaped.shape, order, element_size(type.element))
     rw.replace_with(op, arith.Constant, value=DenseAttr.from_bytes(type, data))
     return True

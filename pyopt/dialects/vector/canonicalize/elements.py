@@ -97,7 +97,9 @@ def _covering_inserts(last: vector.Insert) -> list[vector.Insert] | None:
     type = vector_type(last.dest)
     covered: set[int] = set()
     for count, insert in enumerate(chain, 1):
-        if POISON_INDEX in insert.static_position:
+        # The verifier, like mlir-opt's, compares only the ranks.
+        fits = shape_of(insert.value_to_store.type) == type.shape[len(insert.static_position) :]
+        if POISON_INDEX in insert.static_position or not fits:
             return None
         start = linearize(insert.static_position, type.shape)
         covered.update(range(start, start + element_count(insert.value_to_store.type)))

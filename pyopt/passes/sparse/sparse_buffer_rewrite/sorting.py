@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Final
 
 from pyopt.dialects import arith, math, memref, sparse_tensor
+from pyopt.dialects._shaped import listable
 from pyopt.dialects.memref import builders as memref_builders
 from pyopt.dialects.scf.builders import Yielded
 from pyopt.ir import Type, Value, element_type, i1, i64, index
@@ -31,7 +32,7 @@ def lower_sort(functions: Functions, op: sparse_tensor.Sort, rw: Rewriter) -> bo
             raise op.error(f"cannot sort '{buffer.type}', which is not a plain array")
         buffers.append(memref_builders.cast_if_needed(rw, buffer, type))
     keys = [expr.value for expr in op.perm_map.results]
-    sorter = Sorter(functions, Records(e, keys, len(keys) + (op.ny or 0), buffers))
+    sorter = Sorter(functions, Records(e, keys, listable(len(keys) + (op.ny or 0)), buffers))
     if op.algorithm == "hybrid_quick_sort":
         zeros = rw.value(math.Ctlz, e.cast(op.n, i64))
         sorter.call(Sorter.hybrid_qsort, low, op.n, e.subtract(64, zeros))
