@@ -1,6 +1,6 @@
 """Times whole processes of pyopt beside mlir-opt 22 and xdsl-opt, in one run.
 
-    python benchmark/run.py [--only TEXT] [--runs N] [--xdsl PATH] [--shared FOLDER]
+    python benchmark/run.py [--only REGEX] [--runs N] [--xdsl PATH] [--shared FOLDER]
 
 Run it with the Python of a compiled installation. It needs Debian's mlir-22-tools, and the folder
 with `big-input` and `programs/`. It prints the table in docs/performance.md.
@@ -8,6 +8,7 @@ with `big-input` and `programs/`. It prints the table in docs/performance.md.
 
 import argparse
 import os
+import re
 import shlex
 import statistics
 import subprocess
@@ -52,7 +53,7 @@ def milliseconds(result):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--only", default="", help="run the workloads whose names contain this")
+    parser.add_argument("--only", default="", help="a regular expression for the workloads' names")
     parser.add_argument("--runs", type=int, default=9)
     parser.add_argument("--xdsl", help="the xdsl-opt command; without it, xDSL is left out")
     parser.add_argument("--shared", type=Path, default=Path(__file__).parents[2] / "shared")
@@ -62,7 +63,7 @@ def main():
     print("| --- | ---: | ---: | ---: | ---: | ---: |")
     with tempfile.TemporaryDirectory() as folder:
         inputs = Inputs(options.shared, Path(folder))
-        for workload in (w for w in WORKLOADS if options.only in w.name):
+        for workload in (w for w in WORKLOADS if re.search(options.only, w.name)):
             path = inputs.path(workload.input)
             commands = [
                 [PYOPT, path, *shlex.split(workload.flags)],

@@ -23,6 +23,7 @@ UNROLL = (
     on_functions("affine-loop-unroll{unroll-factor=8}"),
 )
 CLEAN_UP = "--canonicalize --cse"
+BUFFERIZE = "--one-shot-bufferize=bufferize-function-boundaries --buffer-deallocation-pipeline"
 LOWER = (
     "--lower-affine --convert-scf-to-cf --expand-strided-metadata --finalize-memref-to-llvm"
     " --convert-math-to-llvm --convert-arith-to-llvm --convert-func-to-llvm --convert-cf-to-llvm"
@@ -61,6 +62,21 @@ WORKLOADS = [
     Workload(
         "canonicalize and cse, DeepSeek", "programs/models/deepseek-decode-memref.mlir", CLEAN_UP
     ),
+    Workload("bufferize and deallocate, tensor 50,000", "tensor 50000", BUFFERIZE),
+    Workload(
+        "bufferize and deallocate, ResNet-50", "programs/models/resnet50-linalg.mlir", BUFFERIZE
+    ),
+    Workload(
+        "bufferize, a chain of 2,000",
+        "chain 2000",
+        "--one-shot-bufferize=bufferize-function-boundaries",
+    ),
+    Workload(
+        "bufferize, a chain of 20,000",
+        "chain 20000",
+        "--one-shot-bufferize=bufferize-function-boundaries",
+    ),
+    Workload("sparsifier, one kernel", "spmv 1", "--sparsifier"),
     Workload("outline, 2,000 launches", "launches 2000", "--gpu-kernel-outlining"),
     Workload(
         "outline and lower to NVVM, 2,000 launches",
@@ -113,6 +129,25 @@ def write_launches(file, count):
     file.write("  return\n}\n")
 
 
+def write_chain(file, count):
+    """One function, in which each tensor is the one before with an element moved."""
+    type = "tensor<64xf32>"
+    file.write(f"func.func @chain(%t0: {type}, %i: index, %j: index) -> {type} {{\n")
+    for n in range(count // 2):
+        file.write(f"  %e{n} = tensor.extract %t{n}[%i] : {type}\n")
+        file.write(f"  %t{n + 1} = tensor.insert %e{n} into %t{n}[%j] : {type}\n")
+    file.write(f"  return %t{count // 2} : {type}\n}}\n")
+
+
+SPMV = """
+#csr = #sparse_tensor.encoding<{map = (i, j) -> (i : dense, j : compressed)}>
+func.func @spmv(%a: tensor<?x?xf64, #csr>, %x: tensor<?xf64>, %y: tensor<?xf64>) -> tensor<?xf64> {
+  %0 = linalg.matvec ins(%a, %x : tensor<?x?xf64, #csr>, tensor<?xf64>) outs(%y : tensor<?xf64>) -> tensor<?xf64>
+  return %0 : tensor<?xf64>
+}
+"""
+
+
 class Inputs:
     """Makes each generated input once."""
 
@@ -129,6 +164,10 @@ class Inputs:
             with path.open("w") as file:
                 if size == "weights":
                     write_weights(file, kind)
+                elif kind == "chain":
+                    write_chain(file, int(size))
+                elif kind == "spmv":
+                    file.write(SPMV)
                 elif kind == "launches":
                     write_launches(file, int(size))
                 else:
