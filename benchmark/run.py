@@ -69,7 +69,7 @@ def main():
                 [PYOPT, path, *shlex.split(workload.flags)],
                 ["mlir-opt-22", path, *shlex.split(workload.mlir_opt_flags or workload.flags)],
             ]
-            ours, theirs = measure(commands, options.runs)
+            ours, theirs, *_ = [*measure(commands[: 1 + workload.peer], options.runs), None]
             ratios = (
                 [f"{a / b:.2f}" for a, b in zip(ours, theirs, strict=True)]
                 if ours and theirs
@@ -80,7 +80,13 @@ def main():
                 if options.xdsl and workload.xdsl
                 else ""
             )
-            cells = [workload.name, milliseconds(ours), milliseconds(theirs), *ratios, xdsl]
+            cells = [
+                workload.name,
+                milliseconds(ours),
+                milliseconds(theirs) if workload.peer else "",
+                *ratios,
+                xdsl,
+            ]
             print(f"| {' | '.join(cells)} |", flush=True)
 
 

@@ -12,6 +12,7 @@ class Workload(NamedTuple):
     flags: str = ""
     mlir_opt_flags: str = ""  # where mlir-opt spells them differently
     xdsl: bool = False
+    peer: bool = True  # false where mlir-opt takes minutes
 
 
 def on_functions(name):
@@ -70,11 +71,13 @@ WORKLOADS = [
         "bufferize, a chain of 2,000",
         "chain 2000",
         "--one-shot-bufferize=bufferize-function-boundaries",
+        peer=False,
     ),
     Workload(
         "bufferize, a chain of 20,000",
         "chain 20000",
         "--one-shot-bufferize=bufferize-function-boundaries",
+        peer=False,
     ),
     Workload("sparsifier, one kernel", "spmv 1", "--sparsifier"),
     Workload("outline, 2,000 launches", "launches 2000", "--gpu-kernel-outlining"),
