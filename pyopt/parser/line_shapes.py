@@ -40,41 +40,61 @@ class Recipe:
 class Shape:
     """A node in the trie of the pieces of text between names."""
 
-    def __init__(self) -> None:
+    def __init__(self, piece: str) -> None:
+        self.piece = piece
+        self.length: i64 = len(piece)
         self.children: dict[str, Shape] = {}
         self.recipe: Recipe | None = None
         self.opens_regions = False  # so lines that start this way are not worth following
+        self.needs_dialect = False  # its op's name leaves the default dialect out
+        self.last_child: Shape | None = None
+        self.next_line: Shape | None = None  # how the line after this one last started
 
     def child(self, piece: str) -> Shape:
         found = self.children.get(piece)
         if found is None:
-            found = self.children[piece] = Shape()
+            found = self.children[piece] = Shape(piece)
         return found
+
+    def follow(self, p: Parser, position: i64, guess: Shape | None) -> Shape | None:
+        """The child for the piece at `position`; None if that is too long."""
+        if guess is not None:
+            end = position + guess.length
+            stop = p.code_at(end)
+            if (stop == 37 or stop == 10) and p.text.find(guess.piece, position, end) >= 0:
+                return guess
+        end = _piece_end(p, position)
+        return None if end < 0 else self.child(p.text[position:end])
 
 
 class LineShapes:
     def __init__(self) -> None:
-        self.root = Shape()
+        self.root = Shape("")
+        self.previous = self.root
 
     def read_op(self, p: Parser) -> Operation:
         start = position = p.position
-        end = _piece_end(p, position)
-        if end < 0:
+        first = self.root.follow(p, position, self.previous.next_line)
+        if first is None:
             return p.unnamed_operation()
-        shape = first = self.root.child(p.text[position:end])
+        self.previous.next_line = first
+        self.previous = first
         if first.opens_regions:
             return p.unnamed_operation()
-        if not _is_full_name(p, position):
-            shape = shape.child(p.default_dialect)
+        if first.recipe is None and not first.children:
+            first.needs_dialect = not _is_full_name(p, position)
+        shape = first.child(p.default_dialect) if first.needs_dialect else first
+        end = position + first.length
         named: list[Value] = []
         while p.code_at(end) == 37:
             position = _name_end(p, end + 1)
             value = p.values.get(p.text[end:position])
-            end = _piece_end(p, position)
-            if value is None or end < 0 or _is_among(value, named):
+            child = shape.last_child = shape.follow(p, position, shape.last_child)
+            if value is None or child is None or _is_among(value, named):
                 return self._read_anew(p, first, None, named, end)
             named.append(value)
-            shape = shape.child(p.text[position:end])
+            shape = child
+            end = position + child.length
         recipe = shape.recipe
         if recipe is not None:
             before = p.token_end

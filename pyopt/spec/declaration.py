@@ -40,6 +40,8 @@ class Signature:
         self.template: Any = None  # printer.templates.Template
         self.last_key: object = None
         self.last: Signature = self
+        self.last_attrs: object = None
+        self.after_attrs: Signature = self
         self.others: dict[object, Signature] | None = None
 
     def then(self, key: object) -> Signature:
@@ -265,12 +267,24 @@ def signature_of(op: Operation, declared: Declaration, with_name: bool) -> Signa
     for value in op.results:
         signature = signature.then(value.type)
     if op.attrs is not declared.defaults:
-        signature = signature.then(declared)
-        skips_name = not with_name and op.info.traits & SYMBOL != 0
-        for name, attr in op.attrs.items():
-            if not (skips_name and name == "sym_name" and isinstance(attr, StringAttr)):
-                signature = signature.then(attr)
-            signature = signature.then(name)
+        if op.info.traits & SYMBOL:
+            signature = _after_attrs(signature, op, declared, with_name)
+        else:
+            if signature.last_attrs is not op.attrs:  # ops share their `attrs`
+                signature.after_attrs = _after_attrs(signature, op, declared, True)
+                signature.last_attrs = op.attrs
+            signature = signature.after_attrs
     if op.regions or op.successors:
         signature = signature.then(len(op.regions)).then(len(op.successors))
+    return signature
+
+
+def _after_attrs(
+    signature: Signature, op: Operation, declared: Declaration, with_name: bool
+) -> Signature:
+    signature = signature.then(declared)
+    for name, attr in op.attrs.items():
+        if with_name or name != "sym_name" or not isinstance(attr, StringAttr):
+            signature = signature.then(attr)
+        signature = signature.then(name)
     return signature

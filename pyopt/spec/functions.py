@@ -14,7 +14,7 @@ from pyopt.spec.fields import Body, OptionalProp, Prop
 from pyopt.spec.function_syntax import verify_entry_block
 from pyopt.spec.kinds import DICT_LIST, SYMBOL_NAME, TYPE_ATTR
 from pyopt.spec.op import Op
-from pyopt.spec.registry import load_dialect
+from pyopt.spec.registry import attribute_hook
 
 Attrs = dict[str, Attribute]
 
@@ -81,7 +81,7 @@ class FunctionLike(Op, traits=SYMBOL | ISOLATED | AFFINE_SCOPE | ALLOCATION_SCOP
                 dialect, dot, _ = name.partition(".")
                 if not dot:
                     raise self.error(f"{noun}s may only have dialect attributes")
-                hook = getattr(load_dialect(dialect), f"verify_{noun}_attribute", None)
+                hook = attribute_hook(dialect, f"verify_{noun}_attribute")
                 if hook is not None:
                     hook(self, position, name, attr)
 

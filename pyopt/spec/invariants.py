@@ -29,7 +29,7 @@ from pyopt.spec.fields import (
     Field,
     OptionalBlockBody,
 )
-from pyopt.spec.registry import load_dialect
+from pyopt.spec.registry import attribute_hook
 
 _VISIBILITIES: Final = ("public", "private", "nested")
 _NOT_INFERRED: Final = "failed to infer returned types"
@@ -197,7 +197,7 @@ def check_dialect_attributes(op: Operation, declared: Declaration) -> None:
     """A dialect may define `verify_attribute(op, name, attr)` for names with its prefix."""
     for name, attr in op.attrs.items():
         if "." in name and name not in declared.inherent:
-            hook = getattr(load_dialect(name.partition(".")[0]), "verify_attribute", None)
+            hook = attribute_hook(name.partition(".")[0], "verify_attribute")
             if hook is not None:
                 hook(op, name, attr)
 

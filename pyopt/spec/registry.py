@@ -51,6 +51,13 @@ def load_dialect(name: str) -> Any:
     return import_module(module)
 
 
+def attribute_hook(dialect: str, hook: str) -> Any:
+    """A dialect's check on attributes with its prefix, or None. Most prefixes name no dialect at
+    all, so this does not search the installed plugins, which is slow.
+    """
+    return getattr(load_dialect(dialect), hook, None) if dialect in dialect_modules() else None
+
+
 def find_op(name: str) -> OpInfo | None:
     if name not in OPS and "." in name:
         load_dialect(name.partition(".")[0])

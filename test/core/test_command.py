@@ -172,7 +172,13 @@ def test_version_names_the_build():
 def test_a_plain_run_imports_nothing_heavy():
     command = [sys.executable, "-X", "importtime", script("pyopt"), "--affine-loop-unroll"]
     for _ in range(2):  # a checkout compiles its grammar tables on the first run
-        done = subprocess.run(command, input=SOURCE, capture_output=True, text=True, check=True)
+        done = subprocess.run(
+            command,
+            input=SOURCE.replace("()", "() attributes {my.tag}"),
+            capture_output=True,
+            text=True,
+            check=True,
+        )
     imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert not imported & {
         "click",

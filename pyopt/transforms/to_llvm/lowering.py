@@ -8,6 +8,8 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import TypeVar, cast
 
+from mypy_extensions import mypyc_attr
+
 from pyopt.dialects import builtin, llvm
 from pyopt.dialects.dlti.layout import index_width
 from pyopt.dialects.llvm.builders import index_constant
@@ -38,6 +40,7 @@ def has_lowering(dialect: str) -> bool:
     return _tables_of(dialect)[0] is not _NO_PATTERNS
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Lowering(Conversion):
     """The rewriter of the patterns. `dialects` are those to lower; None is all that have patterns.
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
+from mypy_extensions import mypyc_attr
+
 from pyopt.dialects import llvm
 from pyopt.dialects.llvm.types import is_compatible
 from pyopt.ir import (
@@ -32,6 +34,7 @@ from pyopt.spec.declaration import Invalid
 from pyopt.transforms.to_llvm.descriptors import Descriptor, UnrankedDescriptor, field_types
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class LLVMTypes(TypeConverter):
     """`index` becomes an integer, a memref its descriptor, and an n-D vector arrays of 1-D ones.
 
