@@ -1,4 +1,4 @@
-"""Executes the sessions in docs/recipes.md. Each line of output shown must be printed."""
+"""Executes the commands in docs/recipes.md. Each line of output shown must be printed."""
 
 import os
 import re

@@ -2,6 +2,7 @@ from typing import NamedTuple
 
 from pyopt.dialects.sparse_tensor import SpecifierType
 from pyopt.ir import DenseAttr, MemRefType, Operation, ResourceAttr, SymbolTables, TensorType
+from pyopt.ir.shaped import DYNAMIC
 from pyopt.ir.strides import strided_layout
 from pyopt.passes.manager import run_passes
 from pyopt.passes.registry import define_pass
@@ -58,6 +59,7 @@ def lower_to_llvm(module: Operation) -> None:
     if any(map(_has_specifier, module.walk())):
         run_passes(module, "sparse-buffer-rewrite,sparse-storage-specifier-to-llvm", False)
     _prepare(module)
+    may_go_backwards = any(map(_has_unknown_stride, module.walk()))
     present = _op_names(module)
     seen: list[set[str]] = []
     while present not in seen:  # a late stage may leave ops for an early one
@@ -67,6 +69,8 @@ def lower_to_llvm(module: Operation) -> None:
                 run_passes(module, stage.passes, verify_each=False)
                 present = _op_names(module)
     _refuse_leftovers(module, present)
+    if may_go_backwards:
+        _allow_negative_strides(module)
 
 
 def _prepare(module: Operation) -> None:
@@ -115,6 +119,27 @@ def _has_specifier(op: Operation) -> bool:
     """Whether it is part of what --sparse-tensor-codegen leaves."""
     values = op.results + (op.regions[0].args if op.regions else [])
     return any(isinstance(value.type, SpecifierType) for value in values)
+
+
+def _has_unknown_stride(op: Operation) -> bool:
+    for value in op.results + (op.regions[0].args if op.regions else []):
+        type = value.type
+        if isinstance(type, MemRefType) and type.layout is not None:
+            layout = strided_layout(type)
+            if layout is not None and DYNAMIC in layout.strides:
+                return True
+    return False
+
+
+def _allow_negative_strides(module: Operation) -> None:
+    """The conversions mark address arithmetic `nuw`, as mlir-opt's do. A reversed view breaks that."""
+    from pyopt.dialects import llvm
+
+    for op in module.walk():
+        if isinstance(op, llvm.GetElementPtr) and op.no_wrap_flags == "inbounds|nuw":
+            op.update(no_wrap_flags="inbounds")
+        elif isinstance(op, (llvm.Add, llvm.Mul)) and op.overflow_flags == "nsw, nuw":
+            op.update(overflow_flags="nsw")
 
 
 def _has_tiled_layout(op: Operation) -> bool:
