@@ -160,7 +160,10 @@ class Job:
             if pipeline.steps and not verify_each:
                 verify(op)  # custom forms can only be printed from valid IR
         with self.timed("Output"):
-            outputs += [print_file(op, self.print_options, source.external_resources), "\n"]
+            outputs += [
+                print_file(op, self.print_options, source.external_resources, verified=True),
+                "\n",
+            ]
 
     def _watchers(
         self, source: Source, names: dict[Value, str], verify_each: bool
@@ -185,7 +188,7 @@ class Job:
         op = parse_source(
             source, settings.allow_unregistered_dialect, not settings.no_implicit_module, names
         )
-        verify(op)
+        verify(op, just_parsed=True)
         return op
 
     def _check_round_trip(self, op: Operation) -> None:

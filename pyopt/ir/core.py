@@ -168,6 +168,7 @@ class Operation:
     first_operand: Use | None
     order: int
     mark: int  # scratch space of the verifier
+    signature: object  # as of when it was parsed or last verified; see spec.declaration
 
     @property
     def name(self) -> str:
@@ -360,6 +361,7 @@ def create_op(
     op.erased = False
     op.order = _UNORDERED
     op.mark = 0
+    op.signature = None
     if len(result_types) == 1:
         op.results = [Value(result_types[0], op, 0)]
     elif not result_types:

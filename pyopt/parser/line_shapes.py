@@ -13,6 +13,7 @@ from mypy_extensions import i64
 
 from pyopt.ir.core import Operation, Value, create_op, types_of
 from pyopt.parser.scanner import DIGIT, SUFFIX, WORD, is_class
+from pyopt.spec.declaration import declaration_of, signature_of
 
 if TYPE_CHECKING:
     from pyopt.parser.parser import Parser
@@ -34,6 +35,7 @@ class Recipe:
         self.sources = sources  # for each operand, which of the line's names it is
         self.operand_types = types_of(op.operands)
         self.result_types = types_of(op.results)
+        self.signature = signature_of(op, declaration_of(op.info), False)
         self.followers: i64 = 0
 
 
@@ -102,7 +104,9 @@ class LineShapes:
             operands = [named[source] for source in recipe.sources]
             if recipe.followers & _follower(p) and _have_types(operands, recipe):
                 types, attrs = recipe.result_types, recipe.attrs
-                return create_op(recipe.info, operands, types, attrs, (), (), p.source, start)
+                op = create_op(recipe.info, operands, types, attrs, (), (), p.source, start)
+                op.signature = recipe.signature
+                return op
             p.advance(start)
             p.token_end = before
         return self._read_anew(p, first, shape, named, end)

@@ -112,7 +112,8 @@ class Parser(AttributeParser):
 
     def __init__(self, source: Source, allow_unregistered: bool) -> None:
         super().__init__(source, allow_unregistered)
-        self.values: dict[str, Value] = {}
+        # None once out of scope: names recur, and deleting them would slow every look-up.
+        self.values: dict[str, Value | None] = {}
         self.defined: list[str] = []  # in order, so that a region can forget its own
         self.placeholders: dict[Placeholder, None] = {}
         self.written_names: dict[Value, str] | None = None  # filled in if someone provides it
@@ -209,8 +210,8 @@ class Parser(AttributeParser):
         return self.source.at(offset)
 
     def define(self, name: str, value: Value, position: int) -> None:
-        known = self.values.setdefault(name, value)
-        if known is not value:
+        known = self.values.get(name)
+        if known is not None:
             if not isinstance(known, Placeholder):
                 error = self.error(f"redefinition of SSA value '{name}'", position)
                 raise error.note(self._definition(name, known), "previously defined here")
@@ -223,7 +224,7 @@ class Parser(AttributeParser):
                 raise error.note(place, f"previously used here with type '{known.type}'")
             known.replace_uses(value)
             del self.placeholders[known]
-            self.values[name] = value
+        self.values[name] = value
         self.defined.append(name)
 
     def affine_subscripts(self, operands: list[Value]) -> AffineMap:
@@ -334,14 +335,16 @@ class Parser(AttributeParser):
         self.blocks, self.undefined_blocks = blocks, undefined
         self._record_names(first_name)
         while len(self.defined) > first_name:
-            del self.values[self.defined.pop()]
+            self.values[self.defined.pop()] = None
         self.depth -= 1
         return region
 
     def _record_names(self, first: int) -> None:
         if self.written_names is not None:
             for name in self.defined[first:]:
-                self.written_names[self.values[name]] = name.partition("#")[0]
+                value = self.values[name]
+                if value is not None:
+                    self.written_names[value] = name.partition("#")[0]
 
     def terminated_region(self, state: OpState, arguments: Sequence[Argument] = ()) -> Region:
         """`region`, with the block and the implicit terminator that the text may leave out."""

@@ -45,17 +45,22 @@ def print_op(op: Operation, options: PrintOptions | None = None) -> str:
     return "".join(print_file(op, options or PrintOptions(), {}))
 
 
-def print_file(op: Operation, options: PrintOptions, external: Resources) -> Printed:
-    """Only an op without a parent gets aliases, resources and a last newline."""
+def print_file(
+    op: Operation, options: PrintOptions, external: Resources, verified: bool = False
+) -> Printed:
+    """Only an op without a parent gets aliases, resources and a last newline.
+
+    `verified` promises that nothing has changed since it was verified, which saves some work.
+    """
     scope = op
     parent = parent_op(scope)
     while parent is not None and not scope.info.traits & ISOLATED:
         scope, parent = parent, parent_op(parent)
-    namer = Namer(options)
+    namer = Namer(options, may_postpone=scope is op)
     namer.name_all(scope)
     if options.rename is not None:
         options.rename(scope)
-    p = Printer(options, namer.op_ids)
+    p = Printer(options, namer, verified)
     whole_file = p.use_aliases = parent_op(op) is None and not options.local_scope
     p.root(op)
     if not whole_file:
@@ -67,7 +72,7 @@ def print_file(op: Operation, options: PrintOptions, external: Resources) -> Pri
     distinct_ids = _distinct_ids(p, aliases)
     renamed = any(names[entry.attr] != entry.text for entry in aliases)
     if renamed or distinct_ids != p.distinct_ids or any(a in names for a in p.wanting_aliases):
-        p = Printer(options, namer.op_ids)
+        p = Printer(options, namer, verified)
         p.use_aliases = True
         p.alias_names = names
         p.distinct_ids = distinct_ids

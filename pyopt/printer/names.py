@@ -9,6 +9,7 @@ from typing import Final
 from pyopt.ir.attribute import walk_attribute
 from pyopt.ir.core import Operation, Region, Value
 from pyopt.ir.locations import NameLoc
+from pyopt.ir.traits import ISOLATED
 from pyopt.printer.options import PrintOptions
 from pyopt.spec.declaration import declaration_of
 
@@ -38,8 +39,10 @@ def _escape(match: re.Match[bytes]) -> bytes:
 class Namer:
     """Sibling regions reuse each other's names, unless the options ask for unique ones."""
 
-    def __init__(self, options: PrintOptions) -> None:
+    def __init__(self, options: PrintOptions, may_postpone: bool = False) -> None:
         self.options = options
+        self.may_postpone = may_postpone and not (options.unique_ids or options.rename)
+        self.postponed: set[Operation] = set()  # named as they are printed, while in the cache
         self.next_value = 0
         self.next_argument = 0
         self.next_conflict = 0
@@ -50,8 +53,11 @@ class Namer:
     def name_all(self, root: Operation) -> None:
         if root.results:
             self.name_results(root)
-        for region in root.regions[::-1]:
-            self.name_region(root, region)
+        self.name_regions(root)
+
+    def name_regions(self, owner: Operation) -> None:
+        for index in range(len(owner.regions) - 1, -1, -1):
+            self.name_region(owner, owner.regions[index])
 
     def name_region(self, owner: Operation, region: Region) -> None:
         saved = (self.next_value, self.next_argument, self.next_conflict)
@@ -67,10 +73,13 @@ class Namer:
                 if op.regions:
                     holders.append(op)
                 op = op.next_op
+        is_blank = not (self.next_value or self.next_argument or self.taken)
         while holders:
             holder = holders.pop()
-            for index in range(len(holder.regions) - 1, -1, -1):
-                self.name_region(holder, holder.regions[index])
+            if is_blank and self.may_postpone and holder.info.traits & ISOLATED:
+                self.postponed.add(holder)
+            else:
+                self.name_regions(holder)
         while len(self.taken_in_order) > first_taken:
             self.taken.remove(self.taken_in_order.pop())
         if not self.options.unique_ids:

@@ -9,10 +9,11 @@ from pyopt.ir.attribute import Attribute, Formatted, Formatter, Type, quote, wal
 from pyopt.ir.attributes import format_entries
 from pyopt.ir.core import Block, Operation, Region, Value
 from pyopt.ir.locations import Location, format_nested
-from pyopt.ir.traits import TERMINATOR
+from pyopt.ir.traits import ISOLATED, TERMINATOR
 from pyopt.ir.types import format_results
 from pyopt.printer import comments
 from pyopt.printer.custom import print_custom
+from pyopt.printer.names import Namer
 from pyopt.printer.options import PrintOptions
 from pyopt.printer.templates import write_by_template
 from pyopt.spec.declaration import RAW_PROPERTIES, Declaration, declaration_of
@@ -23,13 +24,15 @@ _LINE_STARTS: Final = ["\n"]
 class Printer(Formatter):
     """`write` adds text. The methods that return text are meant for its f-strings."""
 
-    def __init__(self, options: PrintOptions, op_ids: dict[Operation, str]) -> None:
+    def __init__(self, options: PrintOptions, namer: Namer, verified: bool = False) -> None:
         super().__init__()
         self.options = options
         self.hex_above = options.hex_above
         self.elide_above = options.elide_elements_above
         self.blobs = []
-        self.op_ids = op_ids
+        self.namer = namer
+        self.op_ids = namer.op_ids
+        self.verified = verified  # and unchanged since, so each op's `signature` is current
         self.pieces: list[str] = []
         self.raw_properties: dict[int, Attribute] = {}  # by the piece that waits for them
         self.identity = object()  # marks its templates without keeping its text alive
@@ -95,7 +98,7 @@ class Printer(Formatter):
         if not (aliasable and self.use_aliases):
             return self.attr_dict(attrs)
         self.wanting_aliases += aliasable
-        plain = Printer(self.options, self.op_ids)
+        plain = Printer(self.options, self.namer)
         plain.distinct_ids, plain.resources = self.distinct_ids, self.resources
         for part in aliasable:
             if part in self.alias_names:
@@ -171,9 +174,8 @@ class Printer(Formatter):
 
     def operation(self, op: Operation) -> None:
         suffix = ""
-        if (
-            self.options.debug_info
-        ):  # first, because that is the order in which aliases are numbered
+        # First, because that is the order in which aliases are numbered.
+        if self.options.debug_info:
             self.deferring = True
             suffix = self.location(op.loc, True)
             self.deferring = False
@@ -183,6 +185,8 @@ class Printer(Formatter):
             )
             self.write(" = ")
         if op.regions or op.successors:
+            if op.info.traits & ISOLATED and op in self.namer.postponed:
+                self.namer.name_regions(op)
             self.unnamed_operation(op)
         else:
             write_by_template(self, op)

@@ -9,7 +9,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Final
 
 from pyopt.ir.core import Operation
-from pyopt.spec.declaration import RAW_PROPERTIES, declaration_of, signature_of
+from pyopt.ir.traits import SYMBOL
+from pyopt.spec.declaration import RAW_PROPERTIES, Signature, declaration_of, signature_of
 
 if TYPE_CHECKING:
     from pyopt.printer.printer import Printer
@@ -29,7 +30,10 @@ class Template:
 
 
 def write_by_template(p: Printer, op: Operation) -> None:
-    signature = signature_of(op, declaration_of(op.info), True)
+    known = op.signature if p.verified and not op.info.traits & SYMBOL else None
+    signature = (
+        known if isinstance(known, Signature) else signature_of(op, declaration_of(op.info), True)
+    )
     is_short = op.info.dialect == p.default_dialect
     template: Template | None = None
     if isinstance(signature.template, Template):

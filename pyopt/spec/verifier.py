@@ -21,9 +21,9 @@ class _Stamps:
 _STAMPS: Final = _Stamps()
 
 
-def verify(root: Operation) -> None:
+def verify(root: Operation, just_parsed: bool = False) -> None:
     """Raises IRError: the first error in each isolated op, such as a function."""
-    _Verifier(root, None).run()
+    _Verifier(root, None, just_parsed).run()
 
 
 class _Verifier:
@@ -33,7 +33,8 @@ class _Verifier:
     op in a stamped block is in order; only the other uses need a dominator tree.
     """
 
-    def __init__(self, root: Operation, outer: _Verifier | None) -> None:
+    def __init__(self, root: Operation, outer: _Verifier | None, just_parsed: bool) -> None:
+        self.just_parsed = just_parsed  # so a signature that the parser left is current
         _STAMPS.last += 1
         self.stamp = _STAMPS.last
         self.root = root
@@ -63,7 +64,7 @@ class _Verifier:
         if has & traits.UNREGISTERED:
             invariants.check_dialect_attributes(op, declared)
         else:
-            signature = _check_declared(op, declared)
+            signature = _check_declared(op, declared, self.just_parsed)
             if declared.verify_symbols:
                 self.symbol_users.append(op)
         if op.regions:
@@ -107,7 +108,7 @@ class _Verifier:
         failure: IRError | None = None
         for op in ops:
             try:
-                _Verifier(op, self).run()
+                _Verifier(op, self, self.just_parsed).run()
             except IRError as error:
                 failure = error if failure is None else failure.then(error)
         if failure is not None:
@@ -159,9 +160,11 @@ def _is_stamped(value: Value, stamp: int) -> bool:
     return producer.mark == stamp and block is not None and block.mark == stamp
 
 
-def _check_declared(op: Operation, declared: Declaration) -> Signature:
+def _check_declared(op: Operation, declared: Declaration, just_parsed: bool) -> Signature:
     has = op.info.traits
-    signature = signature_of(op, declared, False)
+    known = op.signature if just_parsed else None
+    signature = known if isinstance(known, Signature) else signature_of(op, declared, False)
+    op.signature = signature
     if declared.parents:
         invariants.check_parent(op, declared.parents)
     if not signature.verified:
