@@ -23,5 +23,7 @@ def affine_expand_index_ops(op: Operation) -> None:
     """Replace affine.delinearize_index and affine.linearize_index by arith ops.
 
     `affine.linearize_index [%i, %j] by (4, 8)` becomes `%i * 8 + %j`.
+
+        %r:2 = affine.delinearize_index %i into (4, 8)   =>   %i floordiv 8 and %i mod 8, in arith
     """
     apply_greedily(op, _PATTERNS)

@@ -28,6 +28,8 @@ def affine_parallelize(
     """Turn each affine.for whose iterations are independent into an affine.parallel.
 
     `affine.for %i = 0 to 8 { A[%i] = B[%i] }` becomes `affine.parallel (%i) = (0) to (8) { ... }`.
+
+        affine.for %i = 0 to 8 { A[%i] = 0 }   =>   affine.parallel (%i) = (0) to (8) { A[%i] = 0 }
     """
     memory = Memory()
     loops = [op for op in function.walk() if isinstance(op, affine.For)]

@@ -25,6 +25,8 @@ def affine_simplify_structures(function: Operation) -> None:
 
     `(d0) -> (d0 * 3 - (d0 + 1))` becomes `(d0) -> (d0 * 2 - 1)`. An `affine.if` whose condition
     can never hold is replaced by its else region.
+
+        affine_map<(i) -> (i * 2 + 1 - i)>   =>   affine_map<(i) -> (i + 1)>
     """
     ops = function.walk_post()
     for op in ops:

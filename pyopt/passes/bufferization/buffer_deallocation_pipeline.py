@@ -13,6 +13,8 @@ def buffer_deallocation_pipeline(
     """Free every buffer of a bufferized program, with `memref.dealloc`.
 
     The program must not free any buffer itself, except through `memref.realloc`.
+
+        %m = memref.alloc(); use(%m)   =>   %m = memref.alloc(); use(%m); memref.dealloc %m
     """
     option = f"private-function-dynamic-ownership={int(private_function_dynamic_ownership)}"
     return (

@@ -37,6 +37,9 @@ def bufferize_program(module: Operation) -> None:
     own to free. --lower-to-llvm starts with this pass.
 
     A program with sparse tensors goes through the self-contained back end of the sparse compiler.
+
+        %t = tensor.empty() : tensor<4xf32>; use(%t)
+          =>  %m = memref.alloc() : memref<4xf32>; use(%m); memref.dealloc %m
     """
     names = {op.name for op in module.walk()}
     wanted = [passes for name, passes in _PREPARATIONS.items() if name in names]

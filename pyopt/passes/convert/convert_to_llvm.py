@@ -22,6 +22,8 @@ def convert_to_llvm(
 
     Those are arith, cf, complex, func, index, math, memref, ub and vector, and the nvvm ops that
     need inline PTX. Loops, affine ops and the like stay: --lower-to-llvm lowers a whole program.
+
+        %0 = arith.addi %a, %b : i32   =>   %0 = llvm.add %a, %b : i32
     """
     for dialect in filter_dialects:
         if not has_lowering(dialect):

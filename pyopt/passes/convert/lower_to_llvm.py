@@ -53,6 +53,8 @@ def lower_to_llvm(module: Operation) -> None:
 
     It picks the passes that the program needs, and runs them in an order that works. An op that
     cannot be lowered is an error. The result can go to pyopt-translate, pyopt-run or mlir-runner.
+
+        func.func @f(...) { linalg.matmul ... }   =>   llvm.func @f(...) { loops, as branches }
     """
     if any(map(has_tensors, module.walk())):
         run_passes(module, "bufferize-program", verify_each=False)

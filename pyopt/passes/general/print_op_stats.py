@@ -9,7 +9,10 @@ from pyopt.passes.registry import define_pass
 
 @define_pass()
 def print_op_stats(root: Operation, *, json: Annotated[bool, "Print them as JSON"] = False) -> None:
-    """Print how many ops there are of each name, to standard error."""
+    """Print how many ops there are of each name, to standard error.
+
+    a module with two arith.addi ops   =>   a table with the line `arith.addi , 2`
+    """
     counts = dict(sorted(Counter(op.name for op in root.walk()).items()))
     text = dumps(counts, indent=2, separators=(",", " : ")) if json else _table(counts)
     print(text, file=sys.stderr)

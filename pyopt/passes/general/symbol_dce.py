@@ -6,7 +6,10 @@ from pyopt.passes.registry import define_pass
 
 @define_pass(title="SymbolDCE", statistics={"num-dce'd": "Number of symbols DCE'd"})
 def symbol_dce(root: Operation) -> None:
-    """Erase the symbols that are not public and that nothing live refers to."""
+    """Erase the symbols that are not public and that nothing live refers to.
+
+    func.func private @never_called() { ... }   =>   nothing
+    """
     if not root.has(traits.SYMBOL_TABLE):
         raise root.error(
             " was scheduled to run under SymbolDCE, but does not define a symbol table"

@@ -11,7 +11,10 @@ def symbol_privatize(
     *,
     exclude: Annotated[Sequence[str], "Symbols that keep their visibility"] = (),
 ) -> None:
-    """Make the symbols directly inside the op private, so that `symbol-dce` may erase them."""
+    """Make the symbols directly inside the op private, so that `symbol-dce` may erase them.
+
+    func.func @f() { ... }   =>   func.func private @f() { ... }
+    """
     kept = {None, *exclude}
     for op in [op for region in root.regions for block in region.blocks for op in block.ops]:
         if op.has(traits.SYMBOL) and symbol_name(op) not in kept:

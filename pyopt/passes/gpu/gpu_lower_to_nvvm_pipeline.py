@@ -23,6 +23,8 @@ def gpu_lower_to_nvvm_pipeline(
     """Outline launches, compile the kernels for an NVIDIA GPU, and lower the host's code to llvm.
 
     The program may use affine, arith, func, gpu, index, math, memref, nvvm, scf and vector.
+
+        gpu.launch { ... }   =>   gpu.binary @kernel [...], and a host function in llvm that launches it
     """
     width = f"index-bitwidth={index_bitwidth}"
     bare_kernels, bare_host = (

@@ -20,6 +20,8 @@ def gpu_map_parallel_loops(
     The first three dimensions of an outermost loop go to blocks, and those of the loops directly in
     it to threads. The rest are sequential. The choice is recorded in the attribute `mapping`; a loop
     that has one keeps it.
+
+        scf.parallel (%i) { ... }   =>   scf.parallel (%i) { ... } {mapping = [block_x]}
     """
     for loop in function.find_all(scf.Parallel):
         if loop.enclosing(scf.Parallel) is None:

@@ -9,7 +9,10 @@ from pyopt.transforms.linalg.generalize import generalize
 
 @define_pass(title="LinalgGeneralizeNamedOpsPass")
 def linalg_generalize_named_ops(op: Operation) -> None:
-    """Rewrite each named linalg op as a linalg.generic with the same maps and body."""
+    """Rewrite each named linalg op as a linalg.generic with the same maps and body.
+
+    linalg.add ins(%a, %b) outs(%c)   =>   linalg.generic ins(%a, %b) outs(%c) { arith.addf }
+    """
     patterns: OpTable[Pattern] = OpTable()
     patterns.add(generalize, linalg.Structured)
     apply_greedily(op, patterns)

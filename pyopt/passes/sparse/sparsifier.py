@@ -36,6 +36,8 @@ def sparsifier(
 
     By default the result calls MLIR's runtime library, as mlir-opt's does. With
     `enable-runtime-library=false` it is self-contained, and pyopt-run needs nothing else to run it.
+
+        linalg.matvec on a CSR tensor   =>   llvm.func that visits only the stored entries
     """
     tensors = configured(
         "sparsification-and-bufferization",

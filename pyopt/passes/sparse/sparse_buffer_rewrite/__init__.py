@@ -24,6 +24,8 @@ def sparse_buffer_rewrite(
 
     A full buffer doubles in size. A sort calls private functions, which are made once for each
     layout of records.
+
+        sparse_tensor.sort quick_sort %n, %xy   =>   a call to a generated sorting function
     """
     patterns: OpTable[Pattern] = OpTable()
     patterns.add(Appender(module, enable_buffer_initialization).lower, sparse_tensor.PushBack)

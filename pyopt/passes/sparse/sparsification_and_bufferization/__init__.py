@@ -48,6 +48,8 @@ def sparsification_and_bufferization(
     One analysis decides which tensors can be updated in place. Then the sparse passes run, and last
     the dense tensors are bufferized. An op with no sparse form works on a dense copy, and a remark
     says so.
+
+        linalg.matvec on a CSR tensor   =>   scf.for loops over memrefs of positions and values
     """
 
     def run(*passes: str) -> None:
