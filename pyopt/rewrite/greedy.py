@@ -117,6 +117,8 @@ class _Driver(Rewriter):
                 self.erase(op)
                 changed = True
                 continue
+            if _uses_itself(op):
+                continue
             if self.folding and not op.info.traits & CONSTANT_LIKE and self.try_fold(op):
                 changed = True
                 continue
@@ -151,6 +153,14 @@ class _Driver(Rewriter):
         if values is not None:
             self.replace(op, values)
         return values is not None
+
+
+def _uses_itself(op: Operation) -> bool:
+    """Only a graph region allows `%x = addi %x, %c`. Rules would rewrite it for ever."""
+    for value in op.operands:
+        if value.producer is op:
+            return True
+    return False
 
 
 def _has_one_other_user_at_most(value: Value, user: Operation) -> bool:
