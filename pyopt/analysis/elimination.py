@@ -8,6 +8,7 @@ from __future__ import annotations
 from math import gcd
 from typing import Final
 
+from pyopt.analysis.rows import cancelled, strongest
 from pyopt.ir.affine_expr import AffineExpr, affine_constant
 from pyopt.ir.affine_map import IntegerSet
 from pyopt.ir.affine_simplify import Flattener, Linear
@@ -41,7 +42,7 @@ def simplified_set(tested: IntegerSet) -> IntegerSet:
         return tested
     system = _System(non_negative, zero, flattener)
     equations = [row.divided(row.common_factor() or 1) for row in system.equations]
-    rows = _strongest([_tightened(row) for row in system.rows if row.terms])
+    rows = strongest([row for row in system.rows if row.terms])
     floors: dict[AffineExpr, AffineExpr] = {}  # x ceildiv 4 is spelled (x + 3) floordiv 4
     for term, local in flattener.locals.items():
         floors[term] = _spelled(flattener, local.dividend, floors) // local.divisor
@@ -79,15 +80,15 @@ class _System:
         while True:
             if any(not row.terms and row.constant < 0 for row in self.rows):
                 return True
-            self.rows = _strongest([_tightened(row) for row in self.rows if row.terms])
+            self.rows = strongest([row for row in self.rows if row.terms])
             if not self.rows or not self._eliminate_cheapest():
                 return False
 
     def _substitute(self, equation: Linear) -> None:
         if equation.terms:
             term = min(equation.terms, key=lambda term: abs(equation.terms[term]))
-            self.equations = [_without(term, row, equation) for row in self.equations]
-            self.rows = [_without(term, row, equation) for row in self.rows]
+            self.equations = [cancelled(term, row, equation) for row in self.equations]
+            self.rows = [cancelled(term, row, equation) for row in self.rows]
 
     def _eliminate_cheapest(self) -> bool:
         below: dict[AffineExpr, list[Linear]] = {}
@@ -101,7 +102,7 @@ class _System:
         if len(below[term]) * len(above[term]) > _MAX_NEW_ROWS:
             return False
         self.rows = [row for row in self.rows if term not in row.terms]
-        self.rows += [_without(term, low, high) for low in below[term] for high in above[term]]
+        self.rows += [cancelled(term, low, high) for low in below[term] for high in above[term]]
         return True
 
 
@@ -113,27 +114,3 @@ def _flattened(flattener: Flattener, exprs: tuple[AffineExpr, ...]) -> list[Line
 def _has_integer_solution(equation: Linear) -> bool:
     common = gcd(*equation.terms.values())
     return equation.constant % common == 0 if common else equation.constant == 0
-
-
-def _without(term: AffineExpr, row: Linear, other: Linear) -> Linear:
-    """A positive multiple of `row`, plus the multiple of `other` that cancels `term`."""
-    own, others = row.terms.get(term, 0), other.terms[term]
-    if not own:
-        return row
-    return Linear({}, 0).plus(row, abs(others)).plus(other, -own if others > 0 else own)
-
-
-def _tightened(row: Linear) -> Linear:
-    """2x - 1 >= 0  =>  x - 1 >= 0"""
-    return row.divided(gcd(*row.terms.values()))
-
-
-def _strongest(rows: list[Linear]) -> list[Linear]:
-    """One of each set of rows that differ only in their constant."""
-    kept: dict[object, Linear] = {}
-    for row in rows:
-        key = frozenset(row.terms.items())
-        if key not in kept or row.constant < kept[key].constant:
-            kept.pop(key, None)
-            kept[key] = row
-    return list(kept.values())

@@ -405,6 +405,11 @@ def parent_op(op: Operation) -> Operation | None:
     return block.region.owner
 
 
+def defined_values(op: Operation) -> list[Value]:
+    """Its results, and the arguments of its first region."""
+    return op.results + (op.regions[0].args if op.regions else [])
+
+
 def is_used(op: Operation) -> bool:
     for result in op.results:
         if result.first_use is not None:

@@ -8,7 +8,8 @@ from functools import lru_cache
 from pyopt.analysis.boxes import Box
 from pyopt.analysis.conditions import Condition
 from pyopt.analysis.loop_constraints import Constraints, Space
-from pyopt.analysis.polyhedron import Polyhedron, strongest
+from pyopt.analysis.polyhedron import Polyhedron
+from pyopt.analysis.rows import strongest
 from pyopt.analysis.solver import CACHED_ANSWERS
 from pyopt.analysis.trip_counts import TripCount
 from pyopt.dialects import affine

@@ -2,6 +2,7 @@ from typing import NamedTuple
 
 from pyopt.dialects.sparse_tensor import SpecifierType
 from pyopt.ir import DenseAttr, MemRefType, Operation, ResourceAttr, SymbolTables, TensorType
+from pyopt.ir.core import defined_values
 from pyopt.ir.shaped import DYNAMIC
 from pyopt.ir.strides import strided_layout
 from pyopt.passes.manager import run_passes
@@ -119,12 +120,11 @@ def _op_names(module: Operation) -> set[str]:
 
 def _has_specifier(op: Operation) -> bool:
     """Whether it is part of what --sparse-tensor-codegen leaves."""
-    values = op.results + (op.regions[0].args if op.regions else [])
-    return any(isinstance(value.type, SpecifierType) for value in values)
+    return any(isinstance(value.type, SpecifierType) for value in defined_values(op))
 
 
 def _has_unknown_stride(op: Operation) -> bool:
-    for value in op.results + (op.regions[0].args if op.regions else []):
+    for value in defined_values(op):
         type = value.type
         if isinstance(type, MemRefType) and type.layout is not None:
             layout = strided_layout(type)
@@ -145,7 +145,7 @@ def _allow_negative_strides(module: Operation) -> None:
 
 
 def _has_tiled_layout(op: Operation) -> bool:
-    for value in op.results + (op.regions[0].args if op.regions else []):
+    for value in defined_values(op):
         type = value.type
         if isinstance(type, MemRefType) and type.ranked and strided_layout(type) is None:
             return True

@@ -10,6 +10,7 @@ from typing import Any
 
 from pyopt.dialects import llvm
 from pyopt.ir import Operation, StringAttr, VectorType
+from pyopt.ir.core import defined_values
 from pyopt.ir.diagnostics import suggestion
 from pyopt.ir.symbols import symbol_uses
 from pyopt.targets.jit import native, runtime, sparse_runtime
@@ -184,7 +185,7 @@ def _check_target(module: Operation) -> None:
     if binding().get_host_cpu_features().get("sve"):
         return
     for op in module.walk():
-        for value in op.results + (op.regions[0].args if op.regions else []):
+        for value in defined_values(op):
             if isinstance(value.type, VectorType) and value.type.is_scalable:
                 raise op.error("uses scalable vectors, which this processor does not have")
 
