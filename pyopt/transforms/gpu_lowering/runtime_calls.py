@@ -190,14 +190,12 @@ def lower_set_device(op: gpu.SetDefaultDevice, rw: HostLowering) -> bool:
 def legalize_launch(op: gpu.LaunchFunc, rw: HostLowering) -> bool:
     """The launch stays, with the types of LLVM, and with a stream in place of its tokens."""
     waited = rw.converted_all(op.async_dependencies)
-    arguments = (
-        _kernel_arguments(rw, op.kernel_operands) if len(waited) <= len(op.results) else None
-    )
-    if arguments is None:
+    if len(waited) > len(op.results) or not all(_can_pass(rw, v) for v in op.kernel_operands):
         return False
     stream = op.async_object and rw.converted(op.async_object)
     if op.async_token:
         stream = waited[0] if waited else rw.create(op, "StreamCreate")
+    arguments = _kernel_arguments(rw, op.kernel_operands)
     cluster: Sequence[Value | None] = rw.converted_all(op.cluster_sizes) or [None] * 3
     shared = op.dynamic_shared_memory_size
     sizes = [*rw.converted_all(op.grid_sizes + op.block_sizes), *cluster]
@@ -207,15 +205,21 @@ def legalize_launch(op: gpu.LaunchFunc, rw: HostLowering) -> bool:
     return True
 
 
-def _kernel_arguments(rw: HostLowering, values: Sequence[Value]) -> list[Value] | None:
-    bare = rw.bare_kernels or rw.types.bare_pointers
-    if bare and any(rw.types.passed_type(value.type, True) is None for value in values):
-        return None
-    groups = [passed(rw, value, bare) for value in values]
+def _is_bare(rw: HostLowering) -> bool:
+    return rw.bare_kernels or rw.types.bare_pointers
+
+
+def _can_pass(rw: HostLowering, value: Value) -> bool:
+    if rw.intersperse_sizes and not (_is_bare(rw) and isinstance(value.type, MemRefType)):
+        return False
+    return not _is_bare(rw) or rw.types.passed_type(value.type, True) is not None
+
+
+def _kernel_arguments(rw: HostLowering, values: Sequence[Value]) -> list[Value]:
+    groups = [passed(rw, value, _is_bare(rw)) for value in values]
     if rw.intersperse_sizes:
         for value, group in zip(values, groups, strict=True):
-            if not (bare and isinstance(value.type, MemRefType)):
-                return None
+            assert isinstance(value.type, MemRefType)
             size = value.type.element_count * byte_size(rw.type(value.type.element))
             group.append(rw.index_constant(size))
     return [piece for group in groups for piece in group]
