@@ -125,6 +125,22 @@ def test_a_kernel_gives_back_the_buffer_that_it_wrote():
     check(product("matmul", "CSR", B, C), KERNELS, "gpu.launch_func", C + A @ B)
 
 
+def test_a_kernel_s_result_reaches_the_next_kernel():
+    dense, sparse = tensor_type(A), tensor_type(A, "CSR")
+    body = f"""{define("a", A, "CSR")} {define("b", B)} {define("c", C)} {define("e", B)}
+      %t = linalg.matmul ins(%b, %a : {dense}, {sparse}) outs(%c : {dense}) -> {dense}
+      %r = linalg.matmul ins(%t, %a : {dense}, {sparse}) outs(%e : {dense}) -> {dense}"""
+    check(body, KERNELS, "@kernel1", B + (C + B @ A) @ A)
+
+
+def test_a_kernel_gives_back_a_buffer_that_it_never_reads():
+    dense, sparse = tensor_type(A), tensor_type(A, "CSR")
+    body = f"""{define("a", A, "CSR")} {define("b", B, "CSR")}
+      %c = bufferization.alloc_tensor() : {dense}
+      %r = linalg.add ins(%a, %b : {sparse}, {sparse}) outs(%c : {dense}) -> {dense}"""
+    check(body, KERNELS, "gpu.launch_func", A + B)
+
+
 def test_the_sparse_pipeline_can_call_the_library():
     passes = "sparsification-and-bufferization{enable-runtime-library=false enable-gpu-libgen}"
     body = product("matmul", "CSR", B, C)

@@ -10,6 +10,6 @@ GpuLibraries = Annotated[bool, "Call the GPU's sparse library for the kernels th
 
 
 def configured(name: str, **options: object) -> str:
-    """`name{some-option=1}`, for a pipeline."""
-    settings = [f"{key.replace('_', '-')}={value}" for key, value in options.items()]
+    """`name{some-option={1}}`, for a pipeline. The braces keep a user's text in one piece."""
+    settings = [f"{key.replace('_', '-')}={{{value}}}" for key, value in options.items()]
     return f"{name}{{{' '.join(settings)}}}"

@@ -31,11 +31,18 @@ def sparsifier(
     enable_arm_sve: Unsupported = False,
     enable_x86vector: Unsupported = False,
     enable_gpu_libgen: GpuLibraries = False,
+    gpu_triple: Annotated[str, "Compile for a GPU with this triple: nvptx64-nvidia-cuda"] = "",
+    gpu_chip: Annotated[str, "With gpu-triple: the GPU, such as sm_80"] = "sm_50",
+    gpu_features: Annotated[str, "With gpu-triple: LLVM's features, such as +ptx71"] = "+ptx60",
+    gpu_format: Annotated[str, "With gpu-triple: as for --gpu-module-to-binary"] = "fatbin",
 ) -> str:
     """Lower a program on sparse and dense tensors all the way to the llvm dialect.
 
     By default the result calls MLIR's runtime library, as mlir-opt's does. With
     `enable-runtime-library=false` it is self-contained, and pyopt-run needs nothing else to run it.
+
+    With `gpu-triple`, the loops that `parallelization-strategy` makes parallel become kernels for an
+    NVIDIA GPU. Their launches, and the calls of `enable-gpu-libgen`, go to MLIR's CUDA runtime.
 
         linalg.matvec on a CSR tensor   =>   llvm.func that visits only the stored entries
     """
@@ -62,16 +69,27 @@ def sparsifier(
         enable_x86vector=enable_x86vector,
     )
     passes = ["func.func(linalg-generalize-named-ops,linalg-fuse-elementwise-ops)", tensors]
-    if not test_bufferization_analysis_only:
-        passes += [
-            "sparse-storage-specifier-to-llvm",
-            "func.func(canonicalize,convert-linalg-to-loops,convert-vector-to-scf)",
-            "func.func(expand-realloc,convert-scf-to-cf)",
-            "expand-strided-metadata,lower-affine",
-            vectors,
-            "func.func(convert-complex-to-standard,arith-expand,convert-math-to-llvm)",
-            "convert-math-to-libm,convert-complex-to-libm",
-            vectors,
-            "convert-to-llvm,reconcile-unrealized-casts",
-        ]
+    if test_bufferization_analysis_only:
+        return ",".join(passes)
+    kernels = [
+        "sparse-gpu-codegen",
+        "gpu.module(strip-debuginfo,convert-scf-to-cf,convert-gpu-to-nvvm)",
+    ]
+    binaries = [
+        configured("nvvm-attach-target", triple=gpu_triple, chip=gpu_chip, features=gpu_features),
+        "gpu-to-llvm",
+        configured("gpu-module-to-binary", format=gpu_format),
+    ]
+    passes += [
+        "sparse-storage-specifier-to-llvm,func.func(canonicalize)",
+        *(kernels if gpu_triple else ()),
+        "func.func(convert-linalg-to-loops,convert-vector-to-scf,expand-realloc,convert-scf-to-cf)",
+        "expand-strided-metadata,lower-affine",
+        vectors,
+        "func.func(convert-complex-to-standard,arith-expand,convert-math-to-llvm)",
+        "convert-math-to-libm,convert-complex-to-libm",
+        vectors,
+        *(binaries if gpu_triple else ()),
+        "convert-to-llvm,reconcile-unrealized-casts",
+    ]
     return ",".join(passes)
