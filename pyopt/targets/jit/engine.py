@@ -13,7 +13,7 @@ from pyopt.ir import Operation, StringAttr, VectorType
 from pyopt.ir.core import defined_values
 from pyopt.ir.diagnostics import suggestion
 from pyopt.ir.symbols import symbol_uses
-from pyopt.targets.jit import native, runtime, sparse_runtime
+from pyopt.targets.jit import huge_pages, native, runtime, sparse_runtime
 from pyopt.targets.llvm_ir import translate
 
 _NEVER_CALLED = 1
@@ -133,8 +133,10 @@ class Executable:
         for library in self._libraries:
             if address := _symbol_address(library, name):
                 return address
+        if name == "malloc" and huge_pages.IS_AVAILABLE:
+            return _native_library(huge_pages.source(), huge_pages.NAME).address(huge_pages.NAME)
         if name in native.NAMES:
-            return _native_library().address(name)
+            return _native_library(native.SOURCE, *native.NAMES).address(name)
         return runtime.address_of(name) or _symbol_address(runtime.PROCESS, name)
 
 
@@ -191,13 +193,13 @@ def _check_target(module: Operation) -> None:
 
 
 class _NativeLibrary:
-    def __init__(self) -> None:
+    def __init__(self, source: str, *names: str) -> None:
         api = binding()
         linker = api.JITLibraryBuilder().add_current_process()
-        for name in native.NAMES:
+        for name in names:
             linker.export_symbol(name)
         self.jit = api.create_lljit_compiler()
-        self.library = linker.add_object_img(compile_ir(native.SOURCE, 1)).link(self.jit, "runtime")
+        self.library = linker.add_object_img(compile_ir(source, 1)).link(self.jit, "runtime")
 
     def address(self, name: str) -> int:
         address: int = self.library[name]
