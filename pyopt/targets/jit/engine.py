@@ -14,6 +14,8 @@ from pyopt.ir.core import defined_values
 from pyopt.ir.diagnostics import suggestion
 from pyopt.ir.symbols import symbol_uses
 from pyopt.targets.jit import huge_pages, native, runtime, sparse_runtime
+from pyopt.targets.jit.splitting import split_long_functions
+from pyopt.targets.jit.weights import Weights
 from pyopt.targets.llvm_ir import translate
 
 _NEVER_CALLED = 1
@@ -67,7 +69,10 @@ def compile_ir(text: str, level: int) -> bytes:
     module.verify()
     tuning = api.create_pipeline_tuning_options(level)
     tuning.slp_vectorization = tuning.loop_vectorization = level >= 2
-    builder = api.create_pass_builder(machine, tuning)
+    new_builder = partial(api.create_pass_builder, machine, tuning)
+    if level:
+        split_long_functions(api, module, new_builder)
+    builder = new_builder()
     builder.getModulePassManager().run(module, builder)
     code: bytes = machine.emit_object(module)
     return code
@@ -77,6 +82,7 @@ class Executable:
     """Machine code for a module. The addresses of `exports` are valid while this object lives.
 
     An external symbol is looked for in `libraries`, then the built-in runtime, then the process.
+    The module loses the elements of its large globals.
     """
 
     def __init__(
@@ -86,6 +92,7 @@ class Executable:
         _check_target(module)
         self._libraries = [_load_library(path) for path in libraries]
         linker = api.JITLibraryBuilder().add_current_process()
+        self._weights = Weights(module)
         text = translate(module, arrays_as_bytes=True)
         self._file_functions: list[str] = []
         for name, address in self._imports(module, "bfloat" in text).items():
@@ -130,6 +137,8 @@ class Executable:
         return dict.fromkeys(missing, _NEVER_CALLED) | found
 
     def _find(self, name: str) -> int | None:
+        if name in self._weights.addresses:
+            return self._weights.addresses[name]
         for library in self._libraries:
             if address := _symbol_address(library, name):
                 return address

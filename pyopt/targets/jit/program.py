@@ -15,7 +15,7 @@ from pyopt.targets.jit.thunks import Thunks
 
 
 class Program:
-    """Compiles `module`, which it adds to, so that `functions` can be called.
+    """Compiles `module`, which it changes, so that `functions` can be called.
 
     Its constructors run at once, and its destructors when it is closed or collected.
     """
