@@ -102,12 +102,13 @@ class BufferUses:
                         seen.add(value)
                         self.names.append(value)
 
-    def escape_reason(self) -> str:
-        """For a remark. Empty if it does not escape."""
-        if not self.escapes:
-            return ""
-        op = self.escapes[0].op
-        return f"it escapes through '{op.name}' at {place_of(op)}"
+
+def escape_reason(escapes: list[Use]) -> str:
+    """For a remark. Empty if there are none."""
+    if not escapes:
+        return ""
+    op = escapes[0].op
+    return f"it escapes through '{op.name}' at {place_of(op)}"
 
 
 def _escapes(use: Use, is_followed: bool) -> bool:

@@ -1,10 +1,11 @@
-from pyopt.analysis.buffer_uses import BufferUses, Steps
+from pyopt.analysis.calls import callees_first
 from pyopt.dialects import memref
 from pyopt.ir import Block, Operation
-from pyopt.ir.dominance import Dominance, post_order
+from pyopt.ir.dominance import Dominance
 from pyopt.ir.reports import remark_missed, remark_passed
-from pyopt.passes.bufferization._placement import common_block
+from pyopt.passes.bufferization._fates import Fate, Fates
 from pyopt.passes.registry import define_pass
+from pyopt.rewrite.regions import branching_regions
 from pyopt.spec.interfaces import Loop, RegionBranch
 
 
@@ -19,21 +20,25 @@ def buffer_hoisting(function: Operation) -> None:
           %a = memref.alloc()     =>    %r = scf.if %c {
           scf.yield %a                    scf.yield %a
     """
-    dominance = Dominance()
-    steps: Steps = {}
+    fates, repeating = Fates(), _blocks_in_cycles(function)
     for alloc in function.find_all(memref.Alloc):
         if alloc.parent is not function or not alloc.memref.block.is_entry:
-            _hoist(alloc, BufferUses(alloc.memref, steps=steps), dominance)
+            _hoist(alloc, fates.of(alloc.memref), fates.dominance, repeating)
 
 
-def _hoist(alloc: memref.Alloc, uses: BufferUses, dominance: Dominance) -> None:
-    home = alloc.memref.block
-    goal = common_block(uses, dominance)
+def _blocks_in_cycles(function: Operation) -> set[Block]:
+    blocks = [block for region in branching_regions(function.walk()) for block in region.blocks]
+    cycles = callees_first({block: block.successors for block in blocks})
+    return {b for cycle in cycles for b in cycle if len(cycle) > 1 or b in b.successors}
+
+
+def _hoist(alloc: memref.Alloc, fate: Fate, dominance: Dominance, repeating: set[Block]) -> None:
+    home, goal = alloc.memref.block, fate.block
     if goal is None or goal is home:
         return
-    block, obstacle = home, uses.escape_reason() or ("it is freed" if uses.frees else "")
+    block, obstacle = home, fate.obstacle_to_moving()
     while block is not goal and not obstacle:
-        above = _block_above(block, dominance)
+        above = None if block in repeating else _block_above(block, dominance)
         if any(size.block is block for size in alloc.operands):
             obstacle = "its size is computed in its block"
         elif above is None:
@@ -48,10 +53,9 @@ def _hoist(alloc: memref.Alloc, uses: BufferUses, dominance: Dominance) -> None:
 
 
 def _block_above(block: Block, dominance: Dominance) -> Block | None:
-    """The next dominator, if that runs at least as often."""
+    """The next dominator, unless that is outside a loop op."""
     assert block.region is not None
     if not block.is_entry:
-        repeats = block in post_order(list(block.successors))
-        return None if repeats else dominance.tree(block.region).parent.get(block)
+        return dominance.tree(block.region).parent.get(block)
     owner = block.parent
     return owner.block if isinstance(owner, RegionBranch) and not isinstance(owner, Loop) else None

@@ -1,9 +1,10 @@
-from pyopt.analysis.buffer_uses import BufferUses, Steps
+from pyopt.analysis.buffer_uses import escape_reason
 from pyopt.dialects import memref
 from pyopt.dialects.memref.allocation import AllocLike
 from pyopt.dialects.scf.parallel import ParallelLoop
 from pyopt.ir import Operation
 from pyopt.ir.reports import remark_missed, remark_passed
+from pyopt.passes.bufferization._fates import Fate, Fates
 from pyopt.passes.registry import define_pass
 from pyopt.spec.interfaces import Loop, RegionBranch
 
@@ -18,38 +19,37 @@ def buffer_loop_hoisting(function: Operation) -> None:
         scf.for ... {                   %a = memref.alloc()
           %a = memref.alloc()     =>    scf.for ... {
     """
-    steps: Steps = {}
+    fates = Fates()
     for cls in memref.Alloc, memref.Alloca:
         for alloc in function.find_all(cls):
             if isinstance(alloc.parent, Loop):
-                _hoist(alloc, BufferUses(alloc.memref, steps=steps))
+                _hoist(alloc, fates.of(alloc.memref))
 
 
-def _hoist(alloc: AllocLike, uses: BufferUses) -> None:
-    obstacle = uses.escape_reason() or _obstacle_to_freeing(alloc, uses)
+def _hoist(alloc: AllocLike, fate: Fate) -> None:
+    obstacle = escape_reason(fate.escapes) or _obstacle_to_freeing(alloc, fate)
     outermost: Operation = alloc
     while not obstacle and isinstance(outermost.parent, Loop):
-        obstacle = _obstacle(alloc, uses, outermost)
+        obstacle = _obstacle(alloc, fate, outermost)
         if not obstacle:
             outermost = outermost.parent
     if outermost is alloc:
         remark_missed(alloc, f"not hoisted: {obstacle}")
         return
     alloc.move_before(outermost)
-    for dealloc in uses.frees:
+    for dealloc in fate.frees:
         dealloc.move_after(outermost)
     remark_passed(alloc, "hoisted")
 
 
-def _obstacle_to_freeing(alloc: AllocLike, uses: BufferUses) -> str:
-    for op in uses.frees:
-        is_plain = isinstance(op, memref.Dealloc) and op.memref is alloc.memref
-        if not is_plain or op.block is not alloc.block:
-            return "it is freed in another block, or under another name"
-    return ""
+def _obstacle_to_freeing(alloc: AllocLike, fate: Fate) -> str:
+    are_plain = all(isinstance(op, memref.Dealloc) and op.block is alloc.block for op in fate.frees)
+    if are_plain and not fate.is_freed_later:
+        return ""
+    return "it is freed in another block, or under another name"
 
 
-def _obstacle(alloc: AllocLike, uses: BufferUses, inner: Operation) -> str:
+def _obstacle(alloc: AllocLike, fate: Fate, inner: Operation) -> str:
     """Why the buffer cannot leave the loop around `inner`."""
     loop, body = inner.parent, inner.region
     assert loop is not None and body is not None
@@ -57,6 +57,6 @@ def _obstacle(alloc: AllocLike, uses: BufferUses, inner: Operation) -> str:
         return "the loop is parallel"
     if any(size.block.region is body for size in alloc.operands):
         return "its size is computed in the loop"
-    if any(name in body.args or not body.encloses(name.block.region) for name in uses.names):
+    if fate.block is None or not body.encloses(fate.block.region):
         return "it outlives the iteration"
     return ""

@@ -1,6 +1,6 @@
 from typing import Annotated
 
-from pyopt.analysis.buffer_uses import BufferUses
+from pyopt.analysis.buffer_uses import BufferUses, escape_reason
 from pyopt.analysis.copies import Copies
 from pyopt.dialects import func, memref
 from pyopt.dialects.memref.builders import cast_if_needed
@@ -127,7 +127,7 @@ def _may_become(alloc: memref.Alloc, position: int, returns: list[func.Return]) 
     if uses.frees:
         obstacle = "it is freed"
     elif any(not isinstance(use.op, func.Call) for use in uses.escapes):
-        obstacle = uses.escape_reason()
+        obstacle = escape_reason(uses.escapes)
     elif block in later:
         obstacle = "it is allocated in a loop"
     elif any(op.operands[position] is not alloc.memref for op in reached):

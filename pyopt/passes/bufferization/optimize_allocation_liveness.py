@@ -1,9 +1,10 @@
-from pyopt.analysis.buffer_uses import BufferUses, is_heap_allocation
+from pyopt.analysis.buffer_uses import BufferUses, has_effect_on, is_heap_allocation
 from pyopt.analysis.copies import Copies
 from pyopt.ir import Operation, Use, Value
 from pyopt.ir.reports import place_of, remark_missed
 from pyopt.passes.bufferization._placement import last_in
 from pyopt.passes.registry import define_pass
+from pyopt.spec.effects import FREE
 
 
 @define_pass(on="func.func", title="OptimizeAllocationLivenessPass")
@@ -24,11 +25,10 @@ def optimize_allocation_liveness(function: Operation) -> None:
 
 
 def _free_early(buffer: Value, copies: Copies) -> None:
-    uses = BufferUses(buffer)
-    frees = [op for op in uses.frees if buffer in op.operands]
+    frees = [op for op in buffer.users if has_effect_on(op, buffer, FREE)]
     if len(frees) != 1 or frees[0].block is not buffer.block or frees[0].results:
         return
-    dealloc = frees[0]
+    dealloc, uses = frees[0], BufferUses(buffer)
     for use in uses.escapes:
         if _may_be_kept(use, copies, set()):
             where = f"'{use.op.name}' at {place_of(use.op)}"

@@ -1,6 +1,5 @@
 from typing import Annotated
 
-from pyopt.analysis.buffer_uses import BufferUses, Steps
 from pyopt.dialects import memref
 from pyopt.dialects.dlti.layout import index_width
 from pyopt.ir import (
@@ -14,10 +13,11 @@ from pyopt.ir import (
     traits,
 )
 from pyopt.ir.reports import remark_missed, remark_passed
+from pyopt.passes.bufferization._fates import Fate, Fates
 from pyopt.passes.options import AtLeast
 from pyopt.passes.registry import define_pass
 from pyopt.rewrite.rewriter import Rewriter
-from pyopt.spec.interfaces import Loop, RegionBranch, forwarded_uses
+from pyopt.spec.interfaces import Loop, RegionBranch
 
 MAX_BYTES_OVER_ITERATIONS = 1 << 20
 """Lowered code gives stack memory back only when the function returns."""
@@ -39,10 +39,12 @@ def promote_buffers_to_stack(
 
         %a = memref.alloc() : memref<4xf32>   =>   %a = memref.alloca() : memref<4xf32>
     """
-    steps: Steps = {}
+    fates = Fates()
     for alloc in function.find_all(memref.Alloc):
         size_limits = max_alloc_size_in_bytes, max_rank_of_allocated_memref
-        obstacle = _size_obstacle(alloc, *size_limits) or _lifetime_obstacle(alloc, steps)
+        obstacle = _size_obstacle(alloc, *size_limits) or _lifetime_obstacle(
+            alloc, fates.of(alloc.memref)
+        )
         if obstacle:
             remark_missed(alloc, f"not moved to the stack: {obstacle}")
         else:
@@ -84,15 +86,12 @@ def _bits(type: Type, op: Operation) -> int:
     return index_width(op) if type is index else bit_width(type)
 
 
-def _lifetime_obstacle(alloc: memref.Alloc, steps: Steps) -> str:
-    uses = BufferUses(alloc.memref, steps=steps)
-    if uses.frees or uses.escapes:
-        return uses.escape_reason() or "it is freed"
+def _lifetime_obstacle(alloc: memref.Alloc, fate: Fate) -> str:
+    if obstacle := fate.obstacle_to_moving():
+        return obstacle
     for owner in alloc.ancestors():
         if owner.has(traits.ALLOCATION_SCOPE):
-            ends = [use.op for use in uses.uses if use.op.next_op is None]
-            leaves = any(op.parent is owner and forwarded_uses(op) is not None for op in ends)
-            return f"it outlives its '{owner.name}'" if leaves else ""
+            return f"it outlives its '{owner.name}'" if owner in fate.scopes_left else ""
         if isinstance(owner, Loop) or not isinstance(owner, RegionBranch):
             return f"its '{owner.name}' does not end stack allocations"
     return ""

@@ -1,0 +1,26 @@
+"""Buffers that flow into one chain of merges share the work of following it."""
+
+import pytest
+
+import pyopt
+from pyopt.passes.bufferization import _fates
+
+
+def chain(length):
+    links = "".join(
+        f"""%r{n + 1} = scf.if %c -> memref<f32> {{
+          %a = memref.alloc() : memref<f32>
+          scf.yield %a : memref<f32>
+        }} else {{ scf.yield %r{n} : memref<f32> }}"""
+        for n in range(length)
+    )
+    return f"func.func @f(%c: i1, %r0: memref<f32>) {{ {links}\nreturn }}"
+
+
+@pytest.mark.parametrize("name", ["buffer-hoisting", "promote-buffers-to-stack"])
+def test_each_use_is_looked_at_once(name, monkeypatch):
+    module = pyopt.parse(chain(60))
+    visits, step = [], _fates.Step
+    monkeypatch.setattr(_fates, "Step", lambda use: visits.append(use) or step(use))
+    module.run(name)
+    assert len(visits) == 2 * 60 - 1
