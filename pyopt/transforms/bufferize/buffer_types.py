@@ -188,6 +188,8 @@ class BufferTypes:
             for argument in passed:
                 del self._assumed[argument]
             self._supposed, self._depth = supposed, depth
+        if len(types) < len(passed) and None in self._assumed.values():
+            raise _Circular  # they wait for the block arguments of a region around this one
         supposed.update(types)
         return types
 
