@@ -3,6 +3,7 @@
 import pytest
 from support.allocator import run_counted
 from support.execution import run_main
+from support.mixed_programs import MixedScope
 from support.tensor_programs import Program
 
 OPTIONS = [
@@ -39,4 +40,10 @@ def test_the_deallocation_pipeline_frees_everything(seed):
 @pytest.mark.parametrize("seed", range(200, 203))
 def test_lowering_alone_frees_everything(seed):
     program = Program(seed, 6)
+    assert run_counted(program.text) == (program.expected, 0)
+
+
+@pytest.mark.parametrize("seed", range(300, 306))
+def test_lowering_frees_everything_beside_branches_and_memrefs(seed):
+    program = Program(seed, 6, MixedScope)
     assert run_counted(program.text) == (program.expected, 0)

@@ -133,3 +133,81 @@ def test_a_function_with_a_loop_of_branches_still_gives_its_caller_a_buffer_to_f
       return
     }"""
     assert run_counted(text) == ("3\n", 0)
+
+
+def main_with(body, others=""):
+    """`body` makes the f32 %y from %t, a tensor of threes, and %m, its buffer."""
+    text = f"""{others}
+    func.func @main() {{
+      %x = arith.constant 3.0 : f32
+      %t = tensor.from_elements %x : T
+      {"%m = bufferization.to_buffer %t : T to M" if "%m" in body else ""}
+      {body}
+      vector.print %y : f32
+      return
+    }}"""
+    return text.replace(" T", " tensor<f32>").replace(" M", " memref<f32>")
+
+
+ADDRESS = """%a = memref.extract_aligned_pointer_as_index %m : M -> index
+    %i = arith.index_cast %a : index to i64
+    %p = llvm.inttoptr %i : i64 to !llvm.ptr
+    {}
+    %y = llvm.load %p : !llvm.ptr -> f32"""
+
+
+@pytest.mark.parametrize(
+    ("body", "others", "leaks"),
+    [
+        (ADDRESS.format(""), "", 0),
+        (ADDRESS.format("cf.br ^next\n^next:"), "", 1),
+        (
+            "%n = call @same(%m) : ( M) -> M\ncf.br ^next\n^next: %y = memref.load %n[] : M",
+            "func.func @same(%a: M) -> M { return %a : M }",
+            0,
+        ),
+        (
+            """%y = llvm.call @through(%x) : (f32) -> f32""",
+            """llvm.func @through(%x: f32) -> f32 {
+              %t = tensor.from_elements %x : T
+              %y = tensor.extract %t[] : T
+              llvm.return %y : f32
+            }""",
+            0,
+        ),
+        (
+            """%done, %later = async.execute -> !async.value< T> {
+              %u = math.absf %t : T
+              async.yield %u : T
+            }
+            %u = async.await %later : !async.value< T>
+            %y = tensor.extract %u[] : T""",
+            "",
+            0,
+        ),
+    ],
+)
+def test_a_buffer_lives_for_as_long_as_it_can_be_reached(body, others, leaks):
+    assert run_counted(main_with(body, others)) == ("3\n", leaks)
+
+
+def test_a_tensor_may_be_printed_and_then_used():
+    show = "call @printMemrefF32(%u) : (tensor<*xf32>) -> ()"
+    body = f"%u = tensor.cast %t : T to tensor<*xf32>\n{show}\n{show}\n%y = tensor.extract %t[] : T"
+    printed, leaks = run_counted(
+        main_with(body, "func.func private @printMemrefF32(tensor<*xf32>)")
+    )
+    assert (printed.count("[3]"), printed[-2:], leaks) == (2, "3\n", 0)
+
+
+def test_a_callee_that_overwrites_an_unranked_tensor_gets_a_copy():
+    negate = """func.func @negate(%u: tensor<*xf32>) -> T {
+      %t = tensor.cast %u : tensor<*xf32> to T
+      %r = arith.negf %t : T
+      return %r : T
+    }"""
+    body = """%u = tensor.cast %t : T to tensor<*xf32>
+      %r = call @negate(%u) : (tensor<*xf32>) -> T
+      %d = arith.subf %t, %r : T
+      %y = tensor.extract %d[] : T"""
+    assert run_counted(main_with(body, negate)) == ("6\n", 0)

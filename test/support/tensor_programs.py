@@ -30,6 +30,8 @@ def _replaced(array, start, part):
 class Scope:
     """A block that is being written, with the values that it may use."""
 
+    helpers = ""
+
     def __init__(self, program, outer=None):
         self.program, self.rng = program, program.rng
         self.depth = outer.depth + 1 if outer else 0
@@ -41,6 +43,9 @@ class Scope:
                 self.lines.append(f"%c{number} = arith.constant {number} : index")
                 self.steps.append(lambda env, n=number: env.update({f"%c{n}": n}))
             self.indices = [f"%c{number}" for number in range(SHORT)]
+
+    def inner(self):
+        return type(self)(self.program, self)
 
     def run(self, env):
         for step in self.steps:
@@ -93,13 +98,16 @@ class Scope:
         x = self.scalar()
         return self.define(f"arith.trunci {x} : i32 to i1", lambda env: env[x] & 1)
 
-    def grow(self, statements):
+    def statements(self):
         simple = [self.constant, self.filled, self.splat, self.select, self.reshaped, self.joined]
         simple += [self.insert, self.add, self.extract_slice, self.insert_slice, self.show] * 2
         simple += [self.update_slice, self.reverse, self.write_vector, self.copy, self.call]
         nested = [self.branch, self.switch, self.loop, self.loop, self.repeat, self.parallel]
+        return simple + (nested if self.depth < 2 else [])
+
+    def grow(self, statements):
         for _ in range(statements):
-            self.rng.choice(simple + (nested if self.depth < 2 else []))(self.size())
+            self.rng.choice(self.statements())(self.size())
 
     def constant(self, size):
         items = [self.rng.randrange(100) for _ in range(size)]
@@ -212,7 +220,7 @@ class Scope:
         return "\n".join(self.lines), run
 
     def _arms(self, sizes):
-        return [Scope(self.program, self).finish(sizes, "scf.yield") for _ in range(2)]
+        return [self.inner().finish(sizes, "scf.yield") for _ in range(2)]
 
     def branch(self, size):
         c, sizes = self.condition(), self.sizes()
@@ -229,7 +237,7 @@ class Scope:
         self.define_all(sizes, text, lambda env: (run_case if env[i] == 1 else run_other)(env))
 
     def loop(self, size):
-        sizes, body, i = self.sizes(), Scope(self.program, self), self.program.name()
+        sizes, body, i = self.sizes(), self.inner(), self.program.name()
         inits, carried = [self.tensor(n) for n in sizes], body.arguments(sizes)
         body.indices.append(i)
         is_affine, end = self.rng.random() < 0.3, self.index()
@@ -251,7 +259,7 @@ class Scope:
 
     def repeat(self, size):
         """An scf.while that goes round twice. Its counter is a buffer."""
-        sizes, before, after = self.sizes(), Scope(self.program, self), Scope(self.program, self)
+        sizes, before, after = self.sizes(), self.inner(), self.inner()
         inits = [self.tensor(n) for n in sizes]
         first, second = before.arguments(sizes), after.arguments(sizes)
         cell, old, new, more = (self.program.name() for _ in range(4))
@@ -281,7 +289,7 @@ class Scope:
 
     def parallel(self, size):
         """Each of two threads updates its half of a shared tensor."""
-        init, body = self.tensor(LONG), Scope(self.program, self)
+        init, body = self.tensor(LONG), self.inner()
         i, shared = self.program.name(), self.program.name()
         start = body.define(f"arith.muli {i}, %c4 : index", lambda env: env[i] * SHORT)
         body.extract_slice(SHORT, shared, start)
@@ -318,12 +326,12 @@ class Scope:
 class Program:
     """`text` prints `expected` when its `main` runs."""
 
-    def __init__(self, seed, statements=14):
+    def __init__(self, seed, statements=14, scope=Scope):
         self.rng, self.numbers = random.Random(seed), count()
-        self.callees, self.printed, self.text = [], [], ""
+        self.callees, self.printed, self.text = [], [], scope.helpers
         for number in range(self.rng.randint(0, 3)):
-            self._add_callee(f"callee{number}")
-        main = Scope(self)
+            self._add_callee(f"callee{number}", scope(self))
+        main = scope(self)
         main.grow(statements)
         for _ in range(3):
             main.show(main.size())
@@ -334,9 +342,8 @@ class Program:
     def name(self):
         return f"%v{next(self.numbers)}"
 
-    def _add_callee(self, name):
+    def _add_callee(self, name, body):
         """It may return an argument, a constant, or one value twice."""
-        body = Scope(self)
         inputs, outputs = body.sizes()[:2], body.sizes()
         arguments = body.arguments(inputs)
         text, run = body.finish(outputs, "return")

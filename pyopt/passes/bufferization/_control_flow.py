@@ -18,8 +18,8 @@ def has_unknown_regions(op: Operation) -> bool:
     return (count > 1 or (count == 1 and bool(op.results))) and not isinstance(op, RegionBranch)
 
 
-def blocks_in_order(region: Region, function: Operation) -> list[Block]:
-    """Each reachable block after those that lead to it. A cycle is an error.
+def blocks_in_order(region: Region, function: Operation, allow_cycles: bool = False) -> list[Block]:
+    """Each reachable block after those that lead to it, other than round a cycle.
 
     The unreachable ones follow if they pass on buffers, as those need flags to stay valid.
     """
@@ -28,7 +28,7 @@ def blocks_in_order(region: Region, function: Operation) -> list[Block]:
     order = post_order(region.blocks[:1])
     finished: set[Block] = set()
     for block in order:
-        if not finished.issuperset(block.successors):
+        if not (allow_cycles or finished.issuperset(block.successors)):
             raise function.plain_error("Only structured control-flow loops are supported.")
         finished.add(block)
     unreachable = [block for block in region.blocks if block not in finished]

@@ -10,7 +10,7 @@ from pyopt.passes.registry import define_pass
 from pyopt.rewrite.conversion.casts import CAST
 from pyopt.rewrite.regions import branching_regions, erase_unreachable_blocks
 from pyopt.rewrite.rewriter import Rewriter
-from pyopt.transforms.bufferize.model import has_tensors
+from pyopt.transforms.bufferize.model import has_tensors, runs_later
 
 
 class Stage(NamedTuple):
@@ -26,6 +26,7 @@ STAGES = (
     Stage("async gpu", "convert-gpu-to-cpu"),
     Stage("bufferization.dealloc", "bufferization-lower-deallocations"),
     Stage("bufferization.clone", "convert-bufferization-to-memref"),
+    Stage("linalg.softmax", "expand-tensor-ops"),
     Stage("linalg", "convert-linalg-to-loops"),
     Stage("affine.vector_load affine.vector_store", "lower-affine"),
     Stage("vector", "expand-vector-ops"),
@@ -58,7 +59,7 @@ def lower_to_llvm(module: Operation) -> None:
         func.func @f(...) { linalg.matmul ... }   =>   llvm.func @f(...) { loops, as branches }
     """
     if any(map(has_tensors, module.walk())):
-        run_passes(module, "bufferize-program", verify_each=False)
+        _bufferize(module)
     if any(map(_has_specifier, module.walk())):
         run_passes(module, "sparse-buffer-rewrite,sparse-storage-specifier-to-llvm", False)
     _prepare(module)
@@ -74,6 +75,14 @@ def lower_to_llvm(module: Operation) -> None:
     _refuse_leftovers(module, present)
     if may_go_backwards:
         _allow_negative_strides(module)
+
+
+def _bufferize(module: Operation) -> None:
+    from pyopt.passes.bufferization.bufferize_program import bufferize_program
+
+    if any(map(runs_later, module.walk())):  # in sequence, its buffers have an end
+        run_passes(module, "convert-gpu-to-cpu", verify_each=False)
+    bufferize_program(module)  # called, so that its remarks count as this pass's
 
 
 def _prepare(module: Operation) -> None:

@@ -104,7 +104,8 @@ class Analysis:
                 )
             if may_conflict:
                 for access in site.accesses:
-                    self._check_pinned_writes(access, checked)
+                    if access.in_place or self.options.like_mlir_opt:
+                        self._check_pinned_writes(access, checked)
 
     def _check_pinned_writes(self, access: Access, checked: set[AliasSet]) -> None:
         sets = self.sets

@@ -13,7 +13,10 @@ DYNAMIC_LAYOUT: Final = "fully-dynamic-layout-map"
 
 
 class Options:
-    """`--one-shot-bufferize` explains each. Ops that `op_filter` refuses count as unknown ops."""
+    """`--one-shot-bufferize` explains each. Ops that `op_filter` refuses count as unknown ops.
+
+    With `like_mlir_opt` false, it does not copy or refuse merely because mlir-opt does.
+    """
 
     def __init__(
         self,
@@ -36,6 +39,7 @@ class Options:
         analysis_only: bool = False,
         print_conflicts: bool = False,
         dump_alias_sets: bool = False,
+        like_mlir_opt: bool = True,
     ) -> None:
         self.function_boundaries = function_boundaries
         self.allow_unknown_ops = allow_unknown_ops
@@ -56,6 +60,7 @@ class Options:
         self.analysis_only = analysis_only
         self.print_conflicts = print_conflicts
         self.dump_alias_sets = dump_alias_sets
+        self.like_mlir_opt = like_mlir_opt
 
     def allows(self, op: Operation) -> bool:
         dialect, op_filter = op.info.dialect, self.op_filter

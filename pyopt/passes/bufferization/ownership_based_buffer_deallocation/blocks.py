@@ -28,14 +28,12 @@ from pyopt.spec.effects import ALLOCATE, FREE, Effect, own_effects
 from pyopt.spec.interfaces import Branch, Call, RegionBranch, forwarded_uses
 from pyopt.spec.mixed import constant_int
 
-MANUAL = "bufferization.manual_deallocation"
-
 
 def free_buffers(function: Operation, boundaries: Boundaries) -> None:
-    assert isinstance(function, func.Func)
     state = _Function(function, boundaries)
     state.visit(function.regions[0])
     if state.returns_ownership:
+        assert isinstance(function, func.Func)
         outputs = list(function.output_types)
         flags = [i1 for type in outputs if isinstance(type, MemRefType)]
         attrs = function.output_attrs + [{} for _ in flags]
@@ -47,6 +45,7 @@ class _Function:
     def __init__(self, op: Operation, boundaries: Boundaries) -> None:
         self.op = op
         self.boundaries = boundaries
+        self.is_strict: bool = boundaries.is_strict
         self.returns_ownership = boundaries.returns_ownership(op)
         self.kept = kept_in_memory(op)
         self.liveness = Liveness(is_buffer)
@@ -56,7 +55,7 @@ class _Function:
         self._positions: dict[Operation, int] = {}
 
     def visit(self, region: Region) -> None:
-        for block in blocks_in_order(region, self.op):
+        for block in blocks_in_order(region, self.op, not self.is_strict):
             ops = block.ops
             for op in ops:
                 if op.info.name != "vector.mask":  # its region has room for no other op
@@ -125,18 +124,29 @@ class _BlockOwner:
         if isinstance(op, Call):
             self._visit_call(op)
         elif not op.info.traits & NO_EFFECTS or op.regions:
-            effects = _checked_effects(op)
+            effects = _checked_effects(op) if self.function.is_strict else self._any_effects(op)
             if isinstance(op, RegionBranch):
                 self._visit_regions(op)
             for effect in effects:
                 if effect.value is not None and is_buffer(effect.value):
-                    if effect.kind == FREE:
+                    if effect.kind == FREE and self.function.is_strict:
                         self._visit_free(op, effect.value)
                     elif effect.kind == ALLOCATE:
                         self._visit_allocation(op, effect.value)
         for result in op.results:
             if is_buffer(result) and result not in self.flags:
                 self.flags[result] = self._inherited_flag(op, result)
+
+    def _any_effects(self, op: Operation) -> list[Effect]:
+        """An op with unknown effects borrows the buffers that it takes, and may give any."""
+        given = buffers_among(op.results)
+        if given and has_unknown_regions(op):
+            raise op.plain_error(UNKNOWN_REGIONS)
+        effects = own_effects(op)
+        if effects is None and not op.regions:
+            for buffer in given:
+                self.flags[buffer] = None
+        return effects or []
 
     def _visit_call(self, op: Operation) -> None:
         boundaries = self.function.boundaries
@@ -146,7 +156,7 @@ class _BlockOwner:
         else:
             flags = [constant(Builder(op), boundaries.callers_own, i1)] * len(buffers)
         for buffer, flag in zip(buffers, flags, strict=True):
-            if MANUAL in op.attrs or self._is_kept(op, buffer):
+            if self._is_kept(op, buffer):
                 self.flags[buffer] = self._flag_at_start(op, False)
             else:
                 self._own(buffer, flag)
@@ -163,18 +173,20 @@ class _BlockOwner:
             self._own(buffer, flag)
 
     def _visit_allocation(self, op: Operation, buffer: Value) -> None:
-        if isinstance(op, memref.Alloca) or MANUAL in op.attrs or self._is_kept(op, buffer):
+        if isinstance(op, memref.Alloca) or self._is_kept(op, buffer):
             self.flags[buffer] = self._flag_at_start(op, False)
         else:
             self._own(buffer, self._flag_at_start(op, True))
 
     def _is_kept(self, op: Operation, buffer: Value) -> bool:
+        if self.function.boundaries.is_manual(op, buffer):
+            return True
         if buffer in self.function.kept:
             remark_missed(op, "not freed: it is stored in memory that may outlive its block")
         return buffer in self.function.kept
 
     def _visit_free(self, op: Operation, buffer: Value) -> None:
-        if MANUAL not in op.attrs:
+        if not self.function.boundaries.is_manual(op, buffer):
             raise op.plain_error("memory free side-effect on MemRef value not supported!")
         flag = self.flags.get(buffer)
         if flag is not None:
@@ -197,6 +209,8 @@ class _BlockOwner:
         b = Builder(op)
         if isinstance(op, cf.CondBr):
             self._leave_by_either(op, b)
+        elif isinstance(op, cf.Switch) and not self.function.is_strict:
+            self._leave_by_switch(op, b)
         elif len(op.successors) > 1:
             if buffers_among(op.operands):
                 raise op.plain_error("Terminators with more than one successor are not supported!")
@@ -213,9 +227,9 @@ class _BlockOwner:
             raise op.plain_error("only supported when operand is not a MemRef")
         parent = self.block.parent
         must_own = parent is self.function.op and not self.function.returns_ownership
-        if must_own and self.function.boundaries.callers_own:
+        if must_own:
             for use in uses:
-                if is_buffer(use.value):
+                if is_buffer(use.value) and self.function.boundaries.caller_owns(use.index):
                     use.set(self._owned_version(b, use.value))
         retained = buffers_among(op.operands)
         if retained or self.to_free:
@@ -251,6 +265,23 @@ class _BlockOwner:
         for buffer, flag in self._leave_by(op, 1, b, bases, if_not).items():
             if buffer in first:
                 self.flags[buffer] = b.value(arith.Select, taken, first[buffer], flag)
+
+    def _leave_by_switch(self, op: cf.Switch, b: Builder) -> None:
+        """As `_leave_by_either`. The deallocs of the ways not taken give false flags."""
+        bases, conditions = self._base_buffers(b), self._conditions()
+        cases = op.cases
+        chosen = constant(b, 0)
+        for position in range(len(cases), 0, -1):
+            case = constant(b, cases[position - 1][0], op.flag.type)
+            matches = b.value(arith.CmpI, op.flag, case, predicate="eq")
+            chosen = b.value(arith.Select, matches, constant(b, position), chosen)
+        owned: dict[Value, Value] = {}
+        for position in range(len(op.successors)):
+            taken = b.value(arith.CmpI, chosen, constant(b, position), predicate="eq")
+            if_taken = [b.value(arith.AndI, flag, taken) for flag in conditions]
+            for buffer, flag in self._leave_by(op, position, b, bases, if_taken).items():
+                owned[buffer] = b.value(arith.OrI, owned[buffer], flag) if buffer in owned else flag
+        self.flags.update(owned)
 
     def _conditions(self) -> list[Value]:
         return [flag for buffer in self.to_free if (flag := self.flags[buffer]) is not None]

@@ -4,14 +4,18 @@ from __future__ import annotations
 
 from pyopt.analysis.copies import Copies
 from pyopt.dialects import func
+from pyopt.dialects.bufferization.attributes import MANUAL_DEALLOCATION
 from pyopt.ir.clone import clone_op
-from pyopt.ir.core import Operation
+from pyopt.ir.core import Operation, Value
 from pyopt.ir.reports import remark_passed
 from pyopt.ir.symbols import SymbolTables, nearest_symbol_table, symbol_uses, symbol_visibility
 
 
 class Boundaries:
     """Without `callers_own`, a function returns buffers as they are, and no caller frees them."""
+
+    is_strict = True
+    """Whether to refuse all that mlir-opt does: cycles, switches, frees and unknown effects."""
 
     def __init__(self, root: Operation, dynamic: bool, callers_own: bool = True) -> None:
         self.callers_own = callers_own
@@ -40,6 +44,13 @@ class Boundaries:
                     user.update(callee=twin.sym_name)
             function = twin
         self._sharing.add(function)
+
+    def is_manual(self, op: Operation, buffer: Value) -> bool:
+        """Whether a buffer that `op` makes is left for the program to free."""
+        return MANUAL_DEALLOCATION in op.attrs
+
+    def caller_owns(self, position: int) -> bool:
+        return self.callers_own
 
     def returns_ownership(self, function: Operation | None) -> bool:
         if not isinstance(function, func.Func) or function.is_declaration:

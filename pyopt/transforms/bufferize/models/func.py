@@ -80,8 +80,9 @@ class Call(Model[func.Call]):
         results = [op.results[number] for number in aliasing]
         reads, writes = position in summary.read, position in summary.written
         access = Access(reads, writes, results, SAME if is_same else OVERLAPS)
-        if op.callee.startswith(_RUNTIME_PRINTERS):
-            access.nominal = callee_of(op, flow.context).is_declaration
+        if op.callee.startswith(_RUNTIME_PRINTERS) and callee_of(op, flow.context).is_declaration:
+            access.nominal = True
+            access.writes = writes and flow.context.options.like_mlir_opt
         return access
 
     def is_writable(self, op: func.Call, value: Value, flow: Flow) -> bool:
