@@ -1,93 +1,118 @@
-"""Times whole processes of pyopt beside mlir-opt 22 and xdsl-opt, in one run.
+"""Times whole processes of pyopt beside mlir-opt 22, and adds the figures to a JSON file.
 
-    python benchmark/run.py [--only REGEX] [--runs N] [--xdsl PATH] [--shared FOLDER]
+    python benchmark/run.py [--only REGEX] [--sizes SIZE,...] [--inputs FOLDER] [--results FILE]
 
-Run it with the Python of a compiled installation. It needs Debian's mlir-22-tools, and the folder
-with `big-input` and `programs/`. It prints the table in docs/performance.md.
+Run it on Linux with the Python of a compiled installation. It needs Debian's mlir-22-tools and
+mlir-19-tools, and the folder with `big-input`, `conformance/` and `programs/`.
+`report.py` turns the file into the tables and the chart of docs/performance.md.
 """
 
 import argparse
-import os
+import json
 import re
 import shlex
-import statistics
-import subprocess
 import sys
 import sysconfig
-import tempfile
-import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from workloads import WORKLOADS, Inputs
+import inputs
+from measuring import measure
+from workloads import GROUPS, Workload
 
-PYOPT = str(Path(sysconfig.get_path("scripts"), "pyopt"))
-
-
-def run_once(command):
-    """(seconds, peak megabytes), or None if the command fails."""
-    start = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    return None if status else (time.perf_counter() - start, usage.ru_maxrss / 1024)
+SCRIPTS = Path(sysconfig.get_path("scripts"))
+PYOPT = str(SCRIPTS / "pyopt")
+RUNTIME = "/usr/lib/llvm-22/lib/libmlir_c_runner_utils.so.22.1"
+API = "import pyopt, sys; m = pyopt.read(sys.argv[1]); m.run(sys.argv[2]); print(m)"
+BUILD = Path(__file__).parents[1] / "build"
 
 
-def measure(commands, runs):
-    """The median of each command. They take turns, so that a busy moment slows them all."""
-    samples = [[] for _ in commands]
-    started = time.perf_counter()
-    for turn in range(runs + 1):
-        for command, taken in zip(commands, samples, strict=True):
-            taken.append(run_once(command))
-        if turn and time.perf_counter() - started > 15:
-            break
-    return [
-        None if None in taken else tuple(map(statistics.median, zip(*taken[1:], strict=True)))
-        for taken in samples
-    ]
+def title(workload: Workload, size: str) -> str:
+    if size == "single":
+        return workload.name
+    return (
+        f"{workload.name}, {workload.material.name} {f'{int(size):,}' if size.isdigit() else size}"
+    )
 
 
-def milliseconds(result):
-    return "fails" if result is None else f"{result[0] * 1000:,.0f}"
+def commands(workload: Workload, path: Path, xdsl: str | None) -> dict[str, list]:
+    flags = shlex.split(workload.flags)
+    ours = (
+        [sys.executable, "-P", "-c", API] if workload.tool == "api" else [SCRIPTS / workload.tool]
+    )
+    their_path = path.with_suffix(".19") if workload.peer == "mlir-opt-19" else path
+    theirs = [workload.peer, str(their_path), *(shlex.split(workload.peer_flags) or flags)]
+    found = {"pyopt": [*ours, path, *flags]}
+    if workload.tool == "pyopt-run":
+        options = [*flags, "--entry-point-result=void"]
+        runner = shlex.join(["mlir-runner-22", *options, f"--shared-libs={RUNTIME}"])
+        found["pyopt"] = [*ours, path, *options]
+        theirs = ["bash", "-o", "pipefail", "-c", f"{shlex.join(theirs)} | {runner}"]
+    if workload.peer:
+        found["peer"] = theirs
+    if xdsl and workload.name == "round trip":
+        found["xdsl"] = [xdsl, path]
+    return found
 
 
-def main():
+def in_words(figures: dict | str) -> str:
+    if isinstance(figures, str):
+        return f"{figures:>33}"
+    return "{seconds:7.3f} s {cpu_seconds:7.3f} s CPU {megabytes:6.0f} MB".format(**figures)
+
+
+def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--only", default="", help="a regular expression for the workloads' names")
-    parser.add_argument("--runs", type=int, default=9)
-    parser.add_argument("--xdsl", help="the xdsl-opt command; without it, xDSL is left out")
-    parser.add_argument("--shared", type=Path, default=Path(__file__).parents[2] / "shared")
-    options = parser.parse_args()
-    print(subprocess.check_output([PYOPT, "--version"], text=True), file=sys.stderr)
-    print("| workload | pyopt, ms | mlir-opt, ms | time ratio | memory ratio | xdsl-opt, ms |")
-    print("| --- | ---: | ---: | ---: | ---: | ---: |")
-    with tempfile.TemporaryDirectory() as folder:
-        inputs = Inputs(options.shared, Path(folder))
-        for workload in (w for w in WORKLOADS if re.search(options.only, w.name)):
-            path = inputs.path(workload.input)
-            commands = [
-                [PYOPT, path, *shlex.split(workload.flags)],
-                ["mlir-opt-22", path, *shlex.split(workload.mlir_opt_flags or workload.flags)],
-            ]
-            ours, theirs, *_ = [*measure(commands[: 1 + workload.peer], options.runs), None]
-            ratios = (
-                [f"{a / b:.2f}" for a, b in zip(ours, theirs, strict=True)]
-                if ours and theirs
-                else ["", ""]
-            )
-            xdsl = (
-                milliseconds(run_once([options.xdsl, path]))
-                if options.xdsl and workload.xdsl
-                else ""
-            )
-            cells = [
-                workload.name,
-                milliseconds(ours),
-                milliseconds(theirs) if workload.peer else "",
-                *ratios,
-                xdsl,
-            ]
-            print(f"| {' | '.join(cells)} |", flush=True)
+    add = parser.add_argument
+    add("--only", default="", help="a regular expression for titles, such as 'unroll by 8, affine'")
+    add(
+        "--sizes",
+        default="small,50000,500000,function,single",
+        help="any of these, other numbers of lines, or functionLINES (default: %(default)s)",
+    )
+    add("--runs", type=int, default=7, help="the most runs of one command")
+    add("--budget", type=float, default=1, help="seconds after which a workload is not repeated")
+    add("--limit", type=float, default=40, help="seconds after which a process is stopped")
+    add("--xdsl", help="the xdsl-opt command, to time its round trips too")
+    add("--shared", type=Path, default=Path(__file__).parents[2] / "shared")
+    add("--inputs", type=Path, default=BUILD / "inputs", help="where the inputs are kept")
+    add("--results", type=Path, default=BUILD / "benchmark.json")
+    add(
+        "--commands",
+        action="store_true",
+        help="make the inputs and print the commands; time nothing",
+    )
+    return parser.parse_args()
+
+
+def main() -> None:
+    options = parse_options()
+    for folder in (options.inputs, options.results.parent):
+        folder.mkdir(parents=True, exist_ok=True)
+    results = json.loads(options.results.read_text()) if options.results.exists() else {}
+    jobs = [
+        (workload, size)
+        for workloads in GROUPS.values()
+        for workload in workloads
+        for size in options.sizes.split(",")
+        if (size == "single") == isinstance(workload.material, str)
+        and re.search(options.only, title(workload, size))
+    ]
+    # Linux starts a child's peak memory at its parent's, so another process makes the inputs.
+    with ProcessPoolExecutor(1) as maker:
+        for workload, size in jobs:
+            name = title(workload, size)
+            path = inputs.path_of(options.shared, options.inputs, workload, size)
+            if not path.exists():
+                maker.submit(inputs.make, options.shared, path, workload, size).result()
+            tools = commands(workload, path, options.xdsl)
+            if options.commands:
+                print(f"# {name}", *(shlex.join(map(str, c)) for c in tools.values()), sep="\n")
+                continue
+            figures = measure(list(tools.values()), options.runs, options.limit, options.budget)
+            results[name] = dict(zip(tools, figures, strict=True))
+            options.results.write_text(json.dumps(results, indent=1))
+            print(f"{name:62}", *map(in_words, figures), sep=" | ", flush=True)
 
 
 if __name__ == "__main__":

@@ -131,7 +131,7 @@ def main():
             times = (
                 f"{ours[0]:.1f} | {other[0]:.1f} | {ours[0] / other[0]:.2f} | {reference[0]:.1f}"
             )
-            compiling = f"{lowering[0][0] / lowering[1][0]:.1f}"
+            compiling = f"{lowering[0]['seconds'] / lowering[1]['seconds']:.1f}"
             print(f"| {name} | {times} | {'yes' if same else 'no'} | {compiling} |", flush=True)
 
 

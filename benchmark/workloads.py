@@ -1,21 +1,36 @@
-"""What the benchmark runs, and on which inputs."""
+"""What the benchmark runs, and on which material."""
 
-import random
-import subprocess
-import sys
 from typing import NamedTuple
+
+
+class Material(NamedTuple):
+    """Real programs, from which inputs of any size are joined."""
+
+    name: str
+    sources: str = ""  # globs of conformance suites or programs; by default, `big-input NAME`
+    prepare: str = ""  # the earlier passes, which mlir-opt runs
+    small: str = ""  # where the small file comes from, if not from the sources
+    function: str = "func.func"  # the op whose bodies make up the large function
+
+    def after(self, name: str, flags: str, function: str = "func.func") -> "Material":
+        return Material(name, self.sources, f"{self.prepare} {flags}", function=function)
 
 
 class Workload(NamedTuple):
     name: str
-    input: str
+    material: Material | str  # a string names one input, in programs/ or in synthetic.py
     flags: str = ""
-    mlir_opt_flags: str = ""  # where mlir-opt spells them differently
-    xdsl: bool = False
-    peer: bool = True  # false where mlir-opt takes minutes
+    peer_flags: str = ""  # where mlir-opt spells them differently
+    peer: str = "mlir-opt-22"
+    tool: str = "pyopt"
+    shrink: int = 1  # divides the sizes, where the work multiplies the lines or ends in LLVM
 
 
-def on_functions(name):
+def of_pass(material: Material, flag: str, **options) -> Workload:
+    return Workload(flag.partition("=")[0], material, f"--'{flag}'", **options)
+
+
+def on_functions(name: str) -> str:
     return f"--pass-pipeline='builtin.module(func.func({name}))'"
 
 
@@ -24,159 +39,192 @@ UNROLL = (
     on_functions("affine-loop-unroll{unroll-factor=8}"),
 )
 CLEAN_UP = "--canonicalize --cse"
-BUFFERIZE = "--one-shot-bufferize=bufferize-function-boundaries --buffer-deallocation-pipeline"
+ONE_SHOT = "--one-shot-bufferize=bufferize-function-boundaries"
+BUFFERIZE = f"{ONE_SHOT} --buffer-deallocation-pipeline"
 LOWER = (
     "--lower-affine --convert-scf-to-cf --expand-strided-metadata --finalize-memref-to-llvm"
     " --convert-math-to-llvm --convert-arith-to-llvm --convert-func-to-llvm --convert-cf-to-llvm"
     " --reconcile-unrealized-casts"
 )
-AFFINE_PASSES = [
-    ("--affine-data-copy-generate=generate-dma=false",),
-    ("--affine-expand-index-ops",),
-    ("--affine-loop-coalescing",),
-    ("--affine-loop-fusion",),
-    ("--affine-loop-invariant-code-motion",),
-    ("--affine-loop-normalize=promote-single-iter=true",),
-    ("--affine-loop-tile=tile-size=32",),
-    ("--affine-loop-unroll-jam", on_functions("affine-loop-unroll-jam")),
-    ("--affine-parallelize",),
-    ("--affine-pipeline-data-transfer",),
-    ("--affine-scalrep",),
-    ("--affine-simplify-structures",),
-    ("--affine-super-vectorize=virtual-vector-size=8",),
-]
+LOWER_PROGRAM = (
+    "--convert-linalg-to-loops --convert-vector-to-scf --expand-strided-metadata --lower-affine"
+    " --convert-scf-to-cf --convert-vector-to-llvm --convert-to-llvm --reconcile-unrealized-casts"
+)
 
-WORKLOADS = [
-    Workload("round trip, gemm", "programs/polybench/gemm.mlir", xdsl=True),
-    Workload("unroll by 8, gemm", "programs/polybench/gemm.mlir", *UNROLL),
-    Workload("unroll by 8, cholesky", "programs/polybench/cholesky.mlir", *UNROLL),
-    Workload("round trip, affine 50,000", "affine 50000", xdsl=True),
-    Workload("round trip, affine 500,000", "affine 500000"),
-    Workload("unroll by 8, affine 50,000", "affine 50000", *UNROLL),
-    Workload("unroll by 8, affine 500,000", "affine 500000", *UNROLL),
-    Workload("round trip, tensor 50,000", "tensor 50000"),
-    Workload("round trip, DeepSeek", "programs/models/deepseek-decode-memref.mlir"),
-    Workload("round trip, 200 MB of hex", "hex weights"),
-    Workload("round trip, 200 MB of resources", "resource weights"),
-    Workload("canonicalize and cse, tensor 50,000", "tensor 50000", CLEAN_UP),
-    Workload("canonicalize and cse, ResNet-50", "programs/models/resnet50-linalg.mlir", CLEAN_UP),
-    Workload(
-        "canonicalize and cse, DeepSeek", "programs/models/deepseek-decode-memref.mlir", CLEAN_UP
-    ),
-    Workload("bufferize and deallocate, tensor 50,000", "tensor 50000", BUFFERIZE),
-    Workload(
-        "bufferize and deallocate, ResNet-50", "programs/models/resnet50-linalg.mlir", BUFFERIZE
-    ),
-    Workload(
-        "bufferize, a chain of 2,000",
-        "chain 2000",
-        "--one-shot-bufferize=bufferize-function-boundaries",
-        peer=False,
-    ),
-    Workload(
-        "bufferize, a chain of 20,000",
-        "chain 20000",
-        "--one-shot-bufferize=bufferize-function-boundaries",
-        peer=False,
-    ),
-    Workload("sparsifier, one kernel", "spmv 1", "--sparsifier"),
-    Workload("outline, 2,000 launches", "launches 2000", "--gpu-kernel-outlining"),
-    Workload(
-        "outline and lower to NVVM, 2,000 launches",
-        "launches 2000",
-        "--gpu-kernel-outlining --convert-gpu-to-nvvm",
-    ),
-    Workload("lower to LLVM, gemm", "programs/polybench/gemm.mlir", LOWER),
-    Workload("lower to LLVM, affine 50,000", "affine 50000", LOWER),
-    *(
-        Workload(f"{flags[0][2:].partition('=')[0]}, affine 50,000", "affine 50000", *flags)
-        for flags in AFFINE_PASSES
-    ),
-]
+AFFINE = Material("affine", small="polybench/gemm")
+TENSOR = Material("tensor", small="real/buffer")
+REAL = Material("real", "real/core real/syntax")
+LOOPS = Material("loops", "polybench/* real/affine affine/*")
+INDEXING = Material("indexing", "affine/* core/canonicalize-affine")
+TRANSFERS = LOOPS.after("transfers", "--affine-data-copy-generate=generate-dma=true")
+STRUCTURED = LOOPS.after("scf", "--lower-affine")
+BRANCHES = STRUCTURED.after("cf", "--convert-scf-to-cf")
+CASTS = BRANCHES.after(
+    "casts", "--finalize-memref-to-llvm --convert-arith-to-llvm --convert-cf-to-llvm"
+)
+CALLS = Material("calls", "polybench/* real/core run/scalar run/vector core/inline")
+SYMBOLS = Material(
+    "symbols", "real/core run/* core/symbol-dce", "--inline --symbol-privatize=exclude=main"
+)
+VECTORS = Material("vectors", "run/vector real/llvm llvm/convert-vector-to-*")
+VIEWS = Material("views", "real/llvm real/buffer llvm/expand-strided-metadata", ONE_SHOT)
+PROGRAMS = Material("programs", "run/scalar run/vector run/linalg")
 
+TENSORS = Material("tensors", "real/buffer buffer/*")
+BUFFERS = TENSORS.after("buffers", ONE_SHOT)
+OWNED = BUFFERS.after("owned", "--ownership-based-buffer-deallocation --canonicalize")
+FREED = TENSORS.after("freed", BUFFERIZE)
+PRIVATE = BUFFERS.after("private", "--symbol-privatize")
+HALF_BUFFERIZED = Material("half-bufferized", "buffer/finalizing-bufferize")
+ALLOCATIONS = Material("allocations", "buffer/buffer-* real/affine real/llvm")
 
-def write_weights(file, kind):
-    """A hundred constants of a million bytes each."""
-    rng = random.Random(0)
-    type = "tensor<250000xf32>"
-    file.write("func.func @weights() {\n")
-    for n in range(100):
-        value = (
-            f'dense<"0x{rng.randbytes(10**6).hex()}">' if kind == "hex" else f"dense_resource<w{n}>"
-        )
-        file.write(f"  %{n} = arith.constant {value} : {type}\n")
-    file.write("  return\n}\n")
-    if kind == "resource":
-        file.write("{-# dialect_resources: { builtin: {\n")
-        for n in range(100):
-            file.write(f'{"," if n else ""} w{n}: "0x04000000{rng.randbytes(10**6).hex()}"\n')
-        file.write("} } #-}\n")
+LINALG = Material("linalg", "real/linalg real/gpu linalg/*", ONE_SHOT)
+PARALLEL = LINALG.after("parallel", "--convert-linalg-to-parallel-loops")
+MAPPED = PARALLEL.after("mapped", "--gpu-map-parallel-loops")
+LAUNCHES = MAPPED.after("launches", "--convert-parallel-loops-to-gpu --lower-affine")
+OUTLINED = LAUNCHES.after("outlined", "--gpu-kernel-outlining")
+KERNELS = OUTLINED.after("kernels", "--convert-scf-to-cf", "gpu.func")
+NVVM = KERNELS.after(
+    "nvvm", "--convert-gpu-to-nvvm --reconcile-unrealized-casts --nvvm-attach-target", "llvm.func"
+)
+BARRIERS = Material("barriers", "gpu/* real/gpu")
 
+SPARSE = Material("sparse", "sparse/* run/sparse-codegen")
+GENERIC = SPARSE.after("generic", "--linalg-generalize-named-ops")
+DEMAPPED = GENERIC.after("demapped", "--pre-sparsification-rewrite --sparse-reinterpret-map")
+SPARSIFIED = DEMAPPED.after("sparsified", "--sparsification --cse")
+ITERATORS = DEMAPPED.after(
+    "iterators", "--sparsification=sparse-emit-strategy=sparse-iterator --cse"
+)
+SPARSE_PARALLEL = DEMAPPED.after(
+    "parallel", "--sparsification=parallelization-strategy=dense-outer-loop"
+)
+STAGED = SPARSIFIED.after("staged", "--stage-sparse-ops")
+FOREACH = STAGED.after("foreach", "--lower-sparse-ops-to-foreach=enable-runtime-library=false")
+AFTER_FOREACH = "--sparse-reinterpret-map=scope=except-generic --lower-sparse-foreach-to-scf"
+SPARSE_LOOPS = FOREACH.after("loops", AFTER_FOREACH)
+LIBRARY_LOOPS = STAGED.after("loops", f"--lower-sparse-ops-to-foreach {AFTER_FOREACH}")
+STORAGE = SPARSE_LOOPS.after("storage", "--sparse-tensor-codegen")
 
-def write_launches(file, count):
-    """One function, in which each launch scales a vector."""
-    file.write("func.func @launches(%v: memref<?xf32>, %x: f32, %n: index) {\n")
-    file.write("  %one = arith.constant 1 : index\n")
-    for number in range(count):
-        file.write(f"""  %threads{number} = arith.constant {32 << number % 5} : index
-  gpu.launch blocks(%b, %by, %bz) in (%gx = %n, %gy = %one, %gz = %one)
-      threads(%t, %ty, %tz) in (%nx = %threads{number}, %ny = %one, %nz = %one) {{
-    %first = arith.muli %b, %nx : index
-    %i = arith.addi %first, %t : index
-    %old = memref.load %v[%i] : memref<?xf32>
-    %new = arith.mulf %old, %x : f32
-    memref.store %new, %v[%i] : memref<?xf32>
-    gpu.terminator
-  }}
-""")
-    file.write("  return\n}\n")
-
-
-def write_chain(file, count):
-    """One function, in which each tensor is the one before with an element moved."""
-    type = "tensor<64xf32>"
-    file.write(f"func.func @chain(%t0: {type}, %i: index, %j: index) -> {type} {{\n")
-    for n in range(count // 2):
-        file.write(f"  %e{n} = tensor.extract %t{n}[%i] : {type}\n")
-        file.write(f"  %t{n + 1} = tensor.insert %e{n} into %t{n}[%j] : {type}\n")
-    file.write(f"  return %t{count // 2} : {type}\n}}\n")
-
-
-SPMV = """
-#csr = #sparse_tensor.encoding<{map = (i, j) -> (i : dense, j : compressed)}>
-func.func @spmv(%a: tensor<?x?xf64, #csr>, %x: tensor<?xf64>, %y: tensor<?xf64>) -> tensor<?xf64> {
-  %0 = linalg.matvec ins(%a, %x : tensor<?x?xf64, #csr>, tensor<?xf64>) outs(%y : tensor<?xf64>) -> tensor<?xf64>
-  return %0 : tensor<?xf64>
+GROUPS = {
+    "Whole jobs": [
+        Workload("round trip", AFFINE),
+        Workload("round trip", TENSOR),
+        Workload("unroll by 8", AFFINE, *UNROLL),
+        Workload("canonicalize and cse", TENSOR, CLEAN_UP),
+        Workload("bufferize and deallocate", TENSOR, BUFFERIZE),
+        Workload("lower to LLVM", AFFINE, LOWER),
+        of_pass(SPARSE, "sparsifier", shrink=25),
+        of_pass(LAUNCHES, "gpu-lower-to-nvvm-pipeline=cubin-format=isa", shrink=10),
+        Workload("pyopt-run", PROGRAMS, "-O0", LOWER_PROGRAM, tool="pyopt-run", shrink=10),
+        Workload("Python API", TENSOR, "canonicalize,cse", CLEAN_UP, tool="api"),
+    ],
+    "General passes": [
+        of_pass(REAL, "canonicalize"),
+        of_pass(STRUCTURED, "cse"),
+        of_pass(CALLS, "inline"),
+        of_pass(STRUCTURED, "loop-invariant-code-motion"),
+        of_pass(REAL, "sccp"),
+        of_pass(SYMBOLS, "symbol-dce"),
+    ],
+    "Lowerings": [
+        of_pass(AFFINE, "lower-affine"),
+        of_pass(LINALG, "convert-linalg-to-loops"),
+        of_pass(VECTORS, "convert-vector-to-scf"),
+        of_pass(VECTORS, "convert-vector-to-llvm"),
+        of_pass(VIEWS, "expand-strided-metadata"),
+        of_pass(STRUCTURED, "convert-scf-to-cf"),
+        of_pass(BRANCHES, "finalize-memref-to-llvm"),
+        of_pass(BRANCHES, "convert-arith-to-llvm"),
+        of_pass(BRANCHES, "convert-func-to-llvm"),
+        of_pass(BRANCHES, "convert-cf-to-llvm"),
+        of_pass(BRANCHES, "convert-to-llvm"),
+        of_pass(CASTS, "reconcile-unrealized-casts"),
+        of_pass(MAPPED, "convert-parallel-loops-to-gpu"),
+        of_pass(KERNELS, "convert-gpu-to-nvvm"),
+        of_pass(KERNELS, "convert-gpu-to-rocdl"),
+    ],
+    "Affine": [
+        of_pass(AFFINE, "affine-data-copy-generate=generate-dma=false"),
+        of_pass(INDEXING, "affine-expand-index-ops"),
+        of_pass(LOOPS, "affine-loop-coalescing"),
+        of_pass(AFFINE, "affine-loop-fusion"),
+        of_pass(AFFINE, "affine-loop-invariant-code-motion"),
+        of_pass(AFFINE, "affine-loop-normalize=promote-single-iter=true"),
+        of_pass(AFFINE, "affine-loop-tile=tile-size=32"),
+        of_pass(LOOPS, "affine-loop-unroll", peer_flags=on_functions("affine-loop-unroll")),
+        of_pass(
+            AFFINE, "affine-loop-unroll-jam", peer_flags=on_functions("affine-loop-unroll-jam")
+        ),
+        of_pass(AFFINE, "affine-parallelize"),
+        of_pass(TRANSFERS, "affine-pipeline-data-transfer"),
+        of_pass(AFFINE, "affine-scalrep"),
+        of_pass(LOOPS, "affine-simplify-structures"),
+        of_pass(LOOPS, "affine-super-vectorize=virtual-vector-size=8"),
+    ],
+    "Bufferization": [
+        of_pass(ALLOCATIONS, "buffer-deallocation", peer="mlir-opt-19"),
+        of_pass(OWNED, "buffer-deallocation-simplification"),
+        of_pass(BUFFERS, "buffer-hoisting"),
+        of_pass(BUFFERS, "buffer-loop-hoisting"),
+        of_pass(PRIVATE, "buffer-results-to-out-params"),
+        of_pass(OWNED, "bufferization-lower-deallocations"),
+        of_pass(PRIVATE, "drop-equivalent-buffer-results"),
+        of_pass(TENSORS, "eliminate-empty-tensors"),
+        of_pass(TENSOR, "empty-tensor-to-alloc-tensor"),
+        of_pass(HALF_BUFFERIZED, "finalizing-bufferize", peer="mlir-opt-19"),
+        of_pass(TENSOR, ONE_SHOT[2:]),
+        of_pass(FREED, "optimize-allocation-liveness"),
+        of_pass(BUFFERS, "ownership-based-buffer-deallocation"),
+        of_pass(BUFFERS, "promote-buffers-to-stack"),
+    ],
+    "GPU": [
+        of_pass(OUTLINED, "gpu-async-region"),
+        of_pass(LAUNCHES, "gpu-decompose-memrefs"),
+        of_pass(BARRIERS, "gpu-eliminate-barriers"),
+        of_pass(LAUNCHES, "gpu-kernel-outlining"),
+        of_pass(LAUNCHES, "gpu-launch-sink-index-computations"),
+        of_pass(PARALLEL, "gpu-map-parallel-loops"),
+        of_pass(NVVM, "gpu-module-to-binary=format=isa", shrink=10),
+        of_pass(KERNELS, "nvvm-attach-target=features=+ptx60"),
+        of_pass(KERNELS, "rocdl-attach-target=abi=500"),
+        of_pass(KERNELS, "spirv-attach-target"),
+    ],
+    "Sparse": [
+        of_pass(FOREACH, "lower-sparse-foreach-to-scf"),
+        of_pass(ITERATORS, "lower-sparse-iteration-to-scf"),
+        of_pass(STAGED, "lower-sparse-ops-to-foreach=enable-runtime-library=false"),
+        of_pass(GENERIC, "pre-sparsification-rewrite"),
+        of_pass(SPARSE, "sparse-assembler"),
+        of_pass(STORAGE, "sparse-buffer-rewrite"),
+        of_pass(SPARSE_PARALLEL, "sparse-gpu-codegen"),
+        of_pass(GENERIC, "sparse-reinterpret-map"),
+        of_pass(ITERATORS, "sparse-space-collapse"),
+        of_pass(STORAGE, "sparse-storage-specifier-to-llvm"),
+        of_pass(SPARSE_LOOPS, "sparse-tensor-codegen"),
+        of_pass(LIBRARY_LOOPS, "sparse-tensor-conversion"),
+        of_pass(SPARSIFIED, "sparse-vectorization=vl=8"),
+        of_pass(DEMAPPED, "sparsification"),
+        of_pass(GENERIC, "sparsification-and-bufferization", shrink=10),
+        of_pass(SPARSE, "stage-sparse-ops"),
+    ],
+    "Single inputs": [
+        Workload("unroll by 8, cholesky", "polybench/cholesky", *UNROLL),
+        Workload("round trip, DeepSeek", "models/deepseek-decode-memref"),
+        Workload("round trip, 200 MB of hex", "weights hex"),
+        Workload("round trip, 200 MB of resources", "weights resource"),
+        Workload("canonicalize and cse, ResNet-50", "models/resnet50-linalg", CLEAN_UP),
+        Workload("canonicalize and cse, DeepSeek", "models/deepseek-decode-memref", CLEAN_UP),
+        Workload("bufferize and deallocate, ResNet-50", "models/resnet50-linalg", BUFFERIZE),
+        # mlir-opt takes 163 s on the shorter chain.
+        Workload("bufferize, a chain of 2,000", "chain 2000", ONE_SHOT, peer=""),
+        Workload("bufferize, a chain of 20,000", "chain 20000", ONE_SHOT, peer=""),
+        Workload("sparsifier, one kernel", "spmv 1", "--sparsifier"),
+        Workload("outline, 2,000 launches", "launches 2000", "--gpu-kernel-outlining"),
+        Workload(
+            "outline and lower to NVVM, 2,000 launches",
+            "launches 2000",
+            "--gpu-kernel-outlining --convert-gpu-to-nvvm",
+        ),
+    ],
 }
-"""
-
-
-class Inputs:
-    """Makes each generated input once."""
-
-    def __init__(self, shared, folder):
-        self.shared = shared
-        self.folder = folder
-
-    def path(self, name):
-        if name.endswith(".mlir"):
-            return str(self.shared / name)
-        kind, size = name.split()
-        path = self.folder / f"{kind}-{size}.mlir"
-        if not path.exists():
-            with path.open("w") as file:
-                if size == "weights":
-                    write_weights(file, kind)
-                elif kind == "chain":
-                    write_chain(file, int(size))
-                elif kind == "spmv":
-                    file.write(SPMV)
-                elif kind == "launches":
-                    write_launches(file, int(size))
-                else:
-                    subprocess.run(
-                        [sys.executable, self.shared / "big-input", kind, size],
-                        stdout=file,
-                        check=True,
-                    )
-        return str(path)

@@ -1,0 +1,147 @@
+"""Turns the figures that run.py saved into the tables of docs/performance.md, and a chart.
+
+    python benchmark/report.py [RESULTS...] [--page FILE] [--chart FILE]
+
+Later result files win over earlier ones. With --page, the tables replace whatever stands between
+that file's two marker comments; without it, they are printed.
+"""
+
+import argparse
+import json
+from pathlib import Path
+from statistics import geometric_mean
+
+from chart import chart
+from run import BUILD, title
+from workloads import GROUPS, Workload
+
+SIZES = {
+    "small": "small file",
+    "50000": "50,000 lines",
+    "500000": "500,000 lines",
+    "function": "one function",
+}
+SINGLE = "Single inputs"
+MARKER = "<!-- benchmark/report.py -->"
+WORST = 10
+
+
+def ratio(result: dict, key: str, of: str = "pyopt", to: str = "peer") -> float | None:
+    if isinstance(result.get(of), dict) and isinstance(result.get(to), dict):
+        return result[of][key] / result[to][key]
+    return None
+
+
+def ratios(results: dict, workloads: list[Workload], size: str, key: str = "seconds") -> dict:
+    """By title, wherever both tools finished."""
+    names = (title(workload, size) for workload in workloads)
+    return {name: value for name in names if (value := ratio(results.get(name, {}), key))}
+
+
+def number(value: float | None, digits: int = 2) -> str:
+    return "" if value is None else f"{value:,.{digits}f}"
+
+
+def milliseconds(figures: dict | str) -> str:
+    return figures if isinstance(figures, str) else number(figures["seconds"] * 1000, 0)
+
+
+def mean(values: list[float]) -> str:
+    return number(geometric_mean(values)) if values else ""
+
+
+def table(heading: str, header: list[str], rows: list[list[str]]) -> str:
+    rows = [header, ["---", *["---:"] * (len(header) - 1)], *rows]
+    return f"### {heading}\n\n" + "".join(f"| {' | '.join(row)} |\n" for row in rows)
+
+
+def ratios_cell(result: dict) -> str:
+    if ratio(result, "seconds"):
+        return " / ".join(number(ratio(result, key)) for key in ("seconds", "megabytes"))
+    names = {"pyopt": "pyopt", "peer": "mlir-opt"}
+    return "; ".join(f"{names[t]} {result[t]}" for t in names if isinstance(result.get(t), str))
+
+
+def pass_row(results: dict, workload: Workload) -> list[str]:
+    found = {size: results.get(title(workload, size), {}) for size in SIZES}
+    ours = {size: result.get("pyopt", "") for size, result in found.items()}
+    growth = [ratio(ours, key, "500000", "50000") for key in ("seconds", "megabytes")]
+    name = workload.name + (f", {workload.material.name}" if workload.name == "round trip" else "")
+    return [
+        name + (f" (lines ÷ {workload.shrink})" if workload.shrink > 1 else ""),
+        *map(ratios_cell, found.values()),
+        milliseconds(ours["50000"]),
+        " / ".join(number(factor, 1) for factor in growth if factor),
+    ]
+
+
+def single_row(name: str, result: dict) -> list[str]:
+    times = (milliseconds(result.get(tool, "")) for tool in ("pyopt", "peer"))
+    return [name, *times, ratios_cell(result)]
+
+
+def summary(results: dict, groups: dict[str, list[Workload]]) -> str:
+    everything = [workload for workloads in groups.values() for workload in workloads]
+    lines = [(group, workloads, "seconds") for group, workloads in groups.items()]
+    for name, key in (("time", "seconds"), ("CPU time", "cpu_seconds"), ("memory", "megabytes")):
+        lines.append((f"**All, {name}**", everything, key))
+    rows = []
+    for name, workloads, key in lines:
+        columns = [list(ratios(results, workloads, size, key).values()) for size in SIZES]
+        rows.append([name, *map(mean, columns), mean([x for column in columns for x in column])])
+    return table("Geometric means", ["ratio to mlir-opt", *SIZES.values(), "all"], rows)
+
+
+def tables(results: dict, groups: dict[str, list[Workload]]) -> str:
+    def listed(heading: str, names: list[str]) -> str:
+        header = ["workload", "pyopt, ms", "mlir-opt, ms", "time / memory"]
+        return table(heading, header, [single_row(name, results[name]) for name in names])
+
+    known = [title(w, size) for workloads in groups.values() for w in workloads for size in SIZES]
+    singles = [workload.name for workload in GROUPS[SINGLE] if workload.name in results]
+    known = [name for name in known if name in results] + singles
+    header = ["time / memory", *SIZES.values(), "ms at 50,000", "growth to 500,000"]
+    parts = [summary(results, groups)]
+    for heading, key, count in (("time", "seconds", WORST), ("memory", "megabytes", WORST // 2)):
+        worst = sorted(known, key=lambda name: -(ratio(results[name], key) or 0))[:count]
+        parts.append(listed(f"The worst in {heading}", worst))
+    parts += [table(g, header, [pass_row(results, w) for w in groups[g]]) for g in groups]
+    parts.append(listed(SINGLE, singles))
+    if rows := [
+        [
+            name,
+            *map(milliseconds, (r["pyopt"], r["xdsl"])),
+            number(ratio(r, "seconds", "xdsl", "pyopt"), 0),
+        ]
+        for name in known
+        if "xdsl" in (r := results[name])
+    ]:
+        parts.append(
+            table("xDSL", ["workload", "pyopt, ms", "xdsl-opt, ms", "times as fast"], rows)
+        )
+    return "\n".join(parts)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("results", nargs="*", type=Path, default=[BUILD / "benchmark.json"])
+    parser.add_argument("--page", type=Path, help=f"a Markdown file with two of {MARKER}")
+    parser.add_argument("--chart", type=Path, help="the SVG file to write")
+    options = parser.parse_args()
+    results = {k: v for path in options.results for k, v in json.loads(path.read_text()).items()}
+    groups = {group: workloads for group, workloads in GROUPS.items() if group != SINGLE}
+    if options.page:
+        before, _, after = options.page.read_text().split(MARKER)
+        options.page.write_text(f"{before}{MARKER}\n\n{tables(results, groups)}\n{MARKER}{after}")
+    else:
+        print(tables(results, groups))
+    if options.chart:
+        panels = {
+            heading: {g: list(ratios(results, groups[g], size).values()) for g in groups}
+            for size, heading in SIZES.items()
+        }
+        options.chart.write_text(chart(panels))
+
+
+if __name__ == "__main__":
+    main()
