@@ -51,9 +51,12 @@ def binding() -> Any:
 
 def host_machine(level: int) -> Any:
     api = binding()
+    features = api.get_host_cpu_features()
+    if "avx2" in features:  # LLVM overrates these instructions: separate loads are faster
+        features["prefer-no-gather"] = features["prefer-no-scatter"] = True
     return api.Target.from_triple(api.get_process_triple()).create_target_machine(
         cpu=api.get_host_cpu_name(),
-        features=api.get_host_cpu_features().flatten(),
+        features=features.flatten(),
         opt=level,
         reloc="pic",
         codemodel="small",
