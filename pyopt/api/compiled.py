@@ -69,7 +69,7 @@ def compile(
     if any(map(has_tensors, copy.op.walk())):
         copy.run("bufferize-program")
     signatures = {op.sym_name: Signature(op, *types) for op, types in stated.items()}
-    copy.run("lower-to-llvm")
+    copy.run("lower-to-llvm" if opt_level >= 2 else "lower-to-llvm{interleave=false}")
     callable_names = [name for name, signature in signatures.items() if not signature.problem]
     with deep_recursion():
         program = Program(

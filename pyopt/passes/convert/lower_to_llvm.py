@@ -1,4 +1,4 @@
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 from pyopt.dialects.sparse_tensor import SpecifierType
 from pyopt.ir import DenseAttr, MemRefType, Operation, ResourceAttr, SymbolTables, TensorType
@@ -21,6 +21,7 @@ class Stage(NamedTuple):
 
 
 _VIEWS = "subview expand_shape collapse_shape extract_strided_metadata"
+_INTERLEAVING = Stage("scf.for", "interleave-loops")
 STAGES = (
     Stage("sparse_tensor.push_back sparse_tensor.sort", "sparse-buffer-rewrite"),
     Stage("async gpu", "convert-gpu-to-cpu"),
@@ -37,6 +38,7 @@ STAGES = (
     Stage("memref.reshape", "memref-expand"),
     Stage(" ".join(["memref." + name for name in _VIEWS.split()]), "expand-strided-metadata"),
     Stage("affine", "lower-affine"),
+    _INTERLEAVING,
     Stage("complex", "convert-complex-to-standard"),
     Stage("math", "expand-math-for-llvm"),
     Stage("vector", "convert-vector-to-llvm"),
@@ -50,7 +52,11 @@ STAGES = (
 
 
 @define_pass(on="builtin.module")
-def lower_to_llvm(module: Operation) -> None:
+def lower_to_llvm(
+    module: Operation,
+    *,
+    interleave: Annotated[bool, "Run --interleave-loops: faster code, slower to compile"] = True,
+) -> None:
     """Lower a whole program to the llvm dialect, whichever dialects it uses.
 
     It picks the passes that the program needs, and runs them in an order that works. An op that
@@ -68,7 +74,7 @@ def lower_to_llvm(module: Operation) -> None:
     seen: list[set[str]] = []
     while present not in seen:  # a late stage may leave ops for an early one
         seen.append(present)
-        for stage in STAGES:
+        for stage in STAGES if interleave else [s for s in STAGES if s is not _INTERLEAVING]:
             if not present.isdisjoint(stage.wanted.split()):
                 run_passes(module, stage.passes, verify_each=False)
                 present = _op_names(module)
