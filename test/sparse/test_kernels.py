@@ -10,6 +10,7 @@ from support.sparse_kernels import (
     as_main,
     assert_computes_as_dense,
     define,
+    dense_twin,
     encoding,
     generic,
     random_kernel,
@@ -40,6 +41,12 @@ def printed(body, options=""):
 def test_random_kernels_over_random_formats(options):
     rng = random.Random(options)
     assert_computes_as_dense(as_main(*[random_kernel(rng) for _ in range(4)]), options)
+
+
+def test_random_kernels_as_pyopt_run_compiles_them():
+    rng = random.Random(0)
+    program = as_main(*[random_kernel(rng) for _ in range(6)])
+    assert run_main(program) == run_main(dense_twin(program), SPARSIFIER % "")
 
 
 def on_vectors(body, a, b, x, out_format=""):

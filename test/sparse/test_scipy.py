@@ -66,6 +66,22 @@ def test_products_with_dense_operands(format):
     assert (y == before).all()
 
 
+def test_wide_rows_come_out_sorted():
+    """Of a million columns, a row with a few entries is sorted by comparisons, and others by bitmap."""
+    t = matrix_type("csr")
+    spgemm = pyopt.compile(f"""func.func @f(%a: {t}, %b: {t}, %m: index, %n: index) -> {t} {{
+      %e = tensor.empty(%m, %n) : {t}
+      %r = linalg.matmul ins(%a, %b : {t}, {t}) outs(%e : {t}) -> {t}
+      return %r : {t}
+    }}""").f
+    for columns, entries in (64, 500), (4096, 9000), (1_000_000, 90), (1_000_000, 9000):
+        a, b = sample(1, (50, 30), 0.08), sample(2, (30, columns), entries / 30 / columns)
+        product, expected = spgemm(a, b, 50, columns), (a @ b).sorted_indices()
+        assert np.array_equal(product.indptr, expected.indptr)
+        assert np.array_equal(product.indices, expected.indices)
+        assert np.allclose(product.data, expected.data)
+
+
 @pytest.mark.parametrize("format", ["csr", "csc"])
 def test_product_of_sparse_matrices(format):
     t = matrix_type(format, ", posWidth = 32, crdWidth = 32")

@@ -15,7 +15,7 @@ from pyopt.transforms.bufferize.options import IDENTITY_LAYOUT, Options
 _PREPARATIONS = {"vector.mask": "lower-vector-mask", "memref.realloc": "expand-realloc"}
 _SPARSE_PASSES = (
     "linalg-generalize-named-ops,linalg-fuse-elementwise-ops,"
-    "sparsification-and-bufferization{free-temporaries},sparse-storage-specifier-to-llvm"
+    "sparsification-and-bufferization{free-temporaries tune},sparse-storage-specifier-to-llvm"
 )
 
 

@@ -1,4 +1,6 @@
-from pyopt.dialects import linalg, sparse_tensor
+from typing import Annotated
+
+from pyopt.dialects import linalg, math, sparse_tensor
 from pyopt.ir import Operation
 from pyopt.passes.registry import define_pass
 from pyopt.passes.sparse._options import BufferInitialization, CreateDeallocs
@@ -15,7 +17,7 @@ PATTERNS: OpTable[ConversionPattern] = OpTable(
 _ON_BUFFERS = (
     *(sparse_tensor.Sort, sparse_tensor.PushBack, sparse_tensor.StorageSpecifierInit),
     *(sparse_tensor.StorageSpecifierGet, sparse_tensor.StorageSpecifierSet),
-    *(linalg.Fill, linalg.Yield),
+    *(linalg.Fill, linalg.Yield, math.Cttz),
 )
 
 
@@ -25,6 +27,7 @@ def sparse_tensor_codegen(
     *,
     enable_buffer_initialization: BufferInitialization = False,
     create_sparse_deallocs: CreateDeallocs = True,
+    sort_by_bitmap: Annotated[bool, "Put an expanded row in order without comparisons"] = False,
 ) -> None:
     """Replace each sparse tensor by its buffers, and a specifier that holds their sizes.
 
@@ -34,5 +37,5 @@ def sparse_tensor_codegen(
         %a: tensor<?x?xf64, #CSR>    =>    %positions: memref<?xindex>, %coordinates: memref<?xindex>,
                                            %values: memref<?xf64>, %sizes: !storage_specifier<#CSR>
     """
-    rw = Codegen(PATTERNS, enable_buffer_initialization, create_sparse_deallocs)
+    rw = Codegen(PATTERNS, enable_buffer_initialization, create_sparse_deallocs, sort_by_bitmap)
     convert(module, back_end_target(rw.converter, *_ON_BUFFERS), rw)

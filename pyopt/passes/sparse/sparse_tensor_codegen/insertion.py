@@ -6,10 +6,11 @@ import re
 from collections.abc import Sequence
 from functools import partial
 
-from pyopt.dialects import arith, sparse_tensor, tensor
+from pyopt.dialects import arith, scf, sparse_tensor, tensor
 from pyopt.dialects.sparse_tensor import SparseType, encoding_of
 from pyopt.dialects.sparse_tensor.levels import COMPRESSED, LOOSE_COMPRESSED, SINGLETON, STRUCTURED
 from pyopt.ir import DYNAMIC, Operation, Value, i1, index, types_of
+from pyopt.passes.sparse.sparse_tensor_codegen.bitmaps import allocate_bitmaps, sort_distinct
 from pyopt.passes.sparse.sparse_tensor_codegen.storage import (
     LEVEL_SIZE,
     Codegen,
@@ -19,6 +20,7 @@ from pyopt.passes.sparse.sparse_tensor_codegen.storage import (
 )
 from pyopt.rewrite.conversion import ConversionPattern
 from pyopt.spec.op_table import OpTable
+from pyopt.transforms.sparse.loops import EMITTED_FROM
 from pyopt.transforms.sparse.scalars import is_nonzero
 from pyopt.transforms.sparse.storage.back_end import allocate_row, free_row, too_early
 from pyopt.transforms.sparse.storage.layout import COORDINATES, POSITIONS, VALUES
@@ -214,8 +216,19 @@ def expand_row(op: sparse_tensor.Expand, rw: Codegen) -> bool:
     storage = rw.storage(op.tensor)
     rw.after_value(op.tensor if op.tensor.producer else storage.fields[-1])
     size = storage.size(LEVEL_SIZE, storage.type.lvl_rank - 1)
-    rw.replace(op, allocate_row(rw.e, op, size))
+    row = allocate_row(rw.e, op, size)
+    if rw.sorts_by_bitmap and storage.type.levels[-1].ordered and _is_from_a_kernel(op):
+        rw.bitmaps[row[2]] = allocate_bitmaps(rw.e, size)
+    rw.replace(op, row)
     return True
+
+
+def _is_from_a_kernel(op: sparse_tensor.Expand) -> bool:
+    """Code written by hand might add a coordinate twice."""
+    compressions = [user for user in op.added.users if isinstance(user, sparse_tensor.Compress)]
+    stores = [user for user in op.added.users if user not in compressions]
+    loops = [user.enclosing(scf.For) or user.enclosing(scf.While) for user in stores]
+    return len(compressions) == 1 and all(loop and EMITTED_FROM in loop.attrs for loop in loops)
 
 
 @PATTERNS.on(sparse_tensor.Compress)
@@ -223,8 +236,12 @@ def compress_row(op: sparse_tensor.Compress, rw: Codegen) -> bool:
     """sort(added); for i in added { insert values[i]; values[i] = 0; filled[i] = false }"""
     e, storage = rw.e, _insertable(op, rw, op.tensor)
     values, filled, added, count = rw.converted_all(op.operands[:4])
-    if storage.type.levels[-1].ordered:
-        sort_records(e, count, added, 1, [], "hybrid_quick_sort")
+    bitmaps = rw.bitmaps.get(added, [])
+    compare = partial(sort_records, e, count, added, 1, [], "hybrid_quick_sort")
+    if bitmaps:
+        sort_distinct(e, count, added, bitmaps, compare)
+    elif storage.type.levels[-1].ordered:
+        compare()
 
     def insert(number: Value, *fields: Value) -> list[Value]:
         last = e.load(added, number)
@@ -235,4 +252,5 @@ def compress_row(op: sparse_tensor.Compress, rw: Codegen) -> bool:
 
     fields = e.loop(0, count, insert, storage.fields)
     free_row(rw, op)
+    e.free(*bitmaps)
     return rw.replace_tensor(op, fields)

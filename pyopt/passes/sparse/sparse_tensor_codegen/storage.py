@@ -57,10 +57,14 @@ class _StorageTypes(TypeConverter):
 
 
 class Codegen(Conversion):
-    def __init__(self, patterns: OpTable[ConversionPattern], zeroes: bool, frees: bool) -> None:
+    def __init__(
+        self, patterns: OpTable[ConversionPattern], zeroes: bool, frees: bool, bitmaps: bool
+    ) -> None:
         super().__init__(_StorageTypes(), patterns)
         self.zeroes_buffers = zeroes
         self.frees_buffers = frees
+        self.sorts_by_bitmap = bitmaps
+        self.bitmaps: dict[Value, list[Value]] = {}  # by the `added` of an expanded row
         self.e = Library(self, Functions())
 
     def rewrites_for(self, op: Operation) -> list[ConversionPattern]:

@@ -42,6 +42,7 @@ def sparsification_and_bufferization(
     free_temporaries: Annotated[
         bool, "Free each tensor that a function makes, and neither frees nor hands on"
     ] = False,
+    tune: Annotated[bool, "Add --sparse-look-ahead and sort-by-bitmap, for faster code"] = False,
 ) -> None:
     """Lower every tensor, sparse or dense, to buffers.
 
@@ -85,6 +86,8 @@ def sparsification_and_bufferization(
     if vl:
         lanes = {"enable_vla_vectorization": enable_vla_vectorization, "vl": vl}
         run(configured("sparse-vectorization", enable_simd_index32=enable_simd_index32, **lanes))
+    if tune:
+        run("sparse-look-ahead")
 
     if free_temporaries:
         temporaries.free_sparse(module)
@@ -92,7 +95,8 @@ def sparsification_and_bufferization(
     buffer_rewrite = configured("sparse-buffer-rewrite", **zeroing)
     if not enable_runtime_library:
         frees = create_sparse_deallocs or free_temporaries
-        run(configured("sparse-tensor-codegen", create_sparse_deallocs=frees, **zeroing))
+        settings = {"create_sparse_deallocs": frees, "sort_by_bitmap": tune}
+        run(configured("sparse-tensor-codegen", **settings, **zeroing))
         run(buffer_rewrite)
     else:
         if any(isinstance(op, sparse_tensor.Sort | sparse_tensor.PushBack) for op in module.walk()):
