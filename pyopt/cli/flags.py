@@ -57,7 +57,7 @@ FLAG_GROUPS = {
         Flag("dump-pass-pipeline", "Print the pipeline before running it"),
         Flag("list-passes", "List the passes and their options"),
         Flag("show-dialects", "List the dialects"),
-        Flag("mlir-disable-threading", "Run on one thread, as pyopt always does"),
+        Flag("mlir-disable-threading", "Start no worker processes on a large input"),
         Flag("load-pass-plugin", "Load passes from a Python file or module", "FILE", repeats=True),
         Flag("load-dialect-plugin", "Load a dialect likewise", "FILE", repeats=True),
     ],

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import sys
 from collections.abc import Iterable, Iterator
@@ -24,6 +25,18 @@ from pyopt.spec.verifier import verify
 if TYPE_CHECKING:
     from pyopt.cli.reporter import Reporter
     from pyopt.cli.timing import Timer
+
+LARGE_INPUT = 200_000
+"""Characters from which batches and worker processes pay."""
+
+_WATCHING = """keep_names mlir_generate_reproducer mlir_pass_pipeline_crash_reproducer
+    mlir_pass_statistics no_implicit_module print_diff remarks_filter remarks_filter_missed
+    remarks_filter_passed run_reproducer verify_diagnostics verify_roundtrip verify_semantics""".split()
+"""The settings that need to see a module whole."""
+
+
+def _processors() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _pipeline(settings: Settings) -> Pipeline:
@@ -62,6 +75,8 @@ class Job:
 
             self.timer = Timer()
         self.observers = list(self._standing_observers())
+        self.is_unwatched = not self.observers and not any(vars(settings)[k] for k in _WATCHING)
+        self.workers = 1 if settings.mlir_disable_threading else _processors()
         self.latest = self.pipeline  # which a reproducer may have added to
         if not settings.run_reproducer:
             self._prepare(self.pipeline)
@@ -139,6 +154,17 @@ class Job:
 
     def _transform(self, source: Source, outputs: list[Iterable[str]]) -> None:
         settings = self.settings
+        if len(source.text) >= LARGE_INPUT and self.is_unwatched:
+            from pyopt.batches.attempt import run_in_batches
+
+            manager = PassManager(settings.verify_each, self.observers)
+            unregistered = settings.allow_unregistered_dialect
+            text = run_in_batches(
+                source, self.pipeline, manager, self.print_options, unregistered, self.workers
+            )
+            if text is not None:
+                outputs += [text, "\n"]
+                return
         names: dict[Value, str] = {}
         with self.timed("Parser"):
             op = self.parse(source, names if settings.keep_names or settings.print_diff else None)

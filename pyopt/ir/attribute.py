@@ -53,6 +53,15 @@ class Formatted:
         self.deferred = deferred  # used only by trailing locations, so defined at the file's end
         self.children: list[Formatted] = []
 
+    @property
+    def sigil(self) -> str:
+        return "!" if isinstance(self.attr, Type) else "#"
+
+    @property
+    def rank(self) -> tuple[int, str, str]:
+        """Aliases are defined, and numbered, in this order: inner ones first, then types first."""
+        return self.depth, self.sigil, self.prefix
+
     def pin(self) -> None:
         if self.deferred:
             self.deferred = False
@@ -98,13 +107,17 @@ class Formatter:
         self.blobs.append(data)
         return f"{BLOB_MARK}{len(self.blobs) - 1}{BLOB_MARK}"
 
+    def new_alias(self, entry: Formatted) -> str:
+        known = self.alias_names.get(entry.attr)
+        return known or entry.sigil + alias_name(entry.prefix, self.alias_counts)
+
     def _first_visit(self, attr: Attribute) -> Formatted:
         entry = Formatted(attr, self.deferring)
         if self.use_aliases:
             entry.prefix = attr.alias_prefix()
         if entry.prefix:
             self.aliased.append(entry)
-            entry.text = self.alias_names.get(attr) or next_alias(entry, self.alias_counts)
+            entry.text = self.new_alias(entry)
             entry.depth = 1
         outer = self.enclosing
         self.enclosing = entry
@@ -118,14 +131,11 @@ class Formatter:
         return entry
 
 
-def next_alias(entry: Formatted, counts: dict[str, int]) -> str:
-    prefix = entry.prefix
+def alias_name(prefix: str, counts: dict[str, int]) -> str:
+    """The next one with that prefix, without its sigil."""
     count = counts.get(prefix, 0)
     counts[prefix] = count + 1
-    sigil = "!" if isinstance(entry.attr, Type) else "#"
-    if not count:
-        return sigil + prefix
-    return f"{sigil}{prefix}{'_' if prefix[-1].isdigit() else ''}{count}"
+    return f"{prefix}{'_' if prefix[-1].isdigit() else ''}{count}" if count else prefix
 
 
 _ESCAPES: Final = [

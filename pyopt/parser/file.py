@@ -23,21 +23,30 @@ def parse_source(
     """
     p = Parser(source, allow_unregistered)
     p.written_names = names
+    return parse_top_level(p, implicit_module)
+
+
+def parse_aliases(p: Parser) -> None:
+    while p.peek("#") or p.peek("!"):
+        p.rule("attribute_alias" if p.peek("#") else "type_alias")
+
+
+def parse_top_level(p: Parser, implicit_module: bool) -> Operation:
     block = Block()
     while p.position < p.size:
         if p.peek("#") or p.peek("!"):
-            p.rule("attribute_alias" if p.peek("#") else "type_alias")
+            parse_aliases(p)
         elif p.peek("{-#"):
             p.rule("metadata")
         else:
             block.insert(p.operation())
-    p.finish()
+    p.finish(p.aliases)
     ops = block.ops
     module = op_named("builtin.module")
     if len(ops) == 1 and (ops[0].info is module or not implicit_module):
         block.remove(ops[0])
         return ops[0]
-    location = FileLoc.get(source.name, 0, 0)
+    location = FileLoc.get(p.source.name, 0, 0)
     if not implicit_module:
         message = f"source must contain a single top-level operation, found: {len(ops)}"
         raise error_at(location, message)

@@ -540,7 +540,7 @@ class Parser(AttributeParser):
         near = suggestion(dialect, dialects) if dialect else suggestion("func." + word, OPS)
         return error.hint(missing_dialect(dialect) or near)
 
-    def finish(self) -> None:
+    def finish(self, aliases: dict[str, Attribute]) -> None:
         """Check, at the end of the file, that every forward reference was met."""
         self.check_blocks_defined()
         self._record_names(0)
@@ -548,9 +548,10 @@ class Parser(AttributeParser):
             positions = [placeholder.position for placeholder in self.placeholders]
             self._fail_at_each(positions, "use of undeclared SSA value name")
         for owner, forward in self.forward_locations:
-            location = self.aliases.get(forward.alias)
+            location = aliases.get(forward.alias)
             if location is None:
                 raise self.error("operation location alias was never defined", forward.position)
             if not isinstance(location, Location):
                 raise self.error(f"expected location, but found '{location}'", forward.position)
             owner.origin = location
+        self.forward_locations = []

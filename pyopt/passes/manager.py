@@ -41,16 +41,22 @@ class PassManager:
         """Raises IRError if a pass fails."""
         if pipeline.steps and pipeline.anchor not in (ANY, op.name):
             raise op.plain_error(f"can't run '{pipeline.anchor}' pass manager on '{op.name}' op")
+        self.announce(pipeline, op)
+        self._run_steps(pipeline.merged(), op)
+
+    def announce(self, pipeline: Pipeline, op: Operation) -> None:
         for observer in self.observers:
             observer.before_pipeline(pipeline, op)
-        self._run_steps(pipeline.merged(), op)
+
+    def run_step(self, step: Pass | Pipeline, op: Operation) -> None:
+        if isinstance(step, Pass):
+            self._run_pass(step, op)
+        else:
+            self._run_on_children(step, op)
 
     def _run_steps(self, pipeline: Pipeline, op: Operation) -> None:
         for step in pipeline.steps:
-            if isinstance(step, Pass):
-                self._run_pass(step, op)
-            else:
-                self._run_on_children(step, op)
+            self.run_step(step, op)
 
     def _run_on_children(self, pipeline: Pipeline, op: Operation) -> None:
         """A failure in one function does not hide those in the others."""

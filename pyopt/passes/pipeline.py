@@ -31,6 +31,11 @@ class Pass:
             return issubclass(op.cls, FunctionLike)
         return self.info.anchor in ("", op.name)
 
+    @property
+    def is_separable(self) -> bool:
+        separable = self.info.separable
+        return separable if isinstance(separable, bool) else separable(self.arguments)
+
     def describe_on(self, op: Operation) -> str:
         """`cse on @f`"""
         name = symbol_name(op)
@@ -97,6 +102,10 @@ class Pipeline:
             return op.name == self.anchor
         passes = [step for step in self.steps if isinstance(step, Pass)]
         return bool(op.traits & ISOLATED) and all(step.runs_on(op) for step in passes)
+
+    @property
+    def is_separable(self) -> bool:
+        return all(step.is_separable for step in self.steps)
 
     def merged(self) -> Pipeline:
         """With neighbours for one op joined, so that a function goes through all their passes in turn."""

@@ -14,6 +14,7 @@ from pyopt.parser.pipeline import Options
 from pyopt.passes.options import Option, UsageError
 
 F = TypeVar("F", bound=Callable[..., Any])
+Separable = bool | Callable[[dict[str, Any]], bool]
 
 
 class PassInfo:
@@ -25,6 +26,7 @@ class PassInfo:
         statistics: Mapping[str, str] | None = None,
         title: str = "",
         is_pipeline: bool = False,
+        separable: Separable = False,
     ) -> None:
         self.function = function
         self.name = function.__name__.replace("_", "-")
@@ -33,6 +35,7 @@ class PassInfo:
         self.any_function = any_function
         self.statistics = statistics or {}
         self.is_pipeline = is_pipeline
+        self.separable = separable or (anchor not in ("", "builtin.module") and not self.is_plugin)
 
     @property
     def summary(self) -> str:
@@ -91,16 +94,23 @@ def define_pass(
     any_function: bool = False,
     statistics: Mapping[str, str] | None = None,
     title: str = "",
+    separable: Separable = False,
 ) -> Callable[[F], F]:
     """Makes `def some_pass(op, *, options...)` the pass `some-pass`, with its docstring as its help.
 
     `on` is the op that it runs on, or "" for any. With `any_function`, a pipeline may also schedule it
     on other function-like ops. `statistics` describes each name that it gives to `count_statistic`.
     `title` is its name in IR dumps and reports, where mlir-opt's is not the name in CamelCase.
+
+    `separable`, which may be a function of the options given, lets a large module go through the pass
+    in batches, in several processes. It promises that what becomes of an op depends only on the ops
+    that symbol references join it to; that what becomes of a declaration or a global depends on
+    nothing else; and that the pass takes functions in order, and writes no file or stream. pyopt's own
+    passes on functions are all so.
     """
 
     def declare(function: F) -> F:
-        _declare(PassInfo(function, on, any_function, statistics, title))
+        _declare(PassInfo(function, on, any_function, statistics, title, separable=separable))
         return function
 
     return declare

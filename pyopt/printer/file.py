@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import Final
 
-from pyopt.ir.attribute import BLOB_MARK, Attribute, Formatted, Type, keyword_or_string, next_alias
+from pyopt.ir.attribute import BLOB_MARK, Attribute, Formatted, alias_name, keyword_or_string
 from pyopt.ir.core import Operation, parent_op
 from pyopt.ir.elements import ResourceAttr
 from pyopt.ir.traits import ISOLATED
@@ -68,7 +68,7 @@ def print_file(
     # Aliases were numbered as they were met. In the rare case that sorting renumbers them, start over.
     aliases = _sorted_aliases(p)
     counts: dict[str, int] = {}
-    names: dict[Attribute, str] = {entry.attr: next_alias(entry, counts) for entry in aliases}
+    names = {entry.attr: entry.sigil + alias_name(entry.prefix, counts) for entry in aliases}
     distinct_ids = _distinct_ids(p, aliases)
     renamed = any(names[entry.attr] != entry.text for entry in aliases)
     if renamed or distinct_ids != p.distinct_ids or any(a in names for a in p.wanting_aliases):
@@ -86,7 +86,7 @@ def print_file(
 
 
 def _sorted_aliases(p: Printer) -> list[Formatted]:
-    return sorted(p.aliased, key=lambda e: (e.depth, not isinstance(e.attr, Type), e.prefix))
+    return sorted(p.aliased, key=lambda entry: entry.rank)
 
 
 def _distinct_ids(p: Printer, aliases: list[Formatted]) -> dict[Attribute, int]:

@@ -39,6 +39,12 @@ class PrintOptions:
         self.elide_resources_above = elide_resources_above
         self.rename = rename  # overrides the usual names of the values in an op
 
+    @property
+    def allow_segments(self) -> bool:
+        """Whether a function's text is the same whatever is printed before it, but for aliases."""
+        elides = self.elide_elements_above >= 0 or self.skip_regions
+        return not (elides or self.unique_ids or self.debug_info or self.value_users or self.rename)
+
     def for_messages(self) -> PrintOptions:
         """For an op in a diagnostic, which may be invalid."""
         return PrintOptions(

@@ -11,21 +11,28 @@ T = TypeVar("T")
 F = TypeVar("F")
 
 
+class _Counts:
+    """Only counts, so that a table made for one run can be freed."""
+
+    def __init__(self) -> None:
+        self.entries = 0
+        self.changes = 0  # to tables that had been read
+
+
+_COUNTS: Final = _Counts()
+
+
 class _Entry:
     def __init__(self, item: Any, benefit: int) -> None:
-        _REGISTERED[0] += 1
+        _COUNTS.entries += 1
         self.item = item
         # Which dialect was imported first must not decide the order.
         owner = str(getattr(item, "__module__", "")).split(".")[:3]
         self.rank = (
             -benefit,
             ".".join(owner[:2] if "dialects" not in owner else owner),
-            _REGISTERED[0],
+            _COUNTS.entries,
         )
-
-
-_REGISTERED: Final = [0]
-"""How many entries were ever made. Only counted, so that a table made for one run can be freed."""
 
 
 class OpTable(Generic[T]):
@@ -39,9 +46,11 @@ class OpTable(Generic[T]):
         self.entries: dict[Any, list[_Entry]] = {}
         self.cache: dict[OpInfo, list[T]] = {}
         self.cached_at = 0
+        self.was_read = False
 
     def add(self, item: Any, *classes: type[Operation], benefit: int = 1) -> None:
         entry = _Entry(item, benefit)
+        _COUNTS.changes += self.was_read
         for cls in classes:
             self.entries.setdefault(cls, []).append(entry)
 
@@ -60,6 +69,7 @@ class OpTable(Generic[T]):
         return table
 
     def _matching(self, info: OpInfo) -> list[_Entry]:
+        self.was_read = True
         inherited = [entry for table in self.included for entry in table._matching(info)]
         return inherited + [
             entry for cls in info.cls.__mro__ for entry in self.entries.get(cls, [])
@@ -67,9 +77,9 @@ class OpTable(Generic[T]):
 
     def all_for(self, op: Operation) -> list[T]:
         """Highest benefit first, then in the order registered."""
-        if self.cached_at != _REGISTERED[0]:
+        if self.cached_at != _COUNTS.changes:
             self.cache = {}
-            self.cached_at = _REGISTERED[0]
+            self.cached_at = _COUNTS.changes
         items = self.cache.get(op.info)
         if items is None:
             entries = sorted(dict.fromkeys(self._matching(op.info)), key=lambda entry: entry.rank)

@@ -18,7 +18,7 @@ def _expand(op: MixedRadix, rw: Rewriter) -> bool:
     return True
 
 
-@define_pass()
+@define_pass(separable=True)
 def affine_expand_index_ops(op: Operation) -> None:
     """Replace affine.delinearize_index and affine.linearize_index by arith ops.
 

@@ -10,7 +10,7 @@ from pyopt.rewrite.rewriter import Rewriter
 from pyopt.transforms.bufferize.functions import returns_of
 
 
-@define_pass(on="builtin.module", title="DropEquivalentBufferResultsPass")
+@define_pass(on="builtin.module", title="DropEquivalentBufferResultsPass", separable=True)
 def drop_equivalent_buffer_results(module: Operation) -> None:
     """Remove the results of private functions that only give back an argument.
 

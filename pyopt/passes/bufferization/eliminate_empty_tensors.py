@@ -13,7 +13,7 @@ from pyopt.transforms.bufferize.one_shot import OneShot
 from pyopt.transforms.bufferize.options import Options
 
 
-@define_pass(title="EmptyTensorEliminationPass")
+@define_pass(title="EmptyTensorEliminationPass", separable=True)
 def eliminate_empty_tensors(root: Operation) -> None:
     """Compute a tensor where it will be inserted, rather than in a tensor.empty.
 

@@ -15,7 +15,7 @@ def allocate(op: tensor.Empty, rw: Rewriter) -> bool:
     return True
 
 
-@define_pass(title="EmptyTensorToAllocTensorPass")
+@define_pass(title="EmptyTensorToAllocTensorPass", separable=True)
 def empty_tensor_to_alloc_tensor(root: Operation) -> None:
     """Replace each tensor.empty with a bufferization.alloc_tensor.
 

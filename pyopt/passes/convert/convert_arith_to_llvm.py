@@ -6,7 +6,7 @@ from pyopt.passes.registry import define_pass
 from pyopt.transforms.to_llvm.lowering import lower_to_llvm
 
 
-@define_pass(title="ArithToLLVMConversionPass")
+@define_pass(title="ArithToLLVMConversionPass", separable=True)
 def convert_arith_to_llvm(
     op: Operation,
     *,

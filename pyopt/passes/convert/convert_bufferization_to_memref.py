@@ -11,7 +11,7 @@ from pyopt.spec.op_table import OpTable
 PATTERNS: OpTable[ConversionPattern] = OpTable()
 
 
-@define_pass(title="ConvertBufferizationToMemRefPass")
+@define_pass(title="ConvertBufferizationToMemRefPass", separable=True)
 def convert_bufferization_to_memref(op: Operation) -> None:
     """Lower bufferization.clone, and a bufferization.dealloc of one buffer, to the memref dialect.
 

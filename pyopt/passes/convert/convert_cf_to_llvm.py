@@ -5,7 +5,7 @@ from pyopt.rewrite.conversion import Target, convert
 from pyopt.transforms.to_llvm.lowering import Lowering, llvm_types
 
 
-@define_pass(on="builtin.module", title="ConvertControlFlowToLLVMPass")
+@define_pass(on="builtin.module", title="ConvertControlFlowToLLVMPass", separable=True)
 def convert_cf_to_llvm(module: Operation, *, index_bitwidth: IndexBitwidth = 0) -> None:
     """Lower branches, and the arguments of the blocks that they reach, to the llvm dialect.
 

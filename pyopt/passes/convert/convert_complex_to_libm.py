@@ -27,7 +27,7 @@ def _call(op: Operation, rw: LibraryCalls) -> bool:
     return rw.replace_with_call(op, _C_NAMES[type(op)], argument.element)
 
 
-@define_pass(on="builtin.module", title="ConvertComplexToLibm")
+@define_pass(on="builtin.module", title="ConvertComplexToLibm", separable=True)
 def convert_complex_to_libm(module: Operation) -> None:
     """Replace complex functions by calls to the C library.
 

@@ -9,7 +9,7 @@ from pyopt.transforms.to_llvm.complex import ComplexOptions
 from pyopt.transforms.to_llvm.lowering import Lowering, llvm_types
 
 
-@define_pass(title="ConvertComplexToLLVMPass")
+@define_pass(title="ConvertComplexToLLVMPass", separable=True)
 def convert_complex_to_llvm(
     op: Operation, *, complex_range: Annotated[ComplexRange, RANGE_HELP] = "basic"
 ) -> None:

@@ -7,7 +7,7 @@ from pyopt.rewrite.conversion import convert
 from pyopt.transforms.to_llvm.lowering import Lowering, llvm_target, llvm_types
 
 
-@define_pass(on="builtin.module", title="ConvertFuncToLLVMPass")
+@define_pass(on="builtin.module", title="ConvertFuncToLLVMPass", separable=True)
 def convert_func_to_llvm(
     module: Operation,
     *,

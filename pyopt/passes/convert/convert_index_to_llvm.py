@@ -6,7 +6,7 @@ from pyopt.passes.registry import define_pass
 from pyopt.transforms.to_llvm.lowering import lower_to_llvm
 
 
-@define_pass(title="ConvertIndexToLLVMPass")
+@define_pass(title="ConvertIndexToLLVMPass", separable=True)
 def convert_index_to_llvm(
     op: Operation,
     *,

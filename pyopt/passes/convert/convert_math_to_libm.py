@@ -50,7 +50,7 @@ def _call(op: Operation, rw: LibraryCalls) -> bool:
     return rw.replace_with_call(op, _C_NAMES.get(name, name), op.results[0].type)
 
 
-@define_pass(on="builtin.module", title="ConvertMathToLibmPass")
+@define_pass(on="builtin.module", title="ConvertMathToLibmPass", separable=True)
 def convert_math_to_libm(module: Operation) -> None:
     """Replace math ops by calls to the C library.
 

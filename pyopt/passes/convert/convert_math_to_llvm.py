@@ -6,7 +6,7 @@ from pyopt.transforms.to_llvm.lowering import lower_to_llvm
 from pyopt.transforms.to_llvm.math import MathOptions
 
 
-@define_pass(title="ConvertMathToLLVMPass")
+@define_pass(title="ConvertMathToLLVMPass", separable=True)
 def convert_math_to_llvm(
     op: Operation,
     *,

@@ -3,7 +3,7 @@ from pyopt.passes.registry import define_pass
 from pyopt.transforms.to_llvm.lowering import lower_to_llvm
 
 
-@define_pass(title="ConvertNVVMToLLVMPass")
+@define_pass(title="ConvertNVVMToLLVMPass", separable=True)
 def convert_nvvm_to_llvm(op: Operation) -> None:
     """Lower the nvvm ops that LLVM has no intrinsic for to inline PTX.
 

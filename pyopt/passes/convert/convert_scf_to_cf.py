@@ -5,7 +5,7 @@ from pyopt.passes.registry import define_pass
 from pyopt.transforms.scf_to_cf import lower_structured_control_flow
 
 
-@define_pass(title="SCFToControlFlowPass")
+@define_pass(title="SCFToControlFlowPass", separable=True)
 def convert_scf_to_cf(
     op: Operation,
     *,

@@ -8,7 +8,7 @@ from pyopt.rewrite.conversion import Target, convert
 from pyopt.transforms.to_llvm.lowering import Lowering, has_lowering, llvm_types
 
 
-@define_pass(title="ConvertToLLVMPass")
+@define_pass(title="ConvertToLLVMPass", separable=True)
 def convert_to_llvm(
     op: Operation,
     *,

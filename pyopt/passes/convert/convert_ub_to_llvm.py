@@ -6,7 +6,7 @@ from pyopt.passes.registry import define_pass
 from pyopt.transforms.to_llvm.lowering import lower_to_llvm
 
 
-@define_pass(title="UBToLLVMConversionPass")
+@define_pass(title="UBToLLVMConversionPass", separable=True)
 def convert_ub_to_llvm(
     op: Operation,
     *,

@@ -15,7 +15,7 @@ from pyopt.transforms.vector.transposes import TransposeLowering
 Unsupported = Annotated[bool, "Refused: pyopt lacks the dialect"]
 
 
-@define_pass(title="ConvertVectorToLLVMPass")
+@define_pass(title="ConvertVectorToLLVMPass", separable=True)
 def convert_vector_to_llvm(
     op: Operation,
     *,

@@ -91,7 +91,7 @@ def _classify(op: math.Classification, rw: Rewriter) -> bool:
     return True
 
 
-@define_pass()
+@define_pass(separable=True)
 def expand_math_for_llvm(op: Operation) -> None:
     """Write with arith and scf the math ops that neither LLVM nor the C library has.
 

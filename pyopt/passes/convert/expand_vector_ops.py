@@ -165,7 +165,7 @@ def select_passthru(op: vector.Mask, rw: Rewriter) -> bool:
     return True
 
 
-@define_pass()
+@define_pass(separable=True)
 def expand_vector_ops(op: Operation) -> None:
     """Rewrite the vector ops that the other lowerings leave into ones that they take.
 

@@ -7,7 +7,7 @@ from pyopt.transforms.to_llvm.lowering import lower_to_llvm
 from pyopt.transforms.to_llvm.memref import Allocator
 
 
-@define_pass(on="builtin.module", title="FinalizeMemRefToLLVMConversionPass")
+@define_pass(on="builtin.module", title="FinalizeMemRefToLLVMConversionPass", separable=True)
 def finalize_memref_to_llvm(
     module: Operation,
     *,

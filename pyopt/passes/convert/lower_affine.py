@@ -3,7 +3,7 @@ from pyopt.passes.registry import define_pass
 from pyopt.transforms.affine_lowering import lower_affine_ops
 
 
-@define_pass(title="LowerAffinePass")
+@define_pass(title="LowerAffinePass", separable=True)
 def lower_affine(op: Operation) -> None:
     """Lower the affine dialect to scf, arith, memref and vector.
 

@@ -4,7 +4,7 @@ from pyopt.passes.registry import define_pass
 from pyopt.rewrite.conversion import reconcile_casts
 
 
-@define_pass(title="ReconcileUnrealizedCastsPass")
+@define_pass(title="ReconcileUnrealizedCastsPass", separable=True)
 def reconcile_unrealized_casts(op: Operation) -> None:
     """Remove the unrealized casts that cancel out, and those that nothing uses.
 

@@ -11,6 +11,7 @@ from pyopt.transforms.cse import Eliminator
         "num-cse'd": "Number of operations CSE'd",
         "num-dce'd": "Number of operations DCE'd",
     },
+    separable=True,
 )
 def cse(op: Operation) -> None:
     """Compute each common subexpression once, and erase unused ops.

@@ -4,7 +4,7 @@ from pyopt.spec.interfaces import Loop
 from pyopt.transforms.hoisting import hoist_invariant_ops
 
 
-@define_pass()
+@define_pass(separable=True)
 def loop_invariant_code_motion(op: Operation) -> None:
     """Move ops that compute the same in every iteration to before their loop.
 

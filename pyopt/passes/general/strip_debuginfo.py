@@ -2,7 +2,7 @@ from pyopt.ir import UNKNOWN_LOC, BlockArgument, Operation
 from pyopt.passes.registry import define_pass
 
 
-@define_pass(title="StripDebugInfo")
+@define_pass(title="StripDebugInfo", separable=True)
 def strip_debuginfo(root: Operation) -> None:
     """Set the location of every op and block argument to `loc(unknown)`.
 

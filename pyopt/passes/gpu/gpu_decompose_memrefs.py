@@ -18,7 +18,7 @@ from pyopt.spec.op_table import OpTable
 _PATTERNS: OpTable[Pattern] = OpTable()
 
 
-@define_pass(title="GpuDecomposeMemrefsPass")
+@define_pass(title="GpuDecomposeMemrefsPass", separable=True)
 def gpu_decompose_memrefs(root: Operation) -> None:
     """Make the loads, stores and subviews in a gpu.launch compute their own offsets.
 

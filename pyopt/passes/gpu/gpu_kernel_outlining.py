@@ -23,7 +23,7 @@ from pyopt.spec.builder import Builder
 from pyopt.transforms.gpu_outlining import move_to_kernel, replace_with_call
 
 
-@define_pass(on="builtin.module", title="GpuKernelOutliningPass")
+@define_pass(on="builtin.module", title="GpuKernelOutliningPass", separable=True)
 def gpu_kernel_outlining(
     module: Operation,
     *,

@@ -8,7 +8,7 @@ from pyopt.transforms.gpu_outlining import remap_operands
 _CHEAP_OPS = ("memref.dim", "arith.select", "arith.cmpi")
 
 
-@define_pass(title="GpuLaunchSinkIndexComputationsPass")
+@define_pass(title="GpuLaunchSinkIndexComputationsPass", separable=True)
 def gpu_launch_sink_index_computations(root: Operation) -> None:
     """Copy constants and cheap index ops into each gpu.launch, so its kernel has fewer arguments.
 

@@ -15,7 +15,7 @@ from pyopt.passes.options import Spelled
 from pyopt.passes.registry import define_pass
 
 
-@define_pass(title="GpuNVVMAttachTarget")
+@define_pass(title="GpuNVVMAttachTarget", separable=True)
 def nvvm_attach_target(
     op: Operation,
     *,

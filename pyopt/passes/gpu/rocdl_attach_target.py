@@ -8,7 +8,7 @@ from pyopt.passes.options import Spelled
 from pyopt.passes.registry import define_pass
 
 
-@define_pass(title="GpuROCDLAttachTarget")
+@define_pass(title="GpuROCDLAttachTarget", separable=True)
 def rocdl_attach_target(
     op: Operation,
     *,

@@ -10,7 +10,7 @@ from pyopt.passes.options import AtLeast, Spelled, UsageError
 from pyopt.passes.registry import define_pass
 
 
-@define_pass(title="GpuSPIRVAttachTarget")
+@define_pass(title="GpuSPIRVAttachTarget", separable=True)
 def spirv_attach_target(
     op: Operation,
     *,

@@ -7,7 +7,7 @@ from pyopt.spec.op_table import OpTable
 from pyopt.transforms.linalg.generalize import generalize_elementwise
 
 
-@define_pass(title="ConvertElementwiseToLinalgPass")
+@define_pass(title="ConvertElementwiseToLinalgPass", separable=True)
 def convert_elementwise_to_linalg(op: Operation) -> None:
     """Rewrite elementwise ops on ranked tensors as linalg.generic.
 

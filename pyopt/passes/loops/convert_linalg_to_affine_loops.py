@@ -3,7 +3,7 @@ from pyopt.passes.registry import define_pass
 from pyopt.transforms.linalg.loops import AffineLoops, lower_to_loops
 
 
-@define_pass(title="ConvertLinalgToAffineLoopsPass")
+@define_pass(title="ConvertLinalgToAffineLoopsPass", separable=True)
 def convert_linalg_to_affine_loops(op: Operation) -> None:
     """Lower linalg ops on buffers to affine.for loops.
 

@@ -3,7 +3,7 @@ from pyopt.passes.registry import define_pass
 from pyopt.transforms.linalg.loops import ScfLoops, lower_to_loops
 
 
-@define_pass(title="ConvertLinalgToLoopsPass")
+@define_pass(title="ConvertLinalgToLoopsPass", separable=True)
 def convert_linalg_to_loops(op: Operation) -> None:
     """Lower linalg ops on buffers to scf.for loops.
 

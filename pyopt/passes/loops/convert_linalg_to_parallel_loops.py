@@ -3,7 +3,7 @@ from pyopt.passes.registry import define_pass
 from pyopt.transforms.linalg.loops import ParallelLoops, lower_to_loops
 
 
-@define_pass(title="ConvertLinalgToParallelLoopsPass")
+@define_pass(title="ConvertLinalgToParallelLoopsPass", separable=True)
 def convert_linalg_to_parallel_loops(op: Operation) -> None:
     """Lower linalg ops on buffers to scf.parallel loops, with scf.for for reductions.
 

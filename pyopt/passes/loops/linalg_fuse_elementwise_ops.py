@@ -3,7 +3,7 @@ from pyopt.passes.registry import define_pass
 from pyopt.transforms.linalg.elementwise_fusion import fuse_elementwise_ops
 
 
-@define_pass(title="LinalgElementwiseOpFusionPass")
+@define_pass(title="LinalgElementwiseOpFusionPass", separable=True)
 def linalg_fuse_elementwise_ops(op: Operation) -> None:
     """Fuse each elementwise linalg.generic on tensors into the one generic that uses it.
 

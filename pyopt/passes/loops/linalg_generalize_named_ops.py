@@ -7,7 +7,7 @@ from pyopt.spec.op_table import OpTable
 from pyopt.transforms.linalg.generalize import generalize
 
 
-@define_pass(title="LinalgGeneralizeNamedOpsPass")
+@define_pass(title="LinalgGeneralizeNamedOpsPass", separable=True)
 def linalg_generalize_named_ops(op: Operation) -> None:
     """Rewrite each named linalg op as a linalg.generic with the same maps and body.
 

@@ -3,7 +3,7 @@ from pyopt.passes.registry import define_pass
 from pyopt.transforms.forall import convert_foralls, forall_to_for
 
 
-@define_pass(title="SCFForallToForLoop")
+@define_pass(title="SCFForallToForLoop", separable=True)
 def scf_forall_to_for(op: Operation) -> None:
     """Turn each scf.forall into a nest of scf.for.
 

@@ -3,7 +3,7 @@ from pyopt.passes.registry import define_pass
 from pyopt.transforms.forall import convert_foralls, forall_to_parallel
 
 
-@define_pass(title="SCFForallToParallelLoop")
+@define_pass(title="SCFForallToParallelLoop", separable=True)
 def scf_forall_to_parallel(op: Operation) -> None:
     """Turn each scf.forall into an scf.parallel, keeping its `mapping`.
 

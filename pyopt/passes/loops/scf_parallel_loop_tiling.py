@@ -13,7 +13,7 @@ from pyopt.rewrite.rewriter import Rewriter
 from pyopt.spec.mixed import constant_int
 
 
-@define_pass(title="SCFParallelLoopTiling")
+@define_pass(title="SCFParallelLoopTiling", separable=True)
 def scf_parallel_loop_tiling(
     root: Operation,
     *,

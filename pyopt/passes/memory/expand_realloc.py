@@ -14,7 +14,7 @@ from pyopt.spec.builder import Builder
 from pyopt.spec.mixed import Mixed
 
 
-@define_pass()
+@define_pass(separable=True)
 def expand_realloc(
     op: Operation,
     *,

@@ -24,7 +24,7 @@ _PATTERNS: OpTable[Pattern] = OpTable()
 VectorAccess = vector.Load | vector.Store | vector.MaskedLoad | vector.MaskedStore
 
 
-@define_pass()
+@define_pass(separable=True)
 def fold_memref_alias_ops(op: Operation) -> None:
     """Make loads and stores go to the memref behind a subview or a reshape.
 

@@ -11,7 +11,7 @@ from pyopt.spec.builder import Builder
 from pyopt.spec.mixed import Mixed
 
 
-@define_pass(title="ExpandOpsPass")
+@define_pass(title="ExpandOpsPass", separable=True)
 def memref_expand(op: Operation) -> None:
     """Turn each `memref.reshape` with a ranked result into loads and a `reinterpret_cast`.
 

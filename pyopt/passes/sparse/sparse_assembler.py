@@ -15,7 +15,7 @@ from pyopt.transforms.sparse.storage.layout import POSITIONS, VALUES, Array, arr
 _C_INTERFACE = "llvm.emit_c_interface"
 
 
-@define_pass(on="builtin.module")
+@define_pass(on="builtin.module", separable=True)
 def sparse_assembler(
     module: Operation,
     *,

@@ -7,7 +7,7 @@ from pyopt.passes.options import AtLeast, Spelled
 from pyopt.passes.registry import define_pass
 
 
-@define_pass()
+@define_pass(separable=True)
 def affine_loop_fusion(
     root: Operation,
     *,

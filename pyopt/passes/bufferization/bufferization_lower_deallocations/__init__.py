@@ -19,7 +19,7 @@ from pyopt.spec.functions import FunctionLike
 from pyopt.spec.op_table import OpTable
 
 
-@define_pass(title="LowerDeallocationsPass")
+@define_pass(title="LowerDeallocationsPass", separable=True)
 def bufferization_lower_deallocations(op: Operation) -> None:
     """Lower `bufferization.dealloc` to address comparisons and `memref.dealloc`.
 

@@ -6,7 +6,7 @@ from pyopt.passes.bufferization.ownership_based_buffer_deallocation.boundaries i
 from pyopt.passes.registry import define_pass
 
 
-@define_pass(title="OwnershipBasedBufferDeallocationPass")
+@define_pass(title="OwnershipBasedBufferDeallocationPass", separable=True)
 def ownership_based_buffer_deallocation(
     op: Operation,
     *,

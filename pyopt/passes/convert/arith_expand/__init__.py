@@ -62,7 +62,7 @@ def _expand_resize(op: arith.FloatResize, rw: Conversion) -> bool:
     return True
 
 
-@define_pass(title="ArithExpandOpsPass")
+@define_pass(title="ArithExpandOpsPass", separable=True)
 def arith_expand(
     op: Operation,
     *,

@@ -29,7 +29,7 @@ def _expand(complex_range: ComplexRange, op: Operation, rw: Conversion) -> bool:
     return True
 
 
-@define_pass(title="ConvertComplexToStandardPass")
+@define_pass(title="ConvertComplexToStandardPass", separable=True)
 def convert_complex_to_standard(
     op: Operation, *, complex_range: Annotated[ComplexRange, RANGE_HELP] = "improved"
 ) -> None:

@@ -43,7 +43,7 @@ def _patterns(
     return patterns
 
 
-@define_pass(title="ConvertVectorToSCF")
+@define_pass(title="ConvertVectorToSCF", separable=True)
 def convert_vector_to_scf(
     op: Operation,
     *,

@@ -8,7 +8,7 @@ from pyopt.passes.gpu.convert_parallel_loops_to_gpu.legality import check_nest
 from pyopt.passes.registry import define_pass
 
 
-@define_pass(title="ConvertParallelLoopToGpuPass")
+@define_pass(title="ConvertParallelLoopToGpuPass", separable=True)
 def convert_parallel_loops_to_gpu(root: Operation) -> None:
     """Turn each nest of scf.parallel that has a `mapping` into a gpu.launch.
 

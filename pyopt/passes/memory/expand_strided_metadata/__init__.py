@@ -22,7 +22,7 @@ _PATTERNS: OpTable[Pattern] = OpTable()
 _DERIVED_VIEWS = (memref.SubView, memref.ExpandShape, memref.CollapseShape)
 
 
-@define_pass()
+@define_pass(separable=True)
 def expand_strided_metadata(op: Operation) -> None:
     """Spell out the address arithmetic of subviews and reshapes.
 

@@ -10,7 +10,7 @@ from pyopt.spec.op_table import OpTable
 from pyopt.transforms.sparse.storage.functions import Functions
 
 
-@define_pass(on="builtin.module")
+@define_pass(on="builtin.module", separable=True)
 def lower_sparse_ops_to_foreach(
     module: Operation,
     *,

@@ -5,7 +5,7 @@ from pyopt.rewrite.greedy import apply_greedily
 from pyopt.spec.op_table import OpTable
 
 
-@define_pass(on="builtin.module")
+@define_pass(on="builtin.module", separable=True)
 def pre_sparsification_rewrite(module: Operation) -> None:
     """Rewrite ops on sparse tensors into forms that sparsify well.
 

@@ -7,7 +7,7 @@ from pyopt.rewrite.greedy import apply_greedily
 from pyopt.spec.op_table import OpTable
 
 
-@define_pass(on="builtin.module")
+@define_pass(on="builtin.module", separable=True)
 def sparse_reinterpret_map(
     module: Operation,
     *,

@@ -11,7 +11,7 @@ from pyopt.transforms.structural_conversion import STRUCTURAL
 PATTERNS: OpTable[ConversionPattern] = OpTable(STRUCTURAL, access.PATTERNS, creation.PATTERNS)
 
 
-@define_pass(on="builtin.module", title="SparseTensorConversionPass")
+@define_pass(on="builtin.module", title="SparseTensorConversionPass", separable=True)
 def sparse_tensor_conversion(module: Operation) -> None:
     """Replace sparse tensors by pointers, and their ops by calls into MLIR's runtime library.
 

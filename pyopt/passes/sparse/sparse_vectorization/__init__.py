@@ -16,7 +16,7 @@ Scalable = Annotated[bool, "Use scalable vectors, of a multiple of vl elements"]
 NarrowIndices = Annotated[bool, "Gather and scatter with 32-bit coordinates as they are"]
 
 
-@define_pass(on="builtin.module")
+@define_pass(on="builtin.module", separable=True)
 def sparse_vectorization(
     module: Operation,
     *,

@@ -38,7 +38,7 @@ _EMITTERS = {
 }
 
 
-@define_pass(on="builtin.module", title="SparsificationPass")
+@define_pass(on="builtin.module", title="SparsificationPass", separable=True)
 def sparsification(
     module: Operation,
     *,

@@ -1,0 +1,69 @@
+"""Decides whether a job suits batches, and tries it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import NoReturn
+
+from pyopt.batches import plan
+from pyopt.batches.merge import merge
+from pyopt.batches.plan import Abandoned, plan_batches
+from pyopt.batches.runner import Result, Runner
+from pyopt.batches.sources import Ops, ParsedOps, TextOps
+from pyopt.batches.workers import run_tasks
+from pyopt.ir.diagnostics import Diagnostic, IRError, handling
+from pyopt.ir.locations import Source
+from pyopt.parser.file import parse_source
+from pyopt.passes.manager import PassManager
+from pyopt.passes.pipeline import ANY, Pipeline
+from pyopt.printer.options import PrintOptions
+from pyopt.printer.segments import MARK, Unprintable, join_segments
+from pyopt.spec.verifier import verify
+
+_LONGEST_MEAN_LINE = 1000  # past it the text is mostly weights, which batches would only copy
+
+
+def run_in_batches(
+    source: Source,
+    pipeline: Pipeline,
+    manager: PassManager,
+    options: PrintOptions,
+    allow_unregistered: bool = False,
+    workers: int = 1,
+    batch_size: int = plan.BATCH_SIZE,
+) -> Iterable[str] | None:
+    """The printed module, or None if the job has to be done in the plain way."""
+    steps = pipeline.merged().steps
+    together = len(steps)  # the steps that need the whole module
+    while together and steps[together - 1].is_separable:
+        together -= 1
+    if 0 < together == len(steps) or pipeline.anchor not in (ANY, "builtin.module"):
+        return None
+    if not options.allow_segments or MARK in source.text:
+        return None
+    try:
+        with handling(abandon):
+            ops: Ops = TextOps(source, allow_unregistered)
+            batches = plan_batches(ops.entries, batch_size)
+            sample = source.text[: 1 << 20]
+            if len(batches) < 2 or len(sample) > _LONGEST_MEAN_LINE * sample.count("\n"):
+                return None
+            manager.announce(pipeline, ops.shell)
+            if together:
+                module = parse_source(source, allow_unregistered)
+                verify(module, just_parsed=True)
+                for step in steps[:together]:
+                    manager.run_step(step, module)
+                ops = ParsedOps(module)
+                batches = plan_batches(ops.entries, batch_size)
+            runner = Runner(ops, steps[together:], manager, options)
+            header = runner.header(ops.shell)
+            done = run_tasks(lambda n: tuple(runner.run(batches[n])), len(batches), workers)
+            names = [entry.name for entry in ops.entries]
+            return join_segments(merge(header, [Result(*result) for result in done], names))
+    except (Abandoned, IRError, Unprintable):
+        return None
+
+
+def abandon(_: Diagnostic) -> NoReturn:
+    raise Abandoned

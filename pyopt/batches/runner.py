@@ -1,0 +1,106 @@
+"""Takes one batch through the passes, and prints it."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from pyopt.batches.plan import Abandoned, Batch
+from pyopt.batches.sources import Ops
+from pyopt.ir.clone import clone_op
+from pyopt.ir.core import NO_ATTRS, Block, Operation, create_op
+from pyopt.ir.locations import UNKNOWN_LOC
+from pyopt.ir.symbols import symbol_name
+from pyopt.ir.teardown import tear_down
+from pyopt.ir.traits import ISOLATED
+from pyopt.passes.manager import PassManager
+from pyopt.passes.pipeline import Pass, Pipeline
+from pyopt.printer.options import PrintOptions
+from pyopt.printer.segments import Segment, SegmentPrinter
+from pyopt.spec.functions import FunctionLike
+from pyopt.spec.op import unregistered_op
+from pyopt.spec.verifier import verify
+
+Addition = tuple[str, int, bool, Segment]
+"""A function that a pass put at one end of the module: its name, the number of that step, whether
+it is only a declaration, and its text.
+"""
+
+
+class Result(NamedTuple):
+    header: Segment | None  # if the passes changed the module's attributes
+    front: list[Addition]
+    body: Segment
+    back: list[Addition]
+    new_names: list[str]  # of the symbols in `body` that were not there before
+
+
+class Runner:
+    """A batch's module reads: additions, fence, borrowed leaves, fence, its own ops, fence, additions."""
+
+    def __init__(
+        self, ops: Ops, steps: list[Pass | Pipeline], manager: PassManager, options: PrintOptions
+    ) -> None:
+        self.ops = ops
+        self.steps = steps
+        self.manager = manager
+        self.options = options
+        self.printer = SegmentPrinter(options, is_shared=True)
+
+    def run(self, batch: Batch) -> Result:
+        module = clone_op(self.ops.shell, {}, False)
+        block = module.regions[0].insert(Block())
+        borrowed = [self.ops.copy_leaf(number) for number in batch.borrowed]
+        own = _self_contained(self.ops.take(batch.first, batch.end))
+        first, middle, last = _fence(), _fence(), _fence()
+        for op in first, *borrowed, middle, *own, last:
+            block.insert(op)
+        if not self.ops.are_verified:
+            verify(module, just_parsed=True)
+        added_by: dict[str | None, int] = {}
+        for number, step in enumerate(self.steps):
+            self.manager.run_step(step, module)
+            for op in _between(block.first_op, first) + _between(last.next_op, None):
+                added_by.setdefault(symbol_name(op), number)
+        if self.steps and not self.manager.verify_each:
+            verify(module)
+        own = _self_contained(_between(middle.next_op, last))
+        old_names = {entry.name for entry in self.ops.entries[batch.first : batch.end]}
+        result = Result(
+            None if module.attrs == self.ops.shell.attrs else self.header(module),
+            [self._addition(op, added_by) for op in _between(block.first_op, first)],
+            self.printer.ops(own),
+            [self._addition(op, added_by) for op in _between(last.next_op, None)],
+            [name for name in map(symbol_name, own) if name is not None and name not in old_names],
+        )
+        tear_down(module)
+        return result
+
+    def header(self, module: Operation) -> Segment:
+        return SegmentPrinter(self.options).opening(module)
+
+    def _addition(self, op: Operation, added_by: dict[str | None, int]) -> Addition:
+        # A global may be one of many with numbered names, which depend on the other batches.
+        if not isinstance(op, FunctionLike):
+            raise Abandoned
+        text = SegmentPrinter(self.options).ops([op])
+        return op.sym_name, added_by[op.sym_name], op.is_declaration, text
+
+
+def _fence() -> Operation:
+    """No pass moves or erases an unknown op."""
+    return create_op(unregistered_op("pyopt.fence"), [], [], NO_ATTRS, (), (), UNKNOWN_LOC, 0)
+
+
+def _between(op: Operation | None, end: Operation | None) -> list[Operation]:
+    ops: list[Operation] = []
+    while op is not None and op is not end:
+        ops.append(op)
+        op = op.next_op
+    return ops
+
+
+def _self_contained(ops: list[Operation]) -> list[Operation]:
+    for op in ops:
+        if op.results or op.operands or (op.regions and not op.info.traits & ISOLATED):
+            raise Abandoned
+    return ops

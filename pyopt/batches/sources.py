@@ -1,0 +1,147 @@
+"""Where batches get their ops: from the text, or from a module that has been parsed."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from pyopt.batches.plan import Abandoned, Entry
+from pyopt.ir.attribute import Attribute
+from pyopt.ir.clone import clone_op
+from pyopt.ir.core import Operation, collect_ops
+from pyopt.ir.locations import Source
+from pyopt.ir.symbols import symbol_name, symbol_references
+from pyopt.parser.file import parse_aliases, parse_top_level
+from pyopt.parser.parser import Parser
+from pyopt.parser.scanner import WORD, WORD_START, is_class
+
+_CHARACTERS_PER_OP: Final = 50
+
+
+class Ops:
+    def __init__(self, shell: Operation) -> None:
+        self.shell = shell  # the module, whatever is in it
+        self.entries: list[Entry] = []
+        self.are_verified = False
+        self._leaves: dict[int, Operation] = {}
+
+    def take(self, first: int, end: int) -> list[Operation]:
+        """The ops of those entries."""
+        raise NotImplementedError
+
+    def copy_leaf(self, number: int) -> Operation:
+        leaf = self._leaves.get(number)
+        if leaf is None:
+            ops = self.take(number, number + 1)
+            if len(ops) != 1 or _has_body(ops[0]):
+                raise Abandoned
+            leaf = self._leaves[number] = ops[0]
+        return clone_op(leaf, {})
+
+
+def _has_body(op: Operation) -> bool:
+    for region in op.regions:
+        if region.blocks:
+            return True
+    return False
+
+
+class TextOps(Ops):
+    """Finds the entries by their `@`s and indentation. That is a guess, which `take` checks."""
+
+    def __init__(self, source: Source, allow_unregistered: bool) -> None:
+        text = source.text
+        p = self.parser = Parser(source, allow_unregistered)
+        parse_aliases(p)
+        if text.find("@", 0, p.position) >= 0:  # an alias may hide a reference
+            raise Abandoned
+        opening = p.position
+        self.end = text.rfind("\n}") + 1
+        if p.peek("module"):
+            p.advance(text.find("\n", opening) + 1)
+            p.depth = 1
+        else:
+            after = text.find("\n#", self.end)
+            self.end = len(text) if after < 0 else after + 1
+        around = Source(source.name, text[opening : p.position] + text[self.end :])
+        frame = Parser(around, allow_unregistered)
+        frame.aliases, frame.alias_depths = p.aliases.copy(), p.alias_depths.copy()
+        shell = parse_top_level(frame, True)
+        if self.end <= p.position or shell.regions[0].entry.first_op or "{-#" in frame.text:
+            raise Abandoned
+        super().__init__(shell)
+        self.later_aliases: dict[str, Attribute] = frame.aliases
+        self._find_entries(p.position)
+
+    def _find_entries(self, start: int) -> None:
+        p, text = self.parser, self.parser.text
+        indent = text[text.rfind("\n", 0, start) + 1 : start]
+        entries = self.entries
+        searched = max(start - len(indent) - 1, 0)
+        while True:
+            sigil = text.find("@", searched, self.end)
+            if sigil < 0:
+                break
+            if p.code_at(sigil + 1) == 34:
+                raise Abandoned
+            line = text.rfind("\n", searched, sigil) + 1
+            searched = p.skip_class(sigil + 1, WORD)
+            name = text[sigil + 1 : searched]
+            head = line + len(indent)
+            if (line or not entries) and is_class(p.code_at(head), WORD_START):
+                if text.startswith(indent, line):
+                    entries.append(Entry(name, head if entries else start))
+                    continue
+            if entries:
+                entries[-1].references.append(name)
+        for number, entry in enumerate(entries):
+            end = self._start(number + 1)
+            stop = text.find("\n", entry.start, end)
+            is_one_line = stop < 0 or (end - stop < 20 and text[stop:end].isspace())
+            entry.is_leaf = is_one_line and not entry.references
+
+    def _start(self, number: int) -> int:
+        return self.entries[number].start if number < len(self.entries) else self.end
+
+    def take(self, first: int, end: int) -> list[Operation]:
+        p, stop = self.parser, self._start(end)
+        p.advance(self._start(first))
+        ops: list[Operation] = []
+        while p.position < stop:
+            ops.append(p.operation())
+        p.finish(self.later_aliases)
+        names = [name for name in [symbol_name(op) for op in ops] if name is not None]
+        if p.position != stop or names != [entry.name for entry in self.entries[first:end]]:
+            raise Abandoned
+        return ops
+
+
+class ParsedOps(Ops):
+    def __init__(self, module: Operation) -> None:
+        super().__init__(module)
+        self.are_verified = True
+        self._ops: list[list[Operation]] = []
+        known: dict[int, list[str]] = {}  # by the identity of `attrs`, which ops share
+        start = 0
+        for top in module.regions[0].entry.ops:
+            name = symbol_name(top)
+            if name is not None or not self.entries:
+                self.entries.append(Entry(name or "", start))
+                self._ops.append([])
+            entry = self.entries[-1]
+            self._ops[-1].append(top)
+            ops: list[Operation] = []
+            collect_ops(top, ops, True)
+            start += len(ops) * _CHARACTERS_PER_OP
+            for op in ops:
+                if op.attrs:
+                    names = known.get(id(op.attrs))
+                    if names is None:
+                        names = known[id(op.attrs)] = [ref.root for ref in symbol_references(op)]
+                    if names:
+                        entry.references += names
+            entry.is_leaf = len(self._ops[-1]) == 1 and not (entry.references or _has_body(top))
+            if entry.is_leaf:
+                self._leaves[len(self._ops) - 1] = clone_op(top, {})
+
+    def take(self, first: int, end: int) -> list[Operation]:
+        return [op for ops in self._ops[first:end] for op in ops]

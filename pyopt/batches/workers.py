@@ -1,0 +1,82 @@
+"""Runs numbered tasks in forked processes, which inherit all that the tasks need."""
+
+from __future__ import annotations
+
+import gc
+import marshal
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, BinaryIO, NoReturn
+
+from pyopt.batches.plan import Abandoned
+
+MAX_WORKERS = 8
+_TASKS_PER_WORKER = 4  # fewer do not repay a fork
+_KILL = 9
+
+
+def run_tasks(task: Callable[[int], Any], count: int, workers: int) -> list[Any]:
+    """`[task(0), task(1), ...]`, for results that `marshal` can carry, and at most 2,048 tasks.
+
+    Each process takes its tasks in rising order. If one raises, so does this.
+    """
+    gc.freeze()  # so that collecting after each task looks at nothing older
+    workers = min(workers, MAX_WORKERS, count // _TASKS_PER_WORKER) if hasattr(os, "fork") else 1
+    if workers < 2:
+        return [_run(task, number) for number in range(count)]
+    queue, filler = os.pipe()
+    with open(filler, "wb") as file:  # no pipe holds less than this
+        file.write(b"".join([number.to_bytes(2) for number in range(count)]))
+    children: dict[int, BinaryIO] = {}
+    try:
+        with suppress(OSError):  # fewer workers will do
+            while len(children) < workers - 1:
+                reader, writer = os.pipe()
+                with open(writer, "wb") as answer:
+                    pid = os.fork()
+                    if pid == 0:
+                        os.close(reader)
+                        _serve(task, queue, answer)
+                children[pid] = open(reader, "rb")  # noqa: SIM115
+        results = _drain(task, queue)
+        for pipe in children.values():
+            while size := int.from_bytes(pipe.read(8)):
+                results.append(marshal.loads(pipe.read(size)))
+    finally:
+        os.close(queue)
+        for pid, pipe in children.items():
+            pipe.close()
+            os.kill(pid, _KILL)
+            os.waitpid(pid, 0)
+    if len(results) < count:
+        raise Abandoned
+    return [result for _, result in sorted(results)]
+
+
+def _run(task: Callable[[int], Any], number: int) -> Any:
+    result = task(number)
+    gc.collect(0)
+    return result
+
+
+def _drain(task: Callable[[int], Any], queue: int) -> list[tuple[int, Any]]:
+    results = []
+    try:
+        while ticket := os.read(queue, 2):
+            number = int.from_bytes(ticket)
+            results.append((number, _run(task, number)))
+    finally:
+        os.read(queue, 1 << 16)  # after a failure, the others may as well stop
+    return results
+
+
+def _serve(task: Callable[[int], Any], queue: int, answer: BinaryIO) -> NoReturn:
+    try:
+        for result in _drain(task, queue):
+            data = marshal.dumps(result)
+            answer.write(len(data).to_bytes(8))
+            answer.write(data)
+        answer.flush()
+    finally:
+        os._exit(0)

@@ -1,0 +1,104 @@
+"""Prints a module in separate segments, whose aliases get their names when the segments are joined."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from typing import Final
+
+from pyopt.ir.attribute import Formatted, alias_name
+from pyopt.ir.clone import clone_op
+from pyopt.ir.core import Block, Operation
+from pyopt.printer.names import Namer
+from pyopt.printer.options import PrintOptions
+from pyopt.printer.printer import Printer
+
+MARK: Final = "\0"
+"""Goes on each side of an alias's provisional name. No output has it, if the input does not."""
+
+Alias = tuple[str, tuple[int, str, str], str]
+"""Its provisional name, its `Formatted.rank`, and its definition."""
+
+Segment = tuple[str, list[Alias]]
+"""Text, and the aliases that its printer first met there."""
+
+
+class Unprintable(Exception):
+    """The ops have something whose spelling depends on the rest of the module."""
+
+
+class SegmentPrinter(Printer):
+    """For verified ops. Its segments must be joined in the order in which it printed them."""
+
+    def __init__(self, options: PrintOptions, is_shared: bool = False) -> None:
+        super().__init__(options, Namer(options), True)
+        self.use_aliases = not options.local_scope
+        self.blobs = None
+        self.is_shared = is_shared  # by processes, whose provisional names must differ
+        self.reported = 0
+
+    def new_alias(self, entry: Formatted) -> str:
+        owner = os.getpid() if self.is_shared else 0
+        return f"{entry.sigil}{MARK}{owner}.{len(self.aliased)}{MARK}"
+
+    def opening(self, module: Operation) -> Segment:
+        """`module attributes {...} {`"""
+        empty = clone_op(module, {}, False)
+        empty.regions[0].insert(Block())
+        self.operation(empty)
+        text, aliases = self._segment()
+        return text.removesuffix("\n}"), aliases
+
+    def ops(self, ops: list[Operation]) -> Segment:
+        """Each on a new line of the module. They must have no results."""
+        self.indent = 1
+        for op in ops:
+            self.namer.name_regions(op)
+            self.newline()
+            self.operation(op)
+        return self._segment()
+
+    def _segment(self) -> Segment:
+        if self.distinct_ids or self.resources or self.raw_properties or self.wanting_aliases:
+            raise Unprintable
+        text = "".join(self.pieces)
+        self.pieces = []
+        met = self.aliased[self.reported :]
+        self.reported = len(self.aliased)
+        return text, [(entry.text[2:-1], entry.rank, entry.definition) for entry in met]
+
+
+def join_segments(segments: list[Segment]) -> Iterator[str]:
+    """The file: the aliases' definitions, a module's opening and ops, and the module's end."""
+    # Printers name one alias differently, so it is known by its definition, and given a number.
+    numbers: dict[str, str] = {}
+    ranks: dict[str, tuple[int, str, str]] = {}  # by number, in the order met
+    marked: dict[str, str] = {}
+    meanings: list[dict[str, str]] = []
+    for _, aliases in segments:
+        meaning: dict[str, str] = {}
+        for name, _, definition in sorted(aliases, key=lambda alias: alias[1]):
+            meaning[name] = numbers.setdefault(_filled(definition, marked), str(len(numbers)))
+            marked[name] = MARK + meaning[name] + MARK
+        for name, rank, _ in aliases:
+            ranks.setdefault(meaning[name], rank)
+        meanings.append(meaning)
+    definitions = {number: definition for definition, number in numbers.items()}
+    counts: dict[str, int] = {}
+    final: dict[str, str] = {}
+    for number in sorted(ranks, key=lambda number: ranks[number]):
+        _, sigil, prefix = ranks[number]
+        final[number] = alias_name(prefix, counts)
+        yield f"{sigil}{final[number]} = {_filled(definitions[number], final)}\n"
+    names: dict[str, str] = {}
+    for position, (text, _) in enumerate(segments):
+        names.update({name: final[number] for name, number in meanings[position].items()})
+        yield _filled(text, names)
+    yield "\n}\n"
+
+
+def _filled(text: str, names: dict[str, str]) -> str:
+    parts = text.split(MARK)
+    for position in range(1, len(parts), 2):
+        parts[position] = names[parts[position]]
+    return "".join(parts)
