@@ -7,6 +7,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from setuptools import setup
@@ -14,6 +15,8 @@ from setuptools.command.build_ext import build_ext
 from setuptools.command.build_py import build_py
 from setuptools.dist import Distribution
 from setuptools.errors import CCompilerError, ExecError, PlatformError
+
+EXTRA_FLAGS = ["-fno-plt"] if sys.platform == "linux" else []
 
 
 def compiled_modules():
@@ -52,17 +55,58 @@ def extensions():
         return []
     from mypyc.build import mypycify
 
-    modules = compiled_modules()
-    core = [m for m in modules if Path(m).parts[1] not in ("analysis", "transforms", "passes")]
     options = ["--config-file=", "--follow-imports=silent", "--ignore-missing-imports"]
+    # One library, as mypyc then sees every class, and calls methods and reads fields directly.
     return mypycify(
-        options + modules,
+        options + compiled_modules(),
         opt_level=os.environ.get("PYOPT_OPT_LEVEL", "2"),
         debug_level="0",
         strip_asserts=False,
-        # Two libraries build side by side, and a run without passes loads only the first.
-        separate=[(core, "pyopt._core"), ([m for m in modules if m not in core], "pyopt._passes")],
+        group_name="pyopt._native",
+        multi_file=True,
+        include_runtime_files=True,
     )
+
+
+class BuildInParts(build_ext):
+    """Compiles the library as a few large files side by side. Within one, C can inline."""
+
+    def build_extension(self, extension):
+        if len(extension.sources) > 1:
+            parts = self.write_parts(extension.sources)
+            with ThreadPoolExecutor() as pool:
+                objects = pool.map(lambda part: self.compile_part(part, extension), parts)
+            extension.extra_objects += objects
+            extension.depends += extension.sources
+            extension.sources = []
+        super().build_extension(extension)
+
+    def write_parts(self, sources):
+        """The runtime and the lowest layers, which everything calls, share the first."""
+        layers = ["__native__native", "ir", "spec", "parser", "printer", "rewrite", ""]
+        ordered = {s: None for layer in layers for s in sources if layer_of(s).startswith(layer)}
+        total = sum(map(os.path.getsize, ordered))
+        count = min(os.cpu_count() or 1, 4)
+        texts, done = [""] * count, 0
+        for source in ordered:
+            texts[done * count // total] += f'#include "{Path(source).resolve().as_posix()}"\n'
+            done += os.path.getsize(source)
+        paths = [Path(self.build_temp, f"part{number}.c") for number in range(count)]
+        for path, text in zip(paths, texts, strict=True):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text)
+        return paths
+
+    def compile_part(self, path, extension):
+        return self.compiler.compile(
+            [str(path)],
+            include_dirs=[*extension.include_dirs, "build/pyopt"],  # where the headers go
+            extra_postargs=extension.extra_compile_args + EXTRA_FLAGS,
+        )[0]
+
+
+def layer_of(source):
+    return Path(source).stem.removeprefix("__native_pyopt___")
 
 
 class BuildWithTables(build_py):
@@ -75,6 +119,6 @@ class BuildWithTables(build_py):
 
 setup(
     ext_modules=extensions(),
-    cmdclass={"build_py": BuildWithTables},
+    cmdclass={"build_ext": BuildInParts, "build_py": BuildWithTables},
     options={"build_ext": {"parallel": os.cpu_count()}},
 )

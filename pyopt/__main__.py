@@ -1,3 +1,3 @@
-from pyopt.cli.opt import main
+from pyopt.cli.process import opt_main
 
-main()
+opt_main()

@@ -5,22 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NoReturn
 
-from pyopt.batches import plan
 from pyopt.batches.merge import merge
-from pyopt.batches.plan import Abandoned, plan_batches
+from pyopt.batches.plan import BATCH_SIZE, plan_batches
 from pyopt.batches.runner import Result, Runner
 from pyopt.batches.sources import Ops, ParsedOps, TextOps
 from pyopt.batches.workers import run_tasks
+from pyopt.ir.batching import Abandoned, in_batch
 from pyopt.ir.diagnostics import Diagnostic, IRError, handling
 from pyopt.ir.locations import Source
 from pyopt.parser.file import parse_source
 from pyopt.passes.manager import PassManager
 from pyopt.passes.pipeline import ANY, Pipeline
 from pyopt.printer.options import PrintOptions
-from pyopt.printer.segments import MARK, Unprintable, join_segments
+from pyopt.printer.segments import MARK, join_segments
 from pyopt.spec.verifier import verify
-
-_LONGEST_MEAN_LINE = 1000  # past it the text is mostly weights, which batches would only copy
 
 
 def run_in_batches(
@@ -30,7 +28,7 @@ def run_in_batches(
     options: PrintOptions,
     allow_unregistered: bool = False,
     workers: int = 1,
-    batch_size: int = plan.BATCH_SIZE,
+    batch_size: int = BATCH_SIZE,
 ) -> Iterable[str] | None:
     """The printed module, or None if the job has to be done in the plain way."""
     steps = pipeline.merged().steps
@@ -45,24 +43,32 @@ def run_in_batches(
         with handling(abandon):
             ops: Ops = TextOps(source, allow_unregistered)
             batches = plan_batches(ops.entries, batch_size)
-            sample = source.text[: 1 << 20]
-            if len(batches) < 2 or len(sample) > _LONGEST_MEAN_LINE * sample.count("\n"):
+            if len(batches) < 2 or _is_mostly_weights(source.text):
                 return None
             manager.announce(pipeline, ops.shell)
             if together:
                 module = parse_source(source, allow_unregistered)
-                verify(module, just_parsed=True)
+                verify(module)
                 for step in steps[:together]:
                     manager.run_step(step, module)
                 ops = ParsedOps(module)
                 batches = plan_batches(ops.entries, batch_size)
             runner = Runner(ops, steps[together:], manager, options)
             header = runner.header(ops.shell)
+            in_batch.set(True)
             done = run_tasks(lambda n: tuple(runner.run(batches[n])), len(batches), workers)
             names = [entry.name for entry in ops.entries]
             return join_segments(merge(header, [Result(*result) for result in done], names))
-    except (Abandoned, IRError, Unprintable):
+    except (Abandoned, IRError):
         return None
+    finally:
+        in_batch.set(False)
+
+
+def _is_mostly_weights(text: str) -> bool:
+    """Batches would only copy them. The middle of such a file is in a very long line."""
+    middle = len(text) // 2
+    return text.find("\n", middle) - text.rfind("\n", 0, middle) > 100_000
 
 
 def abandon(_: Diagnostic) -> NoReturn:

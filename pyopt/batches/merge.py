@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from pyopt.batches.plan import Abandoned
 from pyopt.batches.runner import Addition, Result
+from pyopt.ir.batching import Abandoned
 from pyopt.printer.segments import Segment
 
 

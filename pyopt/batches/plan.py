@@ -9,10 +9,6 @@ BATCH_SIZE: Final = 16_000
 MAX_BATCHES: Final = 2000
 
 
-class Abandoned(Exception):
-    """The job cannot be done in batches."""
-
-
 class Entry:
     """A symbol at the top of the module, with any nameless ops that follow it."""
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from pyopt.batches.plan import Abandoned, Batch
+from pyopt.batches.plan import Batch
 from pyopt.batches.sources import Ops
+from pyopt.ir.batching import Abandoned
 from pyopt.ir.clone import clone_op
 from pyopt.ir.core import NO_ATTRS, Block, Operation, create_op
 from pyopt.ir.locations import UNKNOWN_LOC
@@ -55,7 +56,7 @@ class Runner:
         for op in first, *borrowed, middle, *own, last:
             block.insert(op)
         if not self.ops.are_verified:
-            verify(module, just_parsed=True)
+            verify(module)
         added_by: dict[str | None, int] = {}
         for number, step in enumerate(self.steps):
             self.manager.run_step(step, module)

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import Final
 
-from pyopt.batches.plan import Abandoned, Entry
+from pyopt.batches.plan import Entry
 from pyopt.ir.attribute import Attribute
+from pyopt.ir.batching import Abandoned
 from pyopt.ir.clone import clone_op
 from pyopt.ir.core import Operation, collect_ops
 from pyopt.ir.locations import Source

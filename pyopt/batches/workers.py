@@ -9,7 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, BinaryIO, NoReturn
 
-from pyopt.batches.plan import Abandoned
+from pyopt.ir.batching import Abandoned
 
 MAX_WORKERS = 8
 _TASKS_PER_WORKER = 4  # fewer do not repay a fork

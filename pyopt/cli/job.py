@@ -119,6 +119,16 @@ class Job:
     def timed(self, name: str) -> AbstractContextManager[None]:
         return nullcontext() if self.timer is None else self.timer.measuring(name)
 
+    def process_ahead(self, chunks: list[Source]) -> list[str | None]:
+        """The outputs of those chunks that worker processes can see to."""
+        sizes = [len(chunk.text) for chunk in chunks]
+        has_plugin = any(step.info.is_plugin for step in self.pipeline.passes())
+        if not max(sizes) < LARGE_INPUT <= sum(sizes) or has_plugin or not self.is_unwatched:
+            return [None] * len(chunks)
+        from pyopt.batches.chunks import process_quiet_chunks
+
+        return process_quiet_chunks(chunks, self.process, self.workers)
+
     def process(self, source: Source, outputs: list[Iterable[str]]) -> bool:
         """Adds the result to `outputs`. Returns whether all went as it should."""
         expectations = None
@@ -187,7 +197,7 @@ class Job:
                 verify(op)  # custom forms can only be printed from valid IR
         with self.timed("Output"):
             outputs += [
-                print_file(op, self.print_options, source.external_resources, verified=True),
+                print_file(op, self.print_options, source.external_resources),
                 "\n",
             ]
 
@@ -214,7 +224,7 @@ class Job:
         op = parse_source(
             source, settings.allow_unregistered_dialect, not settings.no_implicit_module, names
         )
-        verify(op, just_parsed=True)
+        verify(op)
         return op
 
     def _check_round_trip(self, op: Operation) -> None:

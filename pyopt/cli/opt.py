@@ -6,16 +6,10 @@ import sys
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from itertools import chain
-from typing import NoReturn
 
 from pyopt.cli.arguments import Settings, read_settings
 from pyopt.cli.files import read_source, split_source, write_output
 from pyopt.cli.job import Job
-from pyopt.cli.process import run_and_exit
-
-
-def main() -> NoReturn:
-    run_and_exit("pyopt", run)
 
 
 def run(argv: Sequence[str]) -> int:
@@ -37,10 +31,14 @@ def run(argv: Sequence[str]) -> int:
             from pyopt.cli.semantics import compare_files
 
             return compare_files(job, source)
-        for number, chunk in enumerate(split_source(source, settings.split_input_file)):
+        chunks = split_source(source, settings.split_input_file)
+        for number, text in enumerate(job.process_ahead(chunks)):
             if number:
                 outputs.append([settings.output_split_marker, "\n"])
-            succeeded &= job.process(chunk, outputs)
+            if text is None:
+                succeeded &= job.process(chunks[number], outputs)
+            else:
+                outputs.append([text])
     if succeeded or settings.o == "-":
         with job.timed("Output"):
             write_output(settings.o, chain.from_iterable(outputs))

@@ -5,12 +5,12 @@ from __future__ import annotations
 import gc
 import os
 import sys
-from collections.abc import Callable, Sequence
-from typing import NoReturn
+from importlib import import_module
 
-from pyopt.ir.diagnostics import IRError
-from pyopt.ir.limits import RECURSION_LIMIT
-from pyopt.passes.options import UsageError
+TYPE_CHECKING = False  # the collector is turned off before anything large is imported
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+    from typing import NoReturn
 
 INTERNAL_ERROR = 70
 _INTERRUPTED = 130
@@ -19,8 +19,10 @@ _BROKEN_PIPE = 141
 
 def guarded(program: str, command: Callable[[Sequence[str]], int], argv: Sequence[str]) -> int:
     """The command's exit status. With PYOPT_TRACEBACK set, an internal error is left to Python."""
-    sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION_LIMIT))
     try:
+        from pyopt.ir.limits import RECURSION_LIMIT
+
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION_LIMIT))
         status = command(argv)
         sys.stdout.flush()
     except SystemExit as stop:
@@ -36,6 +38,8 @@ def guarded(program: str, command: Callable[[Sequence[str]], int], argv: Sequenc
 
 def _explain(program: str, error: Exception) -> int:
     from pyopt.cli.reporter import Reporter, report_plain_error
+    from pyopt.ir.diagnostics import IRError
+    from pyopt.passes.options import UsageError
     from pyopt.spec.plugins import PluginError
 
     if isinstance(error, IRError):
@@ -66,11 +70,23 @@ def _internal_error(program: str, error: Exception) -> str:
     return "\n".join([f"internal error{''.join(passes)}: {type(error).__name__}: {error}", *advice])
 
 
-def run_and_exit(program: str, command: Callable[[Sequence[str]], int]) -> NoReturn:
+def _run_and_exit(program: str, module: str) -> NoReturn:
     # The IR is one large cycle that lives to the end: collecting it, or freeing it, is wasted time.
     gc.disable()
-    status = guarded(program, command, sys.argv[1:])
+    status = guarded(program, lambda argv: import_module(module).run(argv), sys.argv[1:])
     if status != _BROKEN_PIPE:
         sys.stdout.flush()
         sys.stderr.flush()
     os._exit(status)
+
+
+def opt_main() -> NoReturn:
+    _run_and_exit("pyopt", "pyopt.cli.opt")
+
+
+def runner_main() -> NoReturn:
+    _run_and_exit("pyopt-run", "pyopt.cli.runner")
+
+
+def translate_main() -> NoReturn:
+    _run_and_exit("pyopt-translate", "pyopt.cli.translate")

@@ -6,12 +6,12 @@ import os
 import signal
 import sys
 from collections.abc import Callable, Sequence
-from typing import Any, NoReturn
+from typing import Any
 
 import click
 
 from pyopt.cli.files import read_source
-from pyopt.cli.process import guarded, run_and_exit
+from pyopt.cli.process import guarded
 from pyopt.cli.reporter import report_plain_error
 from pyopt.cli.small_command import ALLOW_UNREGISTERED, INPUT, read_flags, reporting
 from pyopt.dialects import llvm
@@ -71,10 +71,6 @@ COMMAND = click.Command(
         ALLOW_UNREGISTERED,
     ],
 )
-
-
-def main() -> NoReturn:
-    run_and_exit(PROGRAM, run)
 
 
 def run(argv: Sequence[str]) -> int:

@@ -4,13 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
-from typing import NoReturn
 
 import click
 
 from pyopt.cli.files import read_source, split_source, write_output
 from pyopt.cli.flags import SPLIT_MARKER
-from pyopt.cli.process import run_and_exit
 from pyopt.cli.small_command import ALLOW_UNREGISTERED, INPUT, read_flags, reporting
 from pyopt.ir.locations import Source
 from pyopt.parser.file import parse_source
@@ -31,10 +29,6 @@ COMMAND = click.Command(
         ALLOW_UNREGISTERED,
     ],
 )
-
-
-def main() -> NoReturn:
-    run_and_exit("pyopt-translate", run)
 
 
 def run(argv: Sequence[str]) -> int:

@@ -30,6 +30,11 @@ def _format_inputs(dim_count: int, symbol_count: int) -> str:
     return f"({dims})[{symbols}]" if symbols else f"({dims})"
 
 
+def _operators(expr: AffineExpr) -> str:
+    """The shape of its tree: `(a + b) + c` and `a + (b + c)` are printed alike."""
+    return f"{expr.kind}{_operators(expr.lhs)}{_operators(expr.rhs)}" if expr.is_binary else "."
+
+
 class AffineMap(Attribute):
     def __init__(self, dim_count: int, symbol_count: int, results: tuple[AffineExpr, ...]) -> None:
         self.dim_count = dim_count
@@ -123,6 +128,9 @@ class AffineMap(Attribute):
     def alias_prefix(self) -> str:
         return "map"
 
+    def unprinted(self) -> str:
+        return "".join([_operators(result) for result in self.results])
+
 
 class IntegerSet(Attribute):
     """The points where each result of `map` is >= 0, or == 0 where `equalities` says so."""
@@ -146,6 +154,9 @@ class IntegerSet(Attribute):
 
     def alias_prefix(self) -> str:
         return "set"
+
+    def unprinted(self) -> str:
+        return self.map.unprinted()
 
 
 _MAPS: Final[dict[object, AffineMap]] = {}

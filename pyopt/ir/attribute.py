@@ -23,6 +23,10 @@ class Attribute:
         """The stem of this attribute's alias (`map` for `#map1`), or "" to print it in place."""
         return ""
 
+    def unprinted(self) -> str:
+        """What tells it from other attributes that have the same text."""
+        return "".join([child.unprinted() for child in self.children()])
+
     def children(self) -> Sequence[Attribute]:
         return ()
 

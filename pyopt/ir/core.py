@@ -11,9 +11,9 @@ work is therefore in functions and in the other classes, and hot loops call thos
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, Final, TypeVar
+from typing import Any, Final, TypeVar, cast, final
 
-from mypy_extensions import mypyc_attr
+from mypy_extensions import i64, mypyc_attr
 
 from pyopt.ir.attribute import Attribute, Type
 from pyopt.ir.diagnostics import Diagnostic, IRError
@@ -28,6 +28,23 @@ _UNORDERED: Final = -1
 _ORDER_GAP: Final = 1 << 24
 
 
+@final
+class _Counts:
+    def __init__(self) -> None:
+        self.kinds: i64 = 0
+        self.marks: i64 = 0
+
+
+_COUNTS: Final = _Counts()
+
+
+def new_mark() -> i64:
+    """One that no op or block has yet. A walk puts it on those that it has seen."""
+    _COUNTS.marks += 1
+    return _COUNTS.marks
+
+
+@final
 class Use:
     """Operand number `index` of `op`."""
 
@@ -116,6 +133,7 @@ class Value:
                     use.set(new)
 
 
+@final
 class BlockArgument(Value):
     def __init__(self, type: Type, owner: Block, index: int, origin: Location, offset: int) -> None:
         super().__init__(type, None, index)
@@ -136,6 +154,16 @@ def types_of(values: Iterable[Value]) -> list[Type]:
     return [value.type for value in values]
 
 
+def have_types(values: list[Value], types: list[Type]) -> bool:
+    if len(values) != len(types):
+        return False
+    for value, type in zip(values, cast("list[object]", types)):  # noqa: B905
+        if value.type is not type:
+            return False
+    return True
+
+
+@final
 class OpInfo:
     """What all ops of one name share. The layers above fill in their parts on first use."""
 
@@ -145,8 +173,10 @@ class OpInfo:
         self.dialect = dialect
         self.short_name = name if "." in rest else rest  # where its dialect is the default
         self.cls = cls
-        self.traits = traits
+        self.traits: i64 = traits
         self.declaration: Any = None  # spec.declaration.Declaration
+        self.number: i64 = _COUNTS.kinds  # its place in tables that have an entry for each kind
+        _COUNTS.kinds += 1
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)
@@ -167,8 +197,9 @@ class Operation:
     erased: bool
     first_operand: Use | None
     order: int
-    mark: int  # scratch space of the verifier
-    signature: object  # as of when it was parsed or last verified; see spec.declaration
+    mark: int  # see `new_mark`
+    signature: object  # the last that was found for it; see spec.declaration
+    signed_attrs: object  # its `attrs` at that time
 
     @property
     def name(self) -> str:
@@ -362,6 +393,7 @@ def create_op(
     op.order = _UNORDERED
     op.mark = 0
     op.signature = None
+    op.signed_attrs = None
     if len(result_types) == 1:
         op.results = [Value(result_types[0], op, 0)]
     elif not result_types:
@@ -380,9 +412,9 @@ def link_operands(op: Operation, operands: list[Value]) -> None:
     op.operands = operands or NO_VALUES
     op.first_operand = None
     last: Use | None = None
-    for index in range(len(operands)):
+    for index, value in enumerate(operands):
         use = Use(op, index)
-        use.link(operands[index])
+        use.link(value)
         if last is None:
             op.first_operand = use
         else:
@@ -424,7 +456,10 @@ def collect_ops(op: Operation, found: list[Operation], parents_first: bool) -> N
         for block in region.blocks:
             child = block.first_op
             while child is not None:
-                collect_ops(child, found, parents_first)
+                if child.regions:
+                    collect_ops(child, found, parents_first)
+                else:
+                    found.append(child)
                 child = child.next_op
     if not parents_first:
         found.append(op)
@@ -486,6 +521,7 @@ def _assign_order(op: Operation) -> None:
         current = current.next_op
 
 
+@final
 class Block:
     def __init__(self) -> None:
         self.args: list[Value] = []
@@ -493,7 +529,8 @@ class Block:
         self.first_op: Operation | None = None
         self.last_op: Operation | None = None
         self.branches: list[Operation] = []  # an entry for each edge into it, oldest first
-        self.mark = 0  # scratch space of the verifier
+        self.mark = 0  # see `new_mark`
+        self.seen = 0  # likewise, for `post_order`, which may run within such a walk
         self.number = 0  # scratch space of the printer
 
     @staticmethod
@@ -626,6 +663,7 @@ class Block:
         self.detach()
 
 
+@final
 class Region:
     def __init__(self) -> None:
         self.blocks: list[Block] = []

@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
-from pyopt.ir.core import Block, Operation, Region, Value, is_before, parent_op
+from typing import final
+
+from mypy_extensions import i64
+
+from pyopt.ir.core import Block, Operation, Region, Value, is_before, new_mark, parent_op
 from pyopt.ir.traits import GRAPH_REGIONS, UNREGISTERED
 
 
@@ -17,80 +21,118 @@ def is_graph_region(region: Region) -> bool:
 def post_order(roots: list[Block], backwards: bool = False) -> list[Block]:
     """The blocks reachable from `roots`, each after those that it leads to."""
     order: list[Block] = []
-    seen: set[Block] = set()
-    stack = [(root, False) for root in reversed(roots)]
+    seen: int = new_mark()
+    stack: list[Block | None] = []  # None lies on top of a block that has been entered
+    stack += roots[::-1]
     while stack:
-        block, finished = stack.pop()
-        if finished:
-            order.append(block)
-        elif block not in seen:
-            seen.add(block)
-            stack.append((block, True))
-            edges = block.predecessors if backwards else list(block.successors)
-            stack += [(edge, False) for edge in reversed(edges) if edge not in seen]
+        block = stack.pop()
+        if block is None:
+            finished = stack.pop()
+            assert finished is not None
+            order.append(finished)
+        elif block.seen != seen:
+            block.seen = seen
+            stack.append(block)
+            stack.append(None)
+            edges = _edges(block, backwards)
+            for position in range(len(edges) - 1, -1, -1):
+                stack.append(edges[position])
     return order
 
 
+def _edges(block: Block, backwards: bool) -> list[Block]:
+    return block.predecessors if backwards else list(block.successors)
+
+
+@final
+class _Node:
+    def __init__(self, block: Block | None, number: i64) -> None:
+        self.block = block  # None for the virtual block above the roots
+        self.number = number  # in post-order
+        self.parent: _Node | None = None
+        self.sources: list[_Node] = []
+        # Each subtree is an interval of a preorder numbering, so a query takes two comparisons.
+        self.start: i64 = 0
+        self.size: i64 = 1
+        self.taken: i64 = 1
+
+
+def _meet(first: _Node, second: _Node) -> _Node:
+    while first is not second:
+        if first.number > second.number:
+            first, second = second, first
+        assert first.parent is not None
+        first = first.parent
+    return first
+
+
+@final
 class DominatorTree:
     """Of one region, by the iteration of Cooper, Harvey and Kennedy."""
 
     def __init__(self, region: Region, backwards: bool) -> None:
         roots = [b for b in region.blocks if not b.successors] if backwards else region.blocks[:1]
         order = post_order(roots, backwards)
-        numbers = {block: number for number, block in enumerate(order)}
-        top = len(order)  # a virtual block above the roots
-        parents = [-1] * top + [top]
+        self._nodes = {block: _Node(block, number) for number, block in enumerate(order)}
+        nodes = list(self._nodes.values())
+        nodes.reverse()
+        top = _Node(None, len(order))
         for root in roots:
-            parents[numbers[root]] = top
-        inner = [block for block in reversed(order) if parents[numbers[block]] < 0]
-        changed = True
-        while changed:
-            changed = False
-            for block in inner:
-                best = -1
-                for source in list(block.successors) if backwards else block.predecessors:
-                    other = numbers.get(source, -1)
-                    if other < 0 or parents[other] < 0:
-                        continue
-                    while best >= 0 and best != other:
-                        if best < other:
-                            best = parents[best]
-                        else:
-                            other = parents[other]
-                    best = other
-                if parents[numbers[block]] != best:
-                    parents[numbers[block]] = best
-                    changed = True
-        self.parent: dict[Block, Block | None] = {}
-        self.children: dict[Block, list[Block]] = {block: [] for block in order}
-        # Each subtree is an interval of a preorder numbering, so a query takes two comparisons.
-        sizes = [1] * (top + 1)
-        for number in range(top):
-            sizes[parents[number]] += sizes[number]
-        free = [0] * (top + 1)
-        self.intervals: dict[Block, tuple[int, int]] = {}
-        for number in range(top - 1, -1, -1):
-            block, above = order[number], parents[number]
-            start = free[above]
-            free[above] += sizes[number]
-            free[number] = start + 1
-            self.intervals[block] = (start, start + sizes[number])
-            self.parent[block] = None if above == top else order[above]
-            if above != top:
-                self.children[order[above]].append(block)
+            self._nodes[root].sources.append(top)
+        for node in nodes:
+            assert node.block is not None
+            for target in _edges(node.block, backwards):
+                self._nodes[target].sources.append(node)
+        top.parent = top
+        while _improve_parents(nodes):
+            pass
+        top.parent = None
+        for node in nodes[::-1]:
+            node.sources.clear()
+            assert node.parent is not None
+            node.parent.size += node.size
+        for node in nodes:
+            assert node.parent is not None
+            node.start = node.parent.start + node.parent.taken
+            node.parent.taken += node.size
+
+    def parent(self, block: Block) -> Block | None:
+        """Its immediate dominator."""
+        node = self._nodes.get(block)
+        return None if node is None or node.parent is None else node.parent.block
+
+    def children(self) -> dict[Block, list[Block]]:
+        """The blocks that each block immediately dominates, in reverse post-order."""
+        found: dict[Block, list[Block]] = {block: [] for block in self._nodes}
+        for block in list(self._nodes)[::-1]:
+            parent = self.parent(block)
+            if parent is not None:
+                found[parent].append(block)
+        return found
 
     def is_reachable(self, block: Block) -> bool:
-        return block in self.intervals
+        return block in self._nodes
 
     def dominates(self, above: Block, below: Block) -> bool:
-        if below not in self.intervals:
-            return True
-        if above not in self.intervals:
-            return False
-        start, end = self.intervals[above]
-        return start <= self.intervals[below][0] < end
+        upper, lower = self._nodes.get(above), self._nodes.get(below)
+        if upper is None or lower is None:
+            return lower is None
+        return upper.start <= lower.start < upper.start + upper.size
 
 
+def _improve_parents(nodes: list[_Node]) -> bool:
+    changed = False
+    for node in nodes:
+        best: _Node | None = None
+        for source in node.sources:
+            if source.parent is not None:
+                best = source if best is None else _meet(best, source)
+        changed = changed or node.parent is not best
+        node.parent = best
+    return changed
+
+
+@final
 class Dominance:
     """Caches a tree for each region: make a new one after changing blocks or branches."""
 
@@ -120,7 +162,7 @@ class Dominance:
         while above is not None and not self.block_dominates(above, second):
             owner = above.parent
             if above.region is not None and above.region.encloses(second.region):
-                above = self.tree(above.region).parent.get(above)
+                above = self.tree(above.region).parent(above)
             else:
                 above = None if owner is None else owner.block
         return above

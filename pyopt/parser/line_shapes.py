@@ -7,13 +7,13 @@ undefined name, another type, text that might continue it) sends it to the parse
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Final
+from typing import TYPE_CHECKING, Final, final
 
 from mypy_extensions import i64
 
-from pyopt.ir.core import Operation, Value, create_op, types_of
-from pyopt.parser.scanner import DIGIT, SUFFIX, WORD, is_class
-from pyopt.spec.declaration import declaration_of, signature_of
+from pyopt.ir.core import Operation, Value, create_op, have_types, types_of
+from pyopt.parser.scanner import WORD, is_class
+from pyopt.spec.declaration import signature_of
 
 if TYPE_CHECKING:
     from pyopt.parser.parser import Parser
@@ -28,6 +28,7 @@ _LOCATION: Final = 8
 _STRING: Final = 16
 
 
+@final
 class Recipe:
     def __init__(self, op: Operation, sources: list[int]) -> None:
         self.info = op.info
@@ -35,10 +36,11 @@ class Recipe:
         self.sources = sources  # for each operand, which of the line's names it is
         self.operand_types = types_of(op.operands)
         self.result_types = types_of(op.results)
-        self.signature = signature_of(op, declaration_of(op.info), False)
+        self.signature = signature_of(op)
         self.followers: i64 = 0
 
 
+@final
 class Shape:
     """A node in the trie of the pieces of text between names."""
 
@@ -69,6 +71,7 @@ class Shape:
         return None if end < 0 else self.child(p.text[position:end])
 
 
+@final
 class LineShapes:
     def __init__(self) -> None:
         self.root = Shape("")
@@ -89,8 +92,9 @@ class LineShapes:
         end = position + first.length
         named: list[Value] = []
         while p.code_at(end) == 37:
-            position = _name_end(p, end + 1)
-            value = p.values.get(p.text[end:position])
+            name = p.names.at(p.text, end, True)
+            position = end + name.length
+            value = name.value
             child = shape.last_child = shape.follow(p, position, shape.last_child)
             if value is None or child is None or _is_among(value, named):
                 return self._read_anew(p, first, None, named, end)
@@ -102,10 +106,10 @@ class LineShapes:
             before = p.token_end
             p.advance(end)
             operands = [named[source] for source in recipe.sources]
-            if recipe.followers & _follower(p) and _have_types(operands, recipe):
+            if recipe.followers & _follower(p) and have_types(operands, recipe.operand_types):
                 types, attrs = recipe.result_types, recipe.attrs
                 op = create_op(recipe.info, operands, types, attrs, (), (), p.source, start)
-                op.signature = recipe.signature
+                op.signature, op.signed_attrs = recipe.signature, attrs
                 return op
             p.advance(start)
             p.token_end = before
@@ -140,11 +144,6 @@ def _piece_end(p: Parser, position: i64) -> i64:
     return -1
 
 
-def _name_end(p: Parser, position: i64) -> i64:
-    position = p.skip_class(position, DIGIT if is_class(p.code_at(position), DIGIT) else SUFFIX)
-    return p.skip_class(position + 1, DIGIT) if p.code_at(position) == 35 else position
-
-
 def _is_full_name(p: Parser, position: i64) -> bool:
     """Whether a name with a dialect's prefix starts here."""
     code = p.code_at(position)
@@ -161,13 +160,6 @@ def _is_among(value: Value, values: list[Value]) -> bool:
         if other is value:
             return True
     return len(values) > 64
-
-
-def _have_types(operands: list[Value], recipe: Recipe) -> bool:
-    for position, value in enumerate(operands):
-        if value.type is not recipe.operand_types[position]:
-            return False
-    return True
 
 
 def _follower(p: Parser) -> i64:

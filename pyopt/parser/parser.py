@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from typing import Final
+from typing import Final, final
 
 from mypy_extensions import mypyc_attr
 
@@ -30,6 +30,7 @@ from pyopt.parser.custom import parse_custom
 from pyopt.parser.generic import parse_generic
 from pyopt.parser.line_shapes import LineShapes
 from pyopt.parser.scanner import DIGIT, is_class
+from pyopt.parser.value_names import Name, Names
 from pyopt.spec.builder import ensure_terminator
 from pyopt.spec.declaration import Declaration, Invalid, declaration_of, with_segments
 from pyopt.spec.fields import OPERAND
@@ -38,6 +39,7 @@ from pyopt.spec.registry import OPS, dialect_modules, find_op, missing_dialect
 _UNRESOLVED: Final = Type()
 
 
+@final
 class Placeholder(Value):
     """Stands for a value that is used before it is defined."""
 
@@ -47,10 +49,11 @@ class Placeholder(Value):
         self.position = position
 
 
+@final
 class Argument:
     """A block argument that has been read, for a region that has not."""
 
-    def __init__(self, name: str, position: int, type: Type) -> None:
+    def __init__(self, name: Name, position: int, type: Type) -> None:
         self.name = name
         self.position = position
         self.type = type
@@ -66,6 +69,7 @@ class ForwardLocation:
         self.position = position
 
 
+@final
 @mypyc_attr(free_list_len=1)
 class OpState:
     """The parts of the op that is being read."""
@@ -101,20 +105,21 @@ class OpState:
         self.regions = (*self.regions, region) if self.regions else (region,)
 
 
+@final
 class Subscripts:
-    def __init__(self, map: AffineMap, names: list[str]) -> None:
+    def __init__(self, map: AffineMap, names: list[Name]) -> None:
         self.map = map
         self.names = names
 
 
+@final
 class Parser(AttributeParser):
     """Operands are Values from the start. `resolve` then checks one against its written type."""
 
     def __init__(self, source: Source, allow_unregistered: bool) -> None:
         super().__init__(source, allow_unregistered)
-        # None once out of scope: names recur, and deleting them would slow every look-up.
-        self.values: dict[str, Value | None] = {}
-        self.defined: list[str] = []  # in order, so that a region can forget its own
+        self.names = Names()
+        self.defined: list[Name] = []  # in order, so that a region can forget its own
         self.placeholders: dict[Placeholder, None] = {}
         self.written_names: dict[Value, str] | None = None  # filled in if someone provides it
         self.blocks: dict[str, Block] = {}
@@ -129,30 +134,31 @@ class Parser(AttributeParser):
 
     # Values
 
-    def value_name(self) -> str:
+    def value_name(self) -> Name:
         if self.char != 37:
             raise self.expected("expected SSA operand")
-        start, end = self.position, self.suffix_end()
-        self.advance(end)
-        return self.text[start:end]
+        name = self.names.at(self.text, self.position, False)
+        if name.length == 1:
+            raise self.expected("expected a name")
+        self.advance(self.position + name.length)
+        return name
 
     def operand(self) -> Value:
         start = self.position
         name = self.value_name()
         if self.char == 35 and is_class(self.code_at(self.position + 1), DIGIT):
             self.advance(self.position + 1)
-            name = f"{name}#{self.integer()}"
-        value = self.values.get(name)
-        return self._lookup(name, start) if value is None else value
+            return self._lookup(f"{name.text}#{self.integer()}", start)
+        return self._lookup(name.text, start) if name.value is None else name.value
 
-    def _lookup(self, name: str, position: int) -> Value:
-        stem, _, number = name.partition("#")
-        name = f"{stem}#{int(number)}" if number.strip("0") else stem
-        value = self.values.get(name)
+    def _lookup(self, text: str, position: int) -> Value:
+        stem, _, number = text.partition("#")
+        name = self.names.named(f"{stem}#{int(number)}" if number.strip("0") else stem)
+        value = name.value
         if value is None:
-            if not isinstance(self.values.get(stem), (Placeholder, type(None))):
+            if not isinstance(self.names.named(stem).value, (Placeholder, type(None))):
                 raise self.error("reference to invalid result number", position)
-            value = self.values[name] = Placeholder(name, position)
+            value = name.value = Placeholder(name.text, position)
             self.placeholders[value] = None
         return value
 
@@ -194,7 +200,7 @@ class Parser(AttributeParser):
         return values
 
     def _type_conflict(self, value: Value, type: Type) -> IRError:
-        name = next(name for name, known in self.values.items() if known is value).partition("#")[0]
+        name = next(name.text for name in self.names.all if name.value is value).partition("#")[0]
         use = re.compile(re.escape(name) + r"(?![\w$.-])").search(self.text, self.op_position)
         types = f"'{type}' vs '{value.type}'"
         message = f"use of value '{name}' expects different type than prior uses: {types}"
@@ -209,23 +215,25 @@ class Parser(AttributeParser):
             offset = self.text.rfind(name, 0, value.producer.offset)
         return self.source.at(offset)
 
-    def define(self, name: str, value: Value, position: int) -> None:
-        known = self.values.get(name)
-        if known is not None:
-            if not isinstance(known, Placeholder):
-                error = self.error(f"redefinition of SSA value '{name}'", position)
-                raise error.note(self._definition(name, known), "previously defined here")
-            if known.type is not value.type and known.type is not _UNRESOLVED:
-                full = name if "#" in name else name + "#0"
-                error = self.error(
-                    f"definition of SSA value '{full}' has type '{value.type}'", position
-                )
-                place = self.source.at(known.position)
-                raise error.note(place, f"previously used here with type '{known.type}'")
-            known.replace_uses(value)
-            del self.placeholders[known]
-        self.values[name] = value
+    def define(self, name: Name, value: Value, position: int) -> None:
+        if name.value is not None:
+            self._meet_reference(name.text, name.value, value, position)
+        name.value = value
         self.defined.append(name)
+
+    def _meet_reference(self, name: str, known: Value, value: Value, position: int) -> None:
+        if not isinstance(known, Placeholder):
+            error = self.error(f"redefinition of SSA value '{name}'", position)
+            raise error.note(self._definition(name, known), "previously defined here")
+        if known.type is not value.type and known.type is not _UNRESOLVED:
+            full = name if "#" in name else name + "#0"
+            message = f"definition of SSA value '{full}' has type '{value.type}'"
+            place = self.source.at(known.position)
+            raise self.error(message, position).note(
+                place, f"previously used here with type '{known.type}'"
+            )
+        known.replace_uses(value)
+        del self.placeholders[known]
 
     def affine_subscripts(self, operands: list[Value]) -> AffineMap:
         """`[%i + 1, symbol(%n)]` as a map. Its dimensions, then symbols, are added to `operands`."""
@@ -253,13 +261,15 @@ class Parser(AttributeParser):
         scope = self.affine_scope = AffineScope(True)
         results = self.rule(rule)
         map = scope.map(results if isinstance(results, list) else [results])
-        return Subscripts(map, [token.text for token in scope.dims + scope.symbols])
+        return Subscripts(
+            map, [self.names.named(token.text) for token in scope.dims + scope.symbols]
+        )
 
     def _add_affine_operands(self, read: Subscripts, operands: list[Value], start: int) -> None:
         for name in read.names:
-            value = self.values.get(name)
+            value = name.value
             if value is None:
-                value = self._lookup(name, self.text.find(name, start))
+                value = self._lookup(name.text, self.text.find(name.text, start))
             operands.append(self.resolve(value, index))
 
     # Regions and blocks
@@ -335,16 +345,15 @@ class Parser(AttributeParser):
         self.blocks, self.undefined_blocks = blocks, undefined
         self._record_names(first_name)
         while len(self.defined) > first_name:
-            self.values[self.defined.pop()] = None
+            self.defined.pop().value = None
         self.depth -= 1
         return region
 
     def _record_names(self, first: int) -> None:
         if self.written_names is not None:
             for name in self.defined[first:]:
-                value = self.values[name]
-                if value is not None:
-                    self.written_names[value] = name.partition("#")[0]
+                if name.value is not None:
+                    self.written_names[name.value] = name.text.partition("#")[0]
 
     def terminated_region(self, state: OpState, arguments: Sequence[Argument] = ()) -> Region:
         """`region`, with the block and the implicit terminator that the text may leave out."""
@@ -366,10 +375,10 @@ class Parser(AttributeParser):
         raise IRError(*[self.error(message, place).diagnostics[0] for place in sorted(positions)])
 
     def _add_entry_argument(self, block: Block, argument: Argument) -> None:
-        known = self.values.get(argument.name)
+        known = argument.name.value
         if known is not None:
-            message = f"region entry argument '{argument.name}' is already in use"
-            place = self._definition(argument.name, known)
+            message = f"region entry argument '{argument.name.text}' is already in use"
+            place = self._definition(argument.name.text, known)
             raise self.error(message, argument.position).note(place, "previously referenced here")
         self._add_argument(block, argument)
 
@@ -407,8 +416,8 @@ class Parser(AttributeParser):
 
     def operation(self) -> Operation:
         start = self.position
-        name = ""
-        groups: list[tuple[str, int]] | None = None
+        name: Name | None = None
+        groups: list[tuple[Name, int]] | None = None
         if self.char == 37:
             name = self.value_name()
             if self.char != 61:
@@ -421,9 +430,9 @@ class Parser(AttributeParser):
                 self.forward_locations.append((op, location))
             elif location is not None:
                 op.origin = location
-        if name and groups is None and len(op.results) == 1:
+        if name is not None and groups is None and len(op.results) == 1:
             self.define(name, op.results[0], start)
-        elif name:
+        elif name is not None:
             self._define_results(op, groups or [(name, 1)], start)
         return op
 
@@ -453,9 +462,9 @@ class Parser(AttributeParser):
                 again = self._lookup(value.name, value.position)
                 operands[position] = self.resolve(again, value.type)
 
-    def _result_groups(self, name: str) -> list[tuple[str, int]]:
+    def _result_groups(self, name: Name) -> list[tuple[Name, int]]:
         """The rest of `%a:2, %b`, up to the `=`."""
-        groups: list[tuple[str, int]] = []
+        groups: list[tuple[Name, int]] = []
         while True:
             count = 1
             if self.accept(":"):
@@ -476,7 +485,7 @@ class Parser(AttributeParser):
             raise self.expected("expected '=' after SSA name")
         return groups
 
-    def _define_results(self, op: Operation, groups: list[tuple[str, int]], start: int) -> None:
+    def _define_results(self, op: Operation, groups: list[tuple[Name, int]], start: int) -> None:
         named = sum([count for _, count in groups])
         if not op.results:
             raise self.error("cannot name an operation with no results", start)
@@ -486,7 +495,8 @@ class Parser(AttributeParser):
         results = iter(op.results)
         for name, count in groups:
             for number in range(count):
-                self.define(f"{name}#{number}" if number else name, next(results), start)
+                numbered = self.names.named(f"{name.text}#{number}") if number else name
+                self.define(numbered, next(results), start)
 
     def new_state(self, declared: Declaration, position: int) -> OpState:
         return OpState(declared, position)

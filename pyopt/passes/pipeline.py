@@ -33,8 +33,7 @@ class Pass:
 
     @property
     def is_separable(self) -> bool:
-        separable = self.info.separable
-        return separable if isinstance(separable, bool) else separable(self.arguments)
+        return self.info.separable
 
     def describe_on(self, op: Operation) -> str:
         """`cse on @f`"""

@@ -45,13 +45,8 @@ def print_op(op: Operation, options: PrintOptions | None = None) -> str:
     return "".join(print_file(op, options or PrintOptions(), {}))
 
 
-def print_file(
-    op: Operation, options: PrintOptions, external: Resources, verified: bool = False
-) -> Printed:
-    """Only an op without a parent gets aliases, resources and a last newline.
-
-    `verified` promises that nothing has changed since it was verified, which saves some work.
-    """
+def print_file(op: Operation, options: PrintOptions, external: Resources) -> Printed:
+    """Only an op without a parent gets aliases, resources and a last newline."""
     scope = op
     parent = parent_op(scope)
     while parent is not None and not scope.info.traits & ISOLATED:
@@ -60,7 +55,7 @@ def print_file(
     namer.name_all(scope)
     if options.rename is not None:
         options.rename(scope)
-    p = Printer(options, namer, verified)
+    p = Printer(options, namer)
     whole_file = p.use_aliases = parent_op(op) is None and not options.local_scope
     p.root(op)
     if not whole_file:
@@ -72,7 +67,7 @@ def print_file(
     distinct_ids = _distinct_ids(p, aliases)
     renamed = any(names[entry.attr] != entry.text for entry in aliases)
     if renamed or distinct_ids != p.distinct_ids or any(a in names for a in p.wanting_aliases):
-        p = Printer(options, namer, verified)
+        p = Printer(options, namer)
         p.use_aliases = True
         p.alias_names = names
         p.distinct_ids = distinct_ids

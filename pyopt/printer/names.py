@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from typing import Final
+from typing import Final, final
 
 from pyopt.ir.attribute import walk_attribute
 from pyopt.ir.core import Operation, Region, Value
@@ -36,6 +36,7 @@ def _escape(match: re.Match[bytes]) -> bytes:
     return b"%X" % match[0][0]
 
 
+@final
 class Namer:
     """Sibling regions reuse each other's names, unless the options ask for unique ones."""
 

@@ -42,7 +42,7 @@ class PrintOptions:
     @property
     def allow_segments(self) -> bool:
         """Whether a function's text is the same whatever is printed before it, but for aliases."""
-        elides = self.elide_elements_above >= 0 or self.skip_regions
+        elides = self.elide_elements_above >= 0 or self.skip_regions or self.local_scope
         return not (elides or self.unique_ids or self.debug_info or self.value_users or self.rename)
 
     def for_messages(self) -> PrintOptions:

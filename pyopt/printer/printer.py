@@ -24,7 +24,7 @@ _LINE_STARTS: Final = ["\n"]
 class Printer(Formatter):
     """`write` adds text. The methods that return text are meant for its f-strings."""
 
-    def __init__(self, options: PrintOptions, namer: Namer, verified: bool = False) -> None:
+    def __init__(self, options: PrintOptions, namer: Namer) -> None:
         super().__init__()
         self.options = options
         self.hex_above = options.hex_above
@@ -32,7 +32,6 @@ class Printer(Formatter):
         self.blobs = []
         self.namer = namer
         self.op_ids = namer.op_ids
-        self.verified = verified  # and unchanged since, so each op's `signature` is current
         self.pieces: list[str] = []
         self.raw_properties: dict[int, Attribute] = {}  # by the piece that waits for them
         self.identity = object()  # marks its templates without keeping its text alive

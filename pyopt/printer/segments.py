@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Final
 
 from pyopt.ir.attribute import Formatted, alias_name
+from pyopt.ir.batching import Abandoned
 from pyopt.ir.clone import clone_op
 from pyopt.ir.core import Block, Operation
 from pyopt.printer.names import Namer
@@ -16,23 +17,19 @@ from pyopt.printer.printer import Printer
 MARK: Final = "\0"
 """Goes on each side of an alias's provisional name. No output has it, if the input does not."""
 
-Alias = tuple[str, tuple[int, str, str], str]
-"""Its provisional name, its `Formatted.rank`, and its definition."""
+Alias = tuple[str, tuple[int, str, str], str, str]
+"""Its provisional name, its `Formatted.rank`, its definition, and what that leaves `unprinted`."""
 
 Segment = tuple[str, list[Alias]]
 """Text, and the aliases that its printer first met there."""
-
-
-class Unprintable(Exception):
-    """The ops have something whose spelling depends on the rest of the module."""
 
 
 class SegmentPrinter(Printer):
     """For verified ops. Its segments must be joined in the order in which it printed them."""
 
     def __init__(self, options: PrintOptions, is_shared: bool = False) -> None:
-        super().__init__(options, Namer(options), True)
-        self.use_aliases = not options.local_scope
+        super().__init__(options, Namer(options))
+        self.use_aliases = True
         self.blobs = None
         self.is_shared = is_shared  # by processes, whose provisional names must differ
         self.reported = 0
@@ -60,30 +57,31 @@ class SegmentPrinter(Printer):
 
     def _segment(self) -> Segment:
         if self.distinct_ids or self.resources or self.raw_properties or self.wanting_aliases:
-            raise Unprintable
+            raise Abandoned  # their spelling depends on the rest of the module
         text = "".join(self.pieces)
         self.pieces = []
         met = self.aliased[self.reported :]
         self.reported = len(self.aliased)
-        return text, [(entry.text[2:-1], entry.rank, entry.definition) for entry in met]
+        return text, [(e.text[2:-1], e.rank, e.definition, e.attr.unprinted()) for e in met]
 
 
 def join_segments(segments: list[Segment]) -> Iterator[str]:
     """The file: the aliases' definitions, a module's opening and ops, and the module's end."""
     # Printers name one alias differently, so it is known by its definition, and given a number.
-    numbers: dict[str, str] = {}
+    numbers: dict[tuple[str, str], str] = {}
     ranks: dict[str, tuple[int, str, str]] = {}  # by number, in the order met
     marked: dict[str, str] = {}
     meanings: list[dict[str, str]] = []
     for _, aliases in segments:
         meaning: dict[str, str] = {}
-        for name, _, definition in sorted(aliases, key=lambda alias: alias[1]):
-            meaning[name] = numbers.setdefault(_filled(definition, marked), str(len(numbers)))
+        for name, _, definition, unprinted in sorted(aliases, key=lambda alias: alias[1]):
+            identity = _filled(definition, marked), unprinted
+            meaning[name] = numbers.setdefault(identity, str(len(numbers)))
             marked[name] = MARK + meaning[name] + MARK
-        for name, rank, _ in aliases:
+        for name, rank, _, _ in aliases:
             ranks.setdefault(meaning[name], rank)
         meanings.append(meaning)
-    definitions = {number: definition for definition, number in numbers.items()}
+    definitions = {number: definition for (definition, _), number in numbers.items()}
     counts: dict[str, int] = {}
     final: dict[str, str] = {}
     for number in sorted(ranks, key=lambda number: ranks[number]):
@@ -98,7 +96,13 @@ def join_segments(segments: list[Segment]) -> Iterator[str]:
 
 
 def _filled(text: str, names: dict[str, str]) -> str:
-    parts = text.split(MARK)
-    for position in range(1, len(parts), 2):
-        parts[position] = names[parts[position]]
-    return "".join(parts)
+    parts: list[str] = []
+    done = 0
+    while True:  # `find` is many times faster than `split`
+        start = text.find(MARK, done)
+        if start < 0:
+            return "".join([*parts, text[done:]])
+        end = text.find(MARK, start + 1)
+        parts.append(text[done:start])
+        parts.append(names[text[start + 1 : end]])
+        done = end + 1

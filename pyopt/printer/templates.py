@@ -6,11 +6,11 @@ regions must therefore read nothing but the op's own attributes and types.
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Final
+from typing import TYPE_CHECKING, Final, final
 
 from pyopt.ir.core import Operation
 from pyopt.ir.traits import SYMBOL
-from pyopt.spec.declaration import RAW_PROPERTIES, Signature, declaration_of, signature_of
+from pyopt.spec.declaration import RAW_PROPERTIES, signature_of
 
 if TYPE_CHECKING:
     from pyopt.printer.printer import Printer
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 _CUT: Final = chr(0xD801)  # no input decodes to this surrogate
 
 
+@final
 class Template:
     """`texts`, with the name of operand `operands[n]` after text `n`."""
 
@@ -30,10 +31,10 @@ class Template:
 
 
 def write_by_template(p: Printer, op: Operation) -> None:
-    known = op.signature if p.verified and not op.info.traits & SYMBOL else None
-    signature = (
-        known if isinstance(known, Signature) else signature_of(op, declaration_of(op.info), True)
-    )
+    if op.info.traits & SYMBOL:
+        p.unnamed_operation(op)
+        return
+    signature = signature_of(op)
     is_short = op.info.dialect == p.default_dialect
     template: Template | None = None
     if isinstance(signature.template, Template):

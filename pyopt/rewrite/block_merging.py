@@ -27,6 +27,15 @@ def _shape(block: Block) -> object | None:
     return tuple(parts)
 
 
+def _candidates(region: Region) -> list[Block]:
+    """The blocks that begin and end as some other does, which is quicker to tell than a shape."""
+    ends = [(b.first_op and b.first_op.info, b.successors) for b in region.blocks[1:]]
+    counts: dict[object, int] = {}
+    for end in ends:
+        counts[end] = counts.get(end, 0) + 1
+    return [region.blocks[number + 1] for number, end in enumerate(ends) if counts[end] > 1]
+
+
 def _outside_uses(block: Block) -> list[Use]:
     return [use for op in block.ops for use in op.operand_uses if use.value.block is not block]
 
@@ -77,7 +86,7 @@ def merge_identical_blocks(rw: Rewriter, region: Region) -> bool:
     changed = False
     while True:
         alike: dict[object, list[Block]] = {}
-        for block in region.blocks[1:]:
+        for block in _candidates(region):
             shape = _shape(block)
             if shape is not None:
                 alike.setdefault(shape, []).append(block)

@@ -37,7 +37,6 @@ def constant_attr(number: int | float, type: Type) -> Attribute:
 
 def fold(op: Operation) -> list[Value | Attribute] | None:
     """What replaces each result; [] if the op was changed in place; None if nothing applies."""
-    load_rules(op.info.dialect, "folds")
     in_place = False
     for rule in FOLDS.all_for(op):
         folded = rule(op)
@@ -66,7 +65,7 @@ def _fold_by_traits(op: Operation) -> Value | None:
     if len(op.results) != 1 or not op.operands:
         return None
     first = op.operands[0]
-    if isinstance(op, Cast) and len(op.operands) == 1 and first.type is op.results[0].type:
+    if len(op.operands) == 1 and first.type is op.results[0].type and isinstance(op, Cast):
         return first
     has = op.info.traits
     producer = first.producer
@@ -80,6 +79,8 @@ def _fold_by_traits(op: Operation) -> Value | None:
 
 
 def _move_constants_last(op: Operation) -> bool:
+    if len(op.operands) == 2 and constant_of(op.operands[0]) is None:
+        return False
     constants = [value for value in op.operands if constant_of(value) is not None]
     if not constants:
         return False

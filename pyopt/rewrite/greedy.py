@@ -6,6 +6,7 @@ The order in which it visits ops decides the order of the output, so it is mlir-
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import Final, final
 
 from pyopt.ir.core import Operation, Region, Value, collect_ops, is_used, parent_op
 from pyopt.ir.dominance import is_graph_region
@@ -14,17 +15,18 @@ from pyopt.rewrite.block_merging import drop_redundant_arguments, merge_identica
 from pyopt.rewrite.folding import ConstantPool, fold, materialize_folded
 from pyopt.rewrite.regions import branching_regions, erase_dead_code, erase_unreachable_blocks
 from pyopt.rewrite.rewriter import Rewriter
-from pyopt.rewrite.rules import CANONICAL, Pattern, load_rules
+from pyopt.rewrite.rules import CANONICAL, Pattern
 from pyopt.spec.effects import is_removable, observable_op
 from pyopt.spec.op_table import OpTable
 from pyopt.spec.registry import dialect_modules
+
+_OWNERS: Final[dict[Pattern, str]] = {}
 
 
 def try_patterns(patterns: OpTable[Pattern], op: Operation, rw: Rewriter) -> bool:
     """Apply the first pattern that matches."""
     for pattern in patterns.all_for(op):
-        rw.before(op)
-        rw.locate(op)
+        rw.block, rw.anchor, rw.origin, rw.offset = op.block, op, op.origin, op.offset
         if pattern(op, rw):
             return True
     return False
@@ -32,20 +34,21 @@ def try_patterns(patterns: OpTable[Pattern], op: Operation, rw: Rewriter) -> boo
 
 def try_canonical_patterns(op: Operation, rw: Rewriter) -> bool:
     """A pattern, for a pass that canonicalizes only some ops. It leaves out other dialects' patterns."""
-    load_rules(op.info.dialect, "canonicalize")
-    dialects = dialect_modules()
     for pattern in CANONICAL.all_for(op):
-        owner = pattern.__module__.removeprefix("pyopt.dialects.").partition(".")[0]
-        if (owner == op.info.dialect or owner not in dialects) and pattern(op, rw):
+        owner = _OWNERS.get(pattern)
+        if owner is None:
+            owner = pattern.__module__.removeprefix("pyopt.dialects.").partition(".")[0]
+            owner = _OWNERS[pattern] = owner if owner in dialect_modules() else ""
+        if (not owner or owner == op.info.dialect) and pattern(op, rw):
             return True
     return False
 
 
+@final
 class _Driver(Rewriter):
     def __init__(self, patterns: OpTable[Pattern], scope: Region | None, folding: bool) -> None:
         super().__init__()
         self.patterns = patterns
-        self.canonical = patterns is CANONICAL or CANONICAL in patterns.included
         self.scope = scope
         self.folding = folding
         self.stack: list[Operation] = []
@@ -122,8 +125,6 @@ class _Driver(Rewriter):
             if self.folding and not op.info.traits & CONSTANT_LIKE and self.try_fold(op):
                 changed = True
                 continue
-            if self.canonical:
-                load_rules(op.info.dialect, "canonicalize")
             if try_patterns(self.patterns, op, self):
                 self.touch(op)
                 changed = True
@@ -186,6 +187,7 @@ def _walk(tops: list[Operation], parents_first: bool) -> list[Operation]:
     return ops
 
 
+@final
 class _Sweeps:
     """Sweeps over one region. A function that a sweep leaves as it is takes no part in later ones."""
 

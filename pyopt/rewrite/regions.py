@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, final
 
-from pyopt.ir.core import Block, Operation, Region, Value
+from pyopt.ir.core import Block, Operation, Region, Value, new_mark
 from pyopt.ir.dominance import post_order
 from pyopt.ir.traits import UNREGISTERED
 from pyopt.rewrite.rewriter import Rewriter
@@ -26,11 +26,14 @@ def erase_unreachable_blocks(rw: Rewriter, region: Region) -> bool:
     """Returns whether there were any."""
     if len(region.blocks) < 2:
         return False
-    reachable = set(post_order(region.blocks[:1]))
+    order = post_order(region.blocks[:1])
+    if len(order) == len(region.blocks):
+        return False
+    reachable = set(order)
     unreachable = [block for block in region.blocks if block not in reachable]
     for block in unreachable:
         rw.erase_block(block)
-    return bool(unreachable)
+    return True
 
 
 def incoming_edges(block: Block) -> list[tuple[Any, int]]:
@@ -60,15 +63,16 @@ def is_used_in(value: Value, blocks: list[Block]) -> bool:
     return False
 
 
+@final
 class _Liveness:
     """Assumes that everything is dead until it is shown live, so dead cycles go too."""
 
     def __init__(self, ops: list[Operation]) -> None:
-        self.live_ops: set[Operation] = set()
+        self.mark: int = new_mark()  # of the live ops
         self.live_args: set[Value] = set()
         self.pending: list[Value] = []
         for op in ops[::-1]:
-            if op not in self.live_ops and not is_removable(op):
+            if op.mark != self.mark and not is_removable(op):
                 self.keep(op)
                 self.propagate()
 
@@ -82,11 +86,13 @@ class _Liveness:
                 self.keep_incoming(value)
 
     def keep(self, op: Operation) -> None:
-        if op in self.live_ops:
+        if op.mark == self.mark:
             return
-        self.live_ops.add(op)
+        op.mark = self.mark
         if not op.successors:
-            self.pending += op.operands
+            for value in op.operands:
+                if value.producer is None or value.producer.mark != self.mark:
+                    self.pending.append(value)
             return
         needed = op.operands.copy()
         for position, block in enumerate(op.successors):
@@ -108,7 +114,7 @@ def erase_dead_code(rw: Rewriter, ops: list[Operation]) -> bool:
     liveness = _Liveness(ops)
     changed = False
     for op in ops[::-1]:
-        if op not in liveness.live_ops and not op.erased:
+        if op.mark != liveness.mark and not op.erased:
             rw.erase(op)
             changed = True
     targets = [block for op in ops if op.successors and not op.erased for block in op.successors]

@@ -31,8 +31,10 @@ Pattern = Callable[[Any, Rewriter], bool]
 
 Materializer = Callable[[Builder, Attribute, Type], Value | None]
 
-FOLDS: Final[OpTable[Callable[[Any], Folded]]] = OpTable()
-CANONICAL: Final[OpTable[Pattern]] = OpTable()
+FOLDS: Final[OpTable[Callable[[Any], Folded]]] = OpTable(
+    load=lambda name: load_rules(name, "folds")
+)
+CANONICAL: Final[OpTable[Pattern]] = OpTable(load=lambda name: load_rules(name, "canonicalize"))
 MATERIALIZERS: Final[dict[str, Materializer]] = {}
 
 folds: Final = FOLDS.on
@@ -52,6 +54,7 @@ def materializes(*dialects: str) -> Callable[[Materializer], Materializer]:
 
 
 _loaded: Final[dict[str, set[str]]] = {"folds": set(), "canonicalize": set(), "shapes": set()}
+_ops_seen: Final = [0]
 
 
 def load_rules(dialect: str, part: str) -> None:
@@ -69,5 +72,8 @@ def load_rules(dialect: str, part: str) -> None:
 
 def load_canonical_patterns() -> None:
     """Of every dialect loaded so far: one dialect's patterns may start at another's ops."""
+    if _ops_seen[0] == len(OPS):
+        return
+    _ops_seen[0] = len(OPS)
     for dialect in dict.fromkeys([info.dialect for info in OPS.values()]):
         load_rules(dialect, "canonicalize")

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, Final
+from typing import Any, Final, final
 
 from pyopt.ir.attribute import Attribute, Type
 from pyopt.ir.attributes import DenseArrayAttr, StringAttr
-from pyopt.ir.core import Operation, OpInfo, Value, with_attr
+from pyopt.ir.core import Operation, OpInfo, Value, have_types, types_of, with_attr
 from pyopt.ir.traits import EQUAL_VARIADICS, SAME_OPERAND_TYPE, SAME_TYPE, SYMBOL
 from pyopt.ir.types import i32
 from pyopt.spec.constraints import TypeRule
@@ -25,18 +25,26 @@ from pyopt.spec.fields import (
 RAW_PROPERTIES: Final = "\0properties"
 """Where an unregistered op keeps the attribute in its `<...>`."""
 
+NO_TYPES: Final[list[Type]] = []
+
 
 class Invalid(Exception):
     """A message about bad input from code that has no location. Its caller adds one."""
 
 
+@final
 class Signature:
     """A node in the trie of the type and attribute combinations that an op has been seen with."""
 
     def __init__(self) -> None:
+        self.operand_types: list[Type] = NO_TYPES
+        self.result_types: list[Type] = NO_TYPES
+        self.region_count = -1  # until an op has it
+        self.successor_count = 0
         self.verified = False
         self.verified_last = False
         self.has_dialect_attributes = False
+        self.is_observable: bool | None = None
         self.template: Any = None  # printer.templates.Template
         self.last_key: object = None
         self.last: Signature = self
@@ -59,6 +67,7 @@ class Signature:
         return found
 
 
+@final
 class Inference:
     """One step that gives `target` its type: a fixed one, or that of `source`, perhaps derived."""
 
@@ -89,6 +98,7 @@ class Inference:
         slots[self.target.slot + 1] = found
 
 
+@final
 class Declaration:
     def __init__(self, info: OpInfo) -> None:
         cls = info.cls
@@ -255,11 +265,29 @@ def declaration_of(info: OpInfo) -> Declaration:
     return declaration
 
 
-def signature_of(op: Operation, declared: Declaration, with_name: bool) -> Signature:
+def signature_of(op: Operation) -> Signature:
     """Shared by the ops of one name that have the same types, attributes and counts.
 
-    Each symbol has a name of its own, which makes every signature a new one if it counts.
+    A symbol's name is left out, as it would make every signature a new one.
     """
+    known = op.signature
+    if op.attrs is op.signed_attrs and isinstance(known, Signature):
+        if known.region_count == len(op.regions) and known.successor_count == len(op.successors):
+            if have_types(op.operands, known.operand_types):
+                if have_types(op.results, known.result_types):
+                    return known
+    signature = _find_signature(op, declaration_of(op.info))
+    if signature.region_count < 0:
+        signature.operand_types = types_of(op.operands)
+        signature.result_types = types_of(op.results)
+        signature.region_count = len(op.regions)
+        signature.successor_count = len(op.successors)
+    op.signature = signature
+    op.signed_attrs = op.attrs
+    return signature
+
+
+def _find_signature(op: Operation, declared: Declaration) -> Signature:
     signature = declared.signatures
     for value in op.operands:
         signature = signature.then(value.type)
@@ -267,21 +295,17 @@ def signature_of(op: Operation, declared: Declaration, with_name: bool) -> Signa
     for value in op.results:
         signature = signature.then(value.type)
     if op.attrs is not declared.defaults:
-        if op.info.traits & SYMBOL:
-            signature = _after_attrs(signature, op, declared, with_name)
-        else:
-            if signature.last_attrs is not op.attrs:  # ops share their `attrs`
-                signature.after_attrs = _after_attrs(signature, op, declared, True)
-                signature.last_attrs = op.attrs
-            signature = signature.after_attrs
+        if signature.last_attrs is not op.attrs:  # ops share their `attrs`
+            signature.after_attrs = _after_attrs(signature, op, declared)
+            signature.last_attrs = op.attrs
+        signature = signature.after_attrs
     if op.regions or op.successors:
         signature = signature.then(len(op.regions)).then(len(op.successors))
     return signature
 
 
-def _after_attrs(
-    signature: Signature, op: Operation, declared: Declaration, with_name: bool
-) -> Signature:
+def _after_attrs(signature: Signature, op: Operation, declared: Declaration) -> Signature:
+    with_name = not op.info.traits & SYMBOL
     signature = signature.then(declared)
     for name, attr in op.attrs.items():
         if with_name or name != "sym_name" or not isinstance(attr, StringAttr):

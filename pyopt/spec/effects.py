@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Final
+from typing import Final, final
 
 from pyopt.ir.core import Operation, Value, is_used
 from pyopt.ir.traits import (
@@ -14,7 +14,7 @@ from pyopt.ir.traits import (
     TERMINATOR,
     UNREGISTERED,
 )
-from pyopt.spec.declaration import declaration_of
+from pyopt.spec.declaration import declaration_of, signature_of
 
 READ: Final = 1
 WRITE: Final = 2
@@ -23,6 +23,7 @@ FREE: Final = 8
 _KINDS: Final = (READ, WRITE, ALLOCATE, FREE)
 
 
+@final
 class Effect:
     """One kind of effect on `value`, or on any memory when that is None."""
 
@@ -91,17 +92,30 @@ def is_removable(op: Operation) -> bool:
     return not op.info.traits & (TERMINATOR | SYMBOL | UNREGISTERED) and observable_op(op) is None
 
 
+def _has_observable_effect(op: Operation) -> bool:
+    """What its fields declare is the same for all ops of a signature."""
+    signature = signature_of(op)
+    if signature.is_observable is None or declaration_of(op.info).effects is not None:
+        effects = own_effects(op)
+        signature.is_observable = effects is None or _changes_memory(op, effects)
+    return signature.is_observable
+
+
+def _changes_memory(op: Operation, effects: list[Effect]) -> bool:
+    """Other than what it allocates itself."""
+    allocated = [e.value for e in effects if e.kind == ALLOCATE and e.value in op.results]
+    for effect in effects:
+        if effect.kind != READ and effect.value not in allocated:
+            return True
+    return False
+
+
 def observable_op(op: Operation) -> Operation | None:
     """`op`, or the first op inside it, whose effects matter even if its results are unused."""
     if op.info.traits & NO_EFFECTS and not op.regions:
         return None
-    effects = own_effects(op)
-    if effects is None:
+    if _has_observable_effect(op):
         return op
-    if effects:
-        allocated = [e.value for e in effects if e.kind == ALLOCATE and e.value in op.results]
-        if any(effect.kind != READ and effect.value not in allocated for effect in effects):
-            return op
     if op.info.traits & RECURSIVE_EFFECTS:
         for region in op.regions:
             for block in region.blocks:

@@ -38,6 +38,9 @@ class Field:
         self.variable = 0  # of those, the ones that are not ONE
         self.variable_before = 0
         self.segments = ""  # the attribute that holds the group's sizes, if it has one
+        self.last_sizes: Attribute | None = None  # for which its span is the next two
+        self.last_start = 0
+        self.last_end = 0
         self.slot = 0  # where the parser keeps its items; their types are in the next slot
 
     def shape(self) -> tuple[int, int]:
@@ -46,11 +49,13 @@ class Field:
     def span(self, op: Operation, total: int) -> tuple[int, int]:
         """Where its items start and end among the `total` of its group."""
         if self.segments:
-            sizes = cast("DenseArrayAttr", op.attrs[self.segments]).values
-            start = 0
-            for position in range(self.position):
-                start += sizes[position]
-            return start, start + sizes[self.position]
+            sizes = op.attrs[self.segments]
+            if sizes is not self.last_sizes:
+                values = cast("DenseArrayAttr", sizes).values
+                self.last_start = sum(values[: self.position])
+                self.last_end = self.last_start + values[self.position]
+                self.last_sizes = sizes
+            return self.last_start, self.last_end
         size = (total - self.siblings) // self.variable + 1 if self.variable else 1
         start = self.position + self.variable_before * (size - 1)
         return start, start + (1 if self.arity == ONE else size)
@@ -88,8 +93,9 @@ class OptionalOperand(Field):
         return OPERAND, OPTIONAL
 
     def __get__(self, op: Operation, owner: object = None) -> Value | None:
-        values = self.values(op)
-        return values[0] if values else None
+        values = op.operands if self.group == OPERAND else op.results
+        start, end = self.span(op, len(values))
+        return values[start] if start < end else None
 
 
 class Operands(Field):

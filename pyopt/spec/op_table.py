@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, Final, Generic, TypeVar
+from typing import Any, Final, Generic, TypeVar, final
 
 from pyopt.ir.core import Operation, OpInfo
 
@@ -11,6 +11,7 @@ T = TypeVar("T")
 F = TypeVar("F")
 
 
+@final
 class _Counts:
     """Only counts, so that a table made for one run can be freed."""
 
@@ -35,16 +36,18 @@ class _Entry:
         )
 
 
+@final
 class OpTable(Generic[T]):
     """`@table.on(AddI, SubI)` registers for those ops; a base class or interface covers its ops.
 
     `OpTable(a, b)` also has whatever `a` and `b` have, now or later.
     """
 
-    def __init__(self, *included: OpTable[T]) -> None:
+    def __init__(self, *included: OpTable[T], load: Callable[[str], None] | None = None) -> None:
         self.included = included
+        self.load = load  # imports what a dialect registers, when one of its ops is first met
         self.entries: dict[Any, list[_Entry]] = {}
-        self.cache: dict[OpInfo, list[T]] = {}
+        self.cache: list[list[T] | None] = []  # by `OpInfo.number`
         self.cached_at = 0
         self.was_read = False
 
@@ -69,6 +72,8 @@ class OpTable(Generic[T]):
         return table
 
     def _matching(self, info: OpInfo) -> list[_Entry]:
+        if self.load is not None:
+            self.load(info.dialect)
         self.was_read = True
         inherited = [entry for table in self.included for entry in table._matching(info)]
         return inherited + [
@@ -78,12 +83,17 @@ class OpTable(Generic[T]):
     def all_for(self, op: Operation) -> list[T]:
         """Highest benefit first, then in the order registered."""
         if self.cached_at != _COUNTS.changes:
-            self.cache = {}
+            self.cache = []
             self.cached_at = _COUNTS.changes
-        items = self.cache.get(op.info)
-        if items is None:
-            entries = sorted(dict.fromkeys(self._matching(op.info)), key=lambda entry: entry.rank)
-            items = self.cache[op.info] = [entry.item for entry in entries]
+        number = op.info.number
+        items = self.cache[number] if number < len(self.cache) else None
+        return self._fill(op.info) if items is None else items
+
+    def _fill(self, info: OpInfo) -> list[T]:
+        entries = sorted(dict.fromkeys(self._matching(info)), key=lambda entry: entry.rank)
+        items = [entry.item for entry in entries]
+        self.cache += [None] * (info.number + 1 - len(self.cache))
+        self.cache[info.number] = items
         return items
 
     def first_for(self, op: Operation) -> T | None:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Final
+from typing import final
 
 from pyopt.ir import traits
-from pyopt.ir.core import Block, BlockArgument, Operation, Region, Value
+from pyopt.ir.core import Block, BlockArgument, Operation, Region, Value, new_mark
 from pyopt.ir.diagnostics import IRError, error_at
 from pyopt.ir.dominance import Dominance
 from pyopt.ir.symbols import SymbolTables
@@ -13,19 +13,12 @@ from pyopt.spec import invariants
 from pyopt.spec.declaration import Declaration, Signature, declaration_of, signature_of
 
 
-class _Stamps:
-    def __init__(self) -> None:
-        self.last = 0
-
-
-_STAMPS: Final = _Stamps()
-
-
-def verify(root: Operation, just_parsed: bool = False) -> None:
+def verify(root: Operation) -> None:
     """Raises IRError: the first error in each isolated op, such as a function."""
-    _Verifier(root, None, just_parsed).run()
+    _Verifier(root, None).run()
 
 
+@final
 class _Verifier:
     """Verifies one isolated op.
 
@@ -33,10 +26,8 @@ class _Verifier:
     op in a stamped block is in order; only the other uses need a dominator tree.
     """
 
-    def __init__(self, root: Operation, outer: _Verifier | None, just_parsed: bool) -> None:
-        self.just_parsed = just_parsed  # so a signature that the parser left is current
-        _STAMPS.last += 1
-        self.stamp = _STAMPS.last
+    def __init__(self, root: Operation, outer: _Verifier | None) -> None:
+        self.stamp: int = new_mark()
         self.root = root
         self.doubtful: list[Operation] = []
         self.dominance = Dominance()
@@ -64,7 +55,7 @@ class _Verifier:
         if has & traits.UNREGISTERED:
             invariants.check_dialect_attributes(op, declared)
         else:
-            signature = _check_declared(op, declared, self.just_parsed)
+            signature = _check_declared(op, declared)
             if declared.verify_symbols:
                 self.symbol_users.append(op)
         if op.regions:
@@ -108,7 +99,7 @@ class _Verifier:
         failure: IRError | None = None
         for op in ops:
             try:
-                _Verifier(op, self, self.just_parsed).run()
+                _Verifier(op, self).run()
             except IRError as error:
                 failure = error if failure is None else failure.then(error)
         if failure is not None:
@@ -160,11 +151,9 @@ def _is_stamped(value: Value, stamp: int) -> bool:
     return producer.mark == stamp and block is not None and block.mark == stamp
 
 
-def _check_declared(op: Operation, declared: Declaration, just_parsed: bool) -> Signature:
+def _check_declared(op: Operation, declared: Declaration) -> Signature:
     has = op.info.traits
-    known = op.signature if just_parsed else None
-    signature = known if isinstance(known, Signature) else signature_of(op, declared, False)
-    op.signature = signature
+    signature = signature_of(op)
     if declared.parents:
         invariants.check_parent(op, declared.parents)
     if not signature.verified:

@@ -92,13 +92,13 @@ class Eliminator:
         if len(region.blocks) == 1:
             self.visit_block(region.blocks[0], is_graph_region(region))
         elif region.blocks:
-            tree = DominatorTree(region, False)
+            children = DominatorTree(region, False).children()
             pending = [(region.blocks[0], size)]
             while pending:
                 block, inherited = pending.pop()
                 self.forget_since(inherited)
                 self.visit_block(block, False)
-                pending += [(child, len(self.available)) for child in tree.children[block]]
+                pending += [(child, len(self.available)) for child in children[block]]
         self.forget_since(size)
 
     def visit_nested(self, op: Operation) -> None:

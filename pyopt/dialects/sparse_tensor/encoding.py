@@ -159,6 +159,9 @@ class Encoding(DialectAttr, name="sparse_tensor.encoding"):
     def alias_prefix(self) -> str:
         return "sparse"
 
+    def unprinted(self) -> str:
+        return f"{self.of_specifier}{self.dim_to_lvl.unprinted()}"
+
     def format_body(self, f: Formatter) -> str:
         map = self.dim_to_lvl
         symbols = ", ".join([f"s{number}" for number in range(map.symbol_count)])

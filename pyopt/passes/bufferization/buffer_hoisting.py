@@ -56,6 +56,6 @@ def _block_above(block: Block, dominance: Dominance) -> Block | None:
     """The next dominator, unless that is outside a loop op."""
     assert block.region is not None
     if not block.is_entry:
-        return dominance.tree(block.region).parent.get(block)
+        return dominance.tree(block.region).parent(block)
     owner = block.parent
     return owner.block if isinstance(owner, RegionBranch) and not isinstance(owner, Loop) else None

@@ -14,6 +14,7 @@ from pyopt.ir import (
     symbol_name,
     traits,
 )
+from pyopt.ir.batching import require_whole_module
 from pyopt.ir.reports import remark_missed, remark_passed
 from pyopt.ir.symbols import symbol_references, symbol_uses
 from pyopt.parser.file import parse_attribute
@@ -81,6 +82,7 @@ class _Outliner:
         """As in mlir-opt, the suffixes of one table count on from name to name."""
         name, taken = stem, self.tables.symbols(table)
         while name in taken:
+            require_whole_module()
             name = f"{stem}_{next(self.suffixes.setdefault(table, count()))}"
         return name
 

@@ -8,10 +8,12 @@ from pyopt.ir.attribute import Type
 from pyopt.ir.core import (
     NO_ATTRS,
     Block,
+    BlockArgument,
     Operation,
     Value,
     create_op,
     erase_op,
+    have_types,
     is_before,
     parent_op,
 )
@@ -20,15 +22,6 @@ from pyopt.spec.builder import Builder
 from pyopt.spec.registry import op_named
 
 CAST: Final = "builtin.unrealized_conversion_cast"
-
-
-def have_types(values: list[Value], types: list[Type]) -> bool:
-    if len(values) != len(types):
-        return False
-    for position in range(len(values)):
-        if values[position].type is not types[position]:
-            return False
-    return True
 
 
 def unrealized_cast(b: Builder, value: Value, type: Type) -> Value:
@@ -40,7 +33,11 @@ def insert_cast(
 ) -> Operation:
     """A cast just behind `after`, or at the start of `block`, with the location of `source`."""
     producer = source.producer
-    origin, offset = (source.loc, 0) if producer is None else (producer.origin, producer.offset)
+    if producer is None:
+        assert isinstance(source, BlockArgument)
+        origin, offset = source.origin, source.offset
+    else:
+        origin, offset = producer.origin, producer.offset
     cast = create_op(op_named(CAST), inputs.copy(), types, NO_ATTRS, (), (), origin, offset)
     block.insert(cast, block.first_op if after is None else after.next_op)
     return cast

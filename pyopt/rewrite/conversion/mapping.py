@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from pyopt.ir.attribute import Type
-from pyopt.ir.core import Operation, Value
-from pyopt.rewrite.conversion.casts import have_types, insert_cast, last_defined
+from pyopt.ir.core import Operation, Value, have_types
+from pyopt.rewrite.conversion.casts import insert_cast, last_defined
 
 
 class Bridge:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import Any, Final
+from typing import Any, Final, final
 
 from pyopt.ir.core import Operation, OpInfo
 
@@ -16,6 +16,7 @@ Ops = str | type[Operation]
 """A dialect by name, or a class of op."""
 
 
+@final
 class _Rule:
     def __init__(
         self, verdict: int, test: Callable[[Any], bool] | None = None, recursive: bool = False
@@ -25,6 +26,7 @@ class _Rule:
         self.recursive = recursive
 
 
+@final
 class Target:
     """`Target(legal=["llvm"], illegal=[cf.Br])`. A rule for a class beats one for its dialect.
 
@@ -35,7 +37,7 @@ class Target:
         self, legal: Iterable[Ops] = (), illegal: Iterable[Ops] = (), others_legal: bool = False
     ) -> None:
         self._rules: dict[object, _Rule] = {}
-        self._by_op: dict[OpInfo, _Rule] = {}
+        self._by_op: list[_Rule | None] = []  # by `OpInfo.number`
         self._otherwise = _Rule(LEGAL if others_legal else UNKNOWN)
         self._add(legal, _Rule(LEGAL))
         self._add(illegal, _Rule(ILLEGAL))
@@ -50,15 +52,16 @@ class Target:
         self._add(ops, _Rule(UNKNOWN, test, recursive))
 
     def _add(self, ops: Iterable[Ops], rule: _Rule) -> None:
-        self._by_op = {}
+        self._by_op = []
         for key in ops:
             self._rules[key] = rule
 
     def _rule(self, info: OpInfo) -> _Rule:
-        rule = self._by_op.get(info)
+        rule = self._by_op[info.number] if info.number < len(self._by_op) else None
         if rule is None:
             keys = [key for key in [*info.cls.__mro__, info.dialect] if key in self._rules]
-            rule = self._by_op[info] = self._rules[keys[0]] if keys else self._otherwise
+            self._by_op += [None] * (info.number + 1 - len(self._by_op))
+            rule = self._by_op[info.number] = self._rules[keys[0]] if keys else self._otherwise
         return rule
 
     def verdict(self, op: Operation) -> int:

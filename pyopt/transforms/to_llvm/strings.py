@@ -6,6 +6,7 @@ from pyopt.dialects import llvm
 from pyopt.dialects.llvm.builders import call, gep
 from pyopt.ir import DenseAttr, Operation, TensorType, i8
 from pyopt.ir.attribute import to_bytes
+from pyopt.ir.batching import require_whole_module
 from pyopt.ir.symbols import nearest_symbol_table
 from pyopt.transforms.to_llvm.lowering import Lowering
 
@@ -17,6 +18,7 @@ class _Suffixes:
 
 def print_string(rw: Lowering, user: Operation, stem: str, text: str, printer: str) -> None:
     """Put `text` in a global that is named after `stem`, and call the function `printer` on it."""
+    require_whole_module()
     table = nearest_symbol_table(user.parent)
     assert table is not None
     symbols, suffixes = rw.symbols.symbols(table), rw.options(_Suffixes)

@@ -24,11 +24,13 @@ from pyopt.ir import (
     VectorType,
     emit,
 )
+from pyopt.ir.batching import require_whole_module
+from pyopt.ir.core import have_types
 from pyopt.ir.limits import MAX_INTEGER_WIDTH
 from pyopt.ir.shaped import DYNAMIC
 from pyopt.ir.strides import strided_layout
 from pyopt.rewrite.conversion import TypeConverter
-from pyopt.rewrite.conversion.casts import have_types, unrealized_cast
+from pyopt.rewrite.conversion.casts import unrealized_cast
 from pyopt.spec.builder import Builder
 from pyopt.spec.declaration import Invalid
 from pyopt.transforms.to_llvm.descriptors import Descriptor, UnrankedDescriptor, field_types
@@ -93,6 +95,7 @@ class LLVMTypes(TypeConverter):
         if type.identifier is None:
             return type.replace(fields=tuple(members))
         name = "_Converted." + type.identifier
+        require_whole_module()
         old, new = [llvm.StructType((), False, n, reference=True) for n in (type.identifier, name)]
         fields = tuple([new if member is old else member for member in members])
         struct = type.replace(fields=fields, identifier=name)

@@ -1,0 +1,161 @@
+"""A module that goes through its passes in batches comes out as it does in one piece."""
+
+import re
+
+import pytest
+from support.affine_programs import HELPERS, random_kernel
+from support.command import pyopt
+from support.tensor_programs import Program
+
+from pyopt.batches.attempt import run_in_batches
+from pyopt.cli.job import LARGE_INPUT
+from pyopt.ir import Source
+from pyopt.parser.file import parse_source
+from pyopt.passes.manager import PassManager
+from pyopt.passes.pipeline import Pipeline
+from pyopt.printer.file import print_op
+from pyopt.printer.options import PrintOptions
+
+LOWER = (
+    "lower-affine,convert-scf-to-cf,expand-strided-metadata,finalize-memref-to-llvm,"
+    "convert-arith-to-llvm,convert-func-to-llvm,convert-cf-to-llvm,reconcile-unrealized-casts"
+)
+BUFFERIZE = "one-shot-bufferize{bufferize-function-boundaries allow-return-allocs-from-loops}"
+BUFFERIZE += ",buffer-deallocation-pipeline"
+
+
+def in_batches(text, passes="", workers=1):
+    pipeline = Pipeline.parse(f"builtin.module({passes})")
+    source = Source("<test>", text)
+    pieces = run_in_batches(source, pipeline, PassManager(), PrintOptions(), True, workers, 1)
+    return None if pieces is None else "".join(pieces)
+
+
+def whole(text, passes=""):
+    module = parse_source(Source("<test>", text), True)
+    PassManager().run(Pipeline.parse(f"builtin.module({passes})"), module)
+    return print_op(module)
+
+
+def function(name, body="", arguments=""):
+    return f"func.func @{name}({arguments}) {{\n  {body}\n  return\n}}\n"
+
+
+def joined(programs):
+    return whole("".join(re.sub(r"@\w+", rf"\g<0>_{n}", text) for n, text in enumerate(programs)))
+
+
+@pytest.fixture(scope="module")
+def kernels():
+    return joined(HELPERS + random_kernel(seed) for seed in range(12))
+
+
+@pytest.mark.parametrize("workers", [1, 3])
+@pytest.mark.parametrize(
+    "passes", ["", "func.func(affine-loop-unroll{unroll-factor=2}),canonicalize,cse", LOWER]
+)
+def test_random_kernels(kernels, passes, workers):
+    assert in_batches(kernels, passes, workers) == whole(kernels, passes)
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_the_passes_after_one_that_needs_the_whole_module(workers):
+    text = joined(Program(seed).text for seed in range(8))
+    assert in_batches(text, BUFFERIZE, workers) == whole(text, BUFFERIZE)
+
+
+ALLOCATE = '%m = memref.alloc() : memref<4xf32>\n  "t.use"(%m) : (memref<4xf32>) -> ()'
+FREE = "memref.dealloc %m : memref<4xf32>"
+ASSERT = 'cf.assert %c, "no"'
+SAME = {
+    "declarations in the order first needed": (
+        function("a", FREE, "%m: memref<4xf32>")
+        + function("b", ALLOCATE)
+        + function("c", ALLOCATE),
+        LOWER,
+    ),
+    "a declaration that all use": (
+        function("a", "call @p() : () -> ()")
+        + "func.func private @p()\n"
+        + function("b", "call @p() : () -> ()"),
+        LOWER,
+    ),
+    "a call across others": (
+        function("a", "call @c() : () -> ()") + function("b") + function("c") + function("d"),
+        "inline",
+    ),
+    "aliases that are printed alike": (
+        function("a", '"t.op"() {m = affine_map<(i, j, k) -> ((i + j) + k)>} : () -> ()')
+        + function("b", '"t.op"() {m = affine_map<(i, j, k) -> (i + (j + k))>} : () -> ()'),
+        "",
+    ),
+    "aliases inside aliases": (
+        function("a", '"t.op"() {l = loc(fused<affine_map<(i) -> (i + 1)>>["x"])} : () -> ()')
+        + function("b", '"t.op"() {l = loc("x"), m = affine_map<(i) -> (i + 2)>} : () -> ()'),
+        "",
+    ),
+    "a module with attributes": (
+        "module @m attributes {t.m = affine_map<() -> (0)>} {\n"
+        + function("a", '"t.op"() {m = affine_map<() -> (1)>} : () -> ()')
+        + function("b")
+        + "}\n",
+        "cse",
+    ),
+    "locations defined at the end": (
+        function("a", '"t.op"() : () -> () loc(#l)') + function("b") + '#l = loc("x")\n',
+        "cse",
+    ),
+    "CRLF": ((function("a") + function("b")).replace("\n", "\r\n"), "cse"),
+}
+GIVEN_UP = {
+    "numbered globals": (function("a", ASSERT, "%c: i1") + function("b", ASSERT, "%c: i1"), LOWER),
+    "a declaration that another batch has": (
+        "llvm.func @malloc(i64) -> !llvm.ptr\n" + function("a", ALLOCATE),
+        LOWER,
+    ),
+    "a limit on rewrites": (function("a") + function("b"), "canonicalize{max-num-rewrites=1}"),
+    "one name twice": (function("a") + function("b") + function("a"), ""),
+    "an unknown callee": (function("a") + function("b", "call @x() : () -> ()"), ""),
+    "a value of the module": (function("a") + "%x = arith.constant 0 : i1\n" + function("b"), ""),
+    "an alias used before it is defined": (
+        function("a") + function("b", '"t.op"() {a = #late} : () -> ()') + "#late = 1\n",
+        "",
+    ),
+    "distinct attributes": (
+        function("a") + function("b", '"t.op"() {a = distinct[0]<>} : () -> ()'),
+        "",
+    ),
+}
+
+
+@pytest.mark.parametrize(("text", "passes"), SAME.values(), ids=SAME)
+def test_what_batches_share(text, passes):
+    assert in_batches(text, passes) == whole(text, passes)
+
+
+@pytest.mark.parametrize(("text", "passes"), GIVEN_UP.values(), ids=GIVEN_UP)
+def test_what_needs_the_whole_module(text, passes):
+    assert in_batches(text, passes) is None
+
+
+def many_functions(separator=""):
+    body = "%a = arith.addi %x, %x : i32\n  %b = arith.addi %x, %x : i32"
+    count = LARGE_INPUT // 100
+    return separator.join(function(f"f{n}", body, "%x: i32") for n in range(count))
+
+
+@pytest.mark.parametrize("separator", ["", "// -----\n"])
+@pytest.mark.parametrize("fault", ["", "func.func @bad() {\n  return %x : i32\n}\n"])
+def test_the_command_on_a_large_input(separator, fault):
+    text = many_functions(separator) + separator + fault + separator + function("last")
+    flags = "--split-input-file", "--cse"
+    # Remarks need the module whole, and this filter lets none through.
+    plain = pyopt(*flags, "--remarks-filter=none", stdin=text)
+    assert plain.returncode == bool(fault)
+    for threads in [], ["--mlir-disable-threading"]:
+        done = pyopt(*flags, *threads, stdin=text)
+        assert (done.returncode, done.stdout, done.stderr) == (
+            plain.returncode,
+            plain.stdout,
+            plain.stderr,
+        )
