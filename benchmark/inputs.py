@@ -29,7 +29,13 @@ def output(command: list, text: str = "") -> str:
 @functools.cache
 def after_passes(shared: Path, flags: str, texts: tuple[str, ...]) -> tuple[str, ...]:
     """What mlir-opt makes of each text, or nothing where it fails."""
-    command = ["env", "LLVM_DISABLE_SYMBOLIZATION=1", "prlimit", "--core=0", f"--cpu={1 + len(texts) // 60}"]
+    command = [
+        "env",
+        "LLVM_DISABLE_SYMBOLIZATION=1",
+        "prlimit",
+        "--core=0",
+        f"--cpu={1 + len(texts) // 60}",
+    ]
     command += [shared / "conformance/reference-opt", "--split-input-file", *shlex.split(flags)]
     done = subprocess.run(command, input=SPLIT.join(texts), capture_output=True, text=True)
     results = done.stdout.split(SPLIT)

@@ -120,15 +120,13 @@ class Polyhedron:
         """True only if no integers meet the constraints."""
         system = self
         for variable in self.variables:
-            if system._is_plainly_empty():
+            if system.is_plainly_empty():
                 return True
             if system.equation_with(variable) is not None:
                 system = system.without(variable)
-        return (
-            system._is_plainly_empty() or system.without_all(system.variables)._is_plainly_empty()
-        )
+        return system.is_plainly_empty() or system.without_all(system.variables).is_plainly_empty()
 
-    def _is_plainly_empty(self) -> bool:
+    def is_plainly_empty(self) -> bool:
         for equation in self.equations:
             common = gcd(*equation.terms.values())
             if equation.constant % common if common else equation.constant:

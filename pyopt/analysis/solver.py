@@ -1,4 +1,4 @@
-"""Exact answers about conditions, from isl. Each is cached, and isl is imported on the first miss."""
+"""Exact, cached answers about conditions. isl is imported for the first that is not simple."""
 
 from __future__ import annotations
 
@@ -6,8 +6,19 @@ from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 from typing import Any, Final, TypeVar
 
-from pyopt.analysis.conditions import ALL, ALWAYS, ANY, NEVER, ZERO, Condition, all_of, linear_form
-from pyopt.ir.affine_expr import DIM, FLOORDIV, MOD, SYMBOL, AffineExpr
+from pyopt.analysis.conditions import (
+    ALL,
+    ALWAYS,
+    ANY,
+    NEVER,
+    ZERO,
+    Condition,
+    all_equal,
+    all_of,
+    linear_form,
+)
+from pyopt.analysis.projection import has_solution, without_dims
+from pyopt.ir.affine_expr import DIM, FLOORDIV, MOD, SYMBOL, AffineExpr, affine_dim
 from pyopt.ir.limits import MAX_SOLVER_STEPS
 
 T = TypeVar("T")
@@ -89,8 +100,9 @@ def _solutions(condition: Condition, shown: Sequence[AffineExpr]) -> Any:
 @lru_cache(CACHED_ANSWERS)
 def is_satisfiable(condition: Condition) -> bool | None:
     """Whether some integers meet it. None if that is too hard to decide."""
-    if condition is NEVER or condition is ALWAYS:
-        return condition is ALWAYS
+    answer = has_solution(condition)
+    if answer is not None:
+        return answer
     return within_budget(lambda: not _solutions(condition, ()).is_empty())
 
 
@@ -149,6 +161,10 @@ def is_covered(small: Image, large: tuple[Image, ...]) -> bool:
     """Whether each point of `small` is provably in one of `large`, whatever the symbols are."""
     if small[0] is NEVER or small in large:
         return True
+    outside = _left_uncovered(small, large)
+    answer = None if outside is None else has_solution(outside)
+    if answer is not None:
+        return not answer
 
     def subtract() -> bool:
         rest = _image(small)
@@ -157,6 +173,20 @@ def is_covered(small: Image, large: tuple[Image, ...]) -> bool:
         return bool(rest.is_empty())
 
     return bool(within_budget(subtract))
+
+
+def _left_uncovered(small: Image, large: tuple[Image, ...]) -> Condition | None:
+    """What holds of the points of `small` that are in none of `large`, if that is simple to say."""
+    images = (small, *large)
+    count = max([part.dims.bit_length() for image in images for part in (image[0], *image[1])])
+    point = [affine_dim(count + axis) for axis in range(len(small[1]))]
+    parts = [small[0], all_equal(point, small[1])]
+    for condition, exprs in large:
+        inside = without_dims(all_of([condition, all_equal(point, exprs)]), count)
+        if inside is None:
+            return None
+        parts.append(inside.negated())
+    return all_of(parts)
 
 
 def _int(value: Any) -> int | None:

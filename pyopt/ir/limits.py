@@ -23,7 +23,7 @@ MAX_ACCESS_PAIRS: Final = 1_000_000
 """Pairs of different accesses to one buffer that are compared for one loop nest."""
 
 MAX_NEST_QUESTIONS: Final = 20_000
-"""Pairs of accesses in one loop nest that isl is asked about, as simple tests do not settle them."""
+"""Pairs of accesses in one loop nest that the solver is asked about, as simple tests do not settle them."""
 
 MAX_ANALYSED_DEPTH: Final = 32
 """Levels of loops in a nest, and of operators in a subscript, that dependence analysis follows."""

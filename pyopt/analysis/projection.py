@@ -1,0 +1,105 @@
+"""Exact answers about simple conditions, so that most jobs never wait for isl to load.
+
+Removing a variable loses nothing over the integers if an equation gives its value, or if all of its
+lower bounds or all of its upper bounds have the factor 1. Anything else is answered with None.
+"""
+
+from __future__ import annotations
+
+from typing import Final
+
+from pyopt.analysis.conditions import ALL, Condition, all_of, any_of, at_least, equal
+from pyopt.analysis.polyhedron import Polyhedron
+from pyopt.ir.affine_expr import DIM, SYMBOL, AffineExpr, affine_constant
+from pyopt.ir.affine_simplify import Linear
+
+_MAX_CASES: Final = 24
+_MAX_NEW_ROWS: Final = 24
+
+
+def has_solution(condition: Condition) -> bool | None:
+    """Whether some integers meet it."""
+    cases = _cases(condition)
+    if cases is None:
+        return None
+    for case in cases:
+        system = Polyhedron.of(case)
+        rest = None if system is None else _without_exactly(system, system.variables)
+        if rest is None:
+            return None
+        if not rest.is_plainly_empty():
+            return True
+    return False
+
+
+def without_dims(condition: Condition, count: int) -> Condition | None:
+    """What holds of the other variables if some values of the first `count` dimensions meet it."""
+    cases = _cases(condition)
+    if cases is None:
+        return None
+    ways = []
+    for case in cases:
+        system = Polyhedron.of(case)
+        if system is None:
+            return None
+        hidden = [v for v in system.variables if not _is_kept(v, count)]
+        rest = _without_exactly(system, hidden)
+        if rest is None:
+            return None
+        if not rest.is_plainly_empty():
+            equations = [equal(_expr(row), 0) for row in rest.equations]
+            ways.append(all_of(equations + [at_least(_expr(row), 0) for row in rest.rows]))
+    return any_of(ways)
+
+
+def _is_kept(variable: AffineExpr, count: int) -> bool:
+    return variable.kind == SYMBOL or (variable.kind == DIM and variable.value >= count)
+
+
+def _expr(row: Linear) -> AffineExpr:
+    total = affine_constant(row.constant)
+    for term, factor in row.terms.items():
+        total = total + term * factor
+    return total
+
+
+def _cases(condition: Condition) -> list[list[Condition]] | None:
+    """It holds if all the comparisons of any one case do."""
+    if condition.kind < ALL:
+        return [[condition]]
+    cases: list[list[Condition]] = [[]] if condition.kind == ALL else []
+    for part in condition.parts:
+        inner = _cases(part)
+        if inner is None:
+            return None
+        if condition.kind == ALL:
+            cases = [case + more for case in cases for more in inner]
+        else:
+            cases += inner
+        if len(cases) > _MAX_CASES:
+            return None
+    return cases
+
+
+def _without_exactly(system: Polyhedron, variables: list[AffineExpr]) -> Polyhedron | None:
+    """It stops early, with variables left, at a system that is plainly empty."""
+    while variables and not system.is_plainly_empty():
+        for variable in variables:
+            if _goes_exactly(system, variable):
+                system = system.without(variable)
+                variables.remove(variable)
+                break
+        else:
+            return None
+    return system
+
+
+def _goes_exactly(system: Polyhedron, variable: AffineExpr) -> bool:
+    equation = system.equation_with(variable)
+    if equation is not None:
+        return abs(equation.terms[variable]) == 1
+    lower, upper = system.bounds_on(variable, 1), system.bounds_on(variable, -1)
+    return len(lower) * len(upper) <= _MAX_NEW_ROWS and (
+        all(row.terms[variable] == 1 for row in lower)
+        or all(row.terms[variable] == -1 for row in upper)
+    )
