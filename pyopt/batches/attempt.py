@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NoReturn
 
 from pyopt.batches.merge import merge
@@ -13,11 +13,13 @@ from pyopt.batches.workers import run_tasks
 from pyopt.ir.batching import Abandoned, in_batch
 from pyopt.ir.diagnostics import Diagnostic, IRError, handling
 from pyopt.ir.locations import Source
+from pyopt.ir.traits import SYMBOL_TABLE
 from pyopt.parser.file import parse_source
 from pyopt.passes.manager import PassManager
-from pyopt.passes.pipeline import ANY, Pipeline
+from pyopt.passes.pipeline import ANY, Pass, Pipeline
 from pyopt.printer.options import PrintOptions
 from pyopt.printer.segments import MARK, join_segments
+from pyopt.spec.registry import find_op
 from pyopt.spec.verifier import verify
 
 
@@ -32,9 +34,7 @@ def run_in_batches(
 ) -> Iterable[str] | None:
     """The printed module, or None if the job has to be done in the plain way."""
     steps = pipeline.merged().steps
-    together = len(steps)  # the steps that need the whole module
-    while together and steps[together - 1].is_separable:
-        together -= 1
+    together = _count_before(steps, lambda step: step.is_separable)  # they need the whole module
     if 0 < together == len(steps) or pipeline.anchor not in (ANY, "builtin.module"):
         return None
     if not options.allow_segments or MARK in source.text:
@@ -43,15 +43,19 @@ def run_in_batches(
         with handling(abandon):
             ops: Ops = TextOps(source, allow_unregistered)
             batches = plan_batches(ops.entries, batch_size)
-            if len(batches) < 2 or _is_mostly_weights(source.text):
+            if _is_mostly_weights(source.text):
                 return None
+            if len(batches) < 2:  # but outlining may yet make many modules of one function
+                together = _count_before(steps, _is_for_modules)
+                if together in (0, len(steps)):
+                    return None
             manager.announce(pipeline, ops.shell)
             if together:
                 module = parse_source(source, allow_unregistered)
                 verify(module)
                 for step in steps[:together]:
                     manager.run_step(step, module)
-                ops = ParsedOps(module)
+                ops = ParsedOps(module, all(isinstance(s, Pipeline) for s in steps[together:]))
                 batches = plan_batches(ops.entries, batch_size)
             runner = Runner(ops, steps[together:], manager, options)
             header = runner.header(ops.shell)
@@ -63,6 +67,16 @@ def run_in_batches(
         return None
     finally:
         in_batch.set(False)
+
+
+def _count_before(steps: list[Pass | Pipeline], fits: Callable[[Pass | Pipeline], bool]) -> int:
+    """How many come before the last run of steps that fit."""
+    return next((n for n in range(len(steps), 0, -1) if not fits(steps[n - 1])), 0)
+
+
+def _is_for_modules(step: Pass | Pipeline) -> bool:
+    anchor = find_op(step.anchor) if isinstance(step, Pipeline) and step.is_separable else None
+    return anchor is not None and anchor.traits & SYMBOL_TABLE != 0
 
 
 def _is_mostly_weights(text: str) -> bool:

@@ -11,6 +11,7 @@ from pyopt.ir.clone import clone_op
 from pyopt.ir.core import Operation, collect_ops
 from pyopt.ir.locations import Source
 from pyopt.ir.symbols import symbol_name, symbol_references
+from pyopt.ir.traits import SYMBOL_TABLE
 from pyopt.parser.file import parse_aliases, parse_top_level
 from pyopt.parser.parser import Parser
 from pyopt.parser.scanner import WORD, WORD_START, is_class
@@ -117,13 +118,16 @@ class TextOps(Ops):
 
 
 class ParsedOps(Ops):
-    def __init__(self, module: Operation) -> None:
+    """If only nested passes are left, none looks into a symbol table beside its own op."""
+
+    def __init__(self, module: Operation, only_nested: bool) -> None:
         super().__init__(module)
+        tops = module.regions[0].entry.ops
+        tables = {symbol_name(op) for op in tops if only_nested and op.info.traits & SYMBOL_TABLE}
         self.are_verified = True
         self._ops: list[list[Operation]] = []
-        known: dict[int, list[str]] = {}  # by the identity of `attrs`, which ops share
         start = 0
-        for top in module.regions[0].entry.ops:
+        for top in tops:
             name = symbol_name(top)
             if name is not None or not self.entries:
                 self.entries.append(Entry(name or "", start))
@@ -135,11 +139,9 @@ class ParsedOps(Ops):
             start += len(ops) * _CHARACTERS_PER_OP
             for op in ops:
                 if op.attrs:
-                    names = known.get(id(op.attrs))
-                    if names is None:
-                        names = known[id(op.attrs)] = [ref.root for ref in symbol_references(op)]
-                    if names:
-                        entry.references += names
+                    for reference in symbol_references(op):
+                        if reference.root not in tables:
+                            entry.references.append(reference.root)
             entry.is_leaf = len(self._ops[-1]) == 1 and not (entry.references or _has_body(top))
             if entry.is_leaf:
                 self._leaves[len(self._ops) - 1] = clone_op(top, {})

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+from typing import Final, final
+
 from pyopt.ir.attribute import Attribute, walk_attribute
 from pyopt.ir.attributes import StringAttr, SymbolRefAttr
 from pyopt.ir.core import Operation, parent_op
 from pyopt.ir.traits import SYMBOL_TABLE, TERMINATOR
+
+_REFERENCES: Final[dict[Attribute, list[SymbolRefAttr]]] = {}
 
 
 def symbol_name(op: Operation) -> str | None:
@@ -26,6 +30,7 @@ def nearest_symbol_table(op: Operation | None) -> Operation | None:
     return op
 
 
+@final
 class SymbolTables:
     """Indexes each table on first use. Add and erase symbols through it to keep it right."""
 
@@ -78,8 +83,15 @@ class SymbolTables:
 
 def symbol_references(op: Operation) -> list[SymbolRefAttr]:
     """The references in the attributes of `op` alone."""
-    nested = [part for attr in op.attrs.values() for part in walk_attribute(attr)]
-    return [part for part in nested if isinstance(part, SymbolRefAttr)]
+    found: list[SymbolRefAttr] = []
+    for attr in op.attrs.values():
+        references = _REFERENCES.get(attr)
+        if references is None:
+            references = [part for part in walk_attribute(attr) if isinstance(part, SymbolRefAttr)]
+            _REFERENCES[attr] = references
+        if references:
+            found += references
+    return found
 
 
 def symbol_uses(scope: Operation) -> list[tuple[Operation, SymbolRefAttr]]:
@@ -88,7 +100,9 @@ def symbol_uses(scope: Operation) -> list[tuple[Operation, SymbolRefAttr]]:
     for region in scope.regions:
         for block in region.blocks:
             for op in block.ops:
-                uses += [(op, reference) for reference in symbol_references(op)]
+                if op.attrs:
+                    for reference in symbol_references(op):
+                        uses.append((op, reference))
                 if op.regions and not op.info.traits & SYMBOL_TABLE:
                     uses += symbol_uses(op)
     return uses

@@ -11,7 +11,7 @@ from pyopt.ir.core import Operation, Region, Value
 from pyopt.ir.locations import NameLoc
 from pyopt.ir.traits import ISOLATED
 from pyopt.printer.options import PrintOptions
-from pyopt.spec.declaration import declaration_of
+from pyopt.spec.declaration import declaration_of, signature_of
 
 _NUMBERS: Final[list[str]] = []
 _ARGUMENTS: Final[list[str]] = []
@@ -34,6 +34,15 @@ def _sanitized(name: str) -> str:
 
 def _escape(match: re.Match[bytes]) -> bytes:
     return b"%X" % match[0][0]
+
+
+def _stem_of_leaf(op: Operation) -> str:
+    """Of an op such as a constant, whose name follows from its signature."""
+    signature = signature_of(op)
+    if signature.result_stem is None:
+        hints = declaration_of(op.info).result_names(op)
+        signature.result_stem = "%" + _sanitized(hints[0]) if hints and hints[0] else ""
+    return signature.result_stem
 
 
 @final
@@ -117,6 +126,11 @@ class Namer:
         if not self.options.generic:
             hint = declared.result_name
             if declared.result_names is not None:
+                if len(results) == 1 and not (op.operands or op.regions):
+                    if not self.options.names_from_locations:
+                        stem = _stem_of_leaf(op)
+                        results[0].printed_name = self.unique_from(stem) if stem else self.number()
+                        return
                 self.name_groups(results, declared.result_names(op))
                 return
         if len(results) > 1 or self.options.names_from_locations:
@@ -149,7 +163,10 @@ class Namer:
         return _numbered(_NUMBERS, "%", self.next_value - 1)
 
     def unique(self, hint: str) -> str:
-        stem = name = "%" + _sanitized(hint)
+        return self.unique_from("%" + _sanitized(hint))
+
+    def unique_from(self, stem: str) -> str:
+        name = stem
         while name in self.taken:
             name = f"{stem}_{self.next_conflict}"
             self.next_conflict += 1

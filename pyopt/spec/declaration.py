@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any, Final, final
 
 from pyopt.ir.attribute import Attribute, Type
-from pyopt.ir.attributes import DenseArrayAttr, StringAttr
+from pyopt.ir.attributes import DenseArrayAttr, StringAttr, SymbolRefAttr
 from pyopt.ir.core import Operation, OpInfo, Value, have_types, types_of, with_attr
 from pyopt.ir.traits import EQUAL_VARIADICS, SAME_OPERAND_TYPE, SAME_TYPE, SYMBOL
 from pyopt.ir.types import i32
@@ -41,10 +41,13 @@ class Signature:
         self.result_types: list[Type] = NO_TYPES
         self.region_count = -1  # until an op has it
         self.successor_count = 0
+        self.general: Signature | None = None  # the same, whatever symbol it refers to
+        self.fits_declaration = False
         self.verified = False
         self.verified_last = False
         self.has_dialect_attributes = False
         self.is_observable: bool | None = None
+        self.result_stem: str | None = None  # for an op with one result, and no operand or region
         self.template: Any = None  # printer.templates.Template
         self.last_key: object = None
         self.last: Signature = self
@@ -294,21 +297,28 @@ def _find_signature(op: Operation, declared: Declaration) -> Signature:
     signature = signature.then(declared)
     for value in op.results:
         signature = signature.then(value.type)
-    if op.attrs is not declared.defaults:
-        if signature.last_attrs is not op.attrs:  # ops share their `attrs`
-            signature.after_attrs = _after_attrs(signature, op, declared)
-            signature.last_attrs = op.attrs
-        signature = signature.after_attrs
     if op.regions or op.successors:
         signature = signature.then(len(op.regions)).then(len(op.successors))
-    return signature
+    if op.attrs is declared.defaults:
+        return signature
+    if signature.last_attrs is not op.attrs:  # ops share their `attrs`
+        signature.after_attrs = _after_attrs(signature, op, declared)
+        signature.last_attrs = op.attrs
+    return signature.after_attrs
 
 
 def _after_attrs(signature: Signature, op: Operation, declared: Declaration) -> Signature:
-    with_name = not op.info.traits & SYMBOL
     signature = signature.then(declared)
+    reference: SymbolRefAttr | None = None
     for name, attr in op.attrs.items():
-        if with_name or name != "sym_name" or not isinstance(attr, StringAttr):
+        if reference is None and isinstance(attr, SymbolRefAttr):
+            reference = attr
+            signature = signature.then(len(attr.path))
+        elif not (name == "sym_name" and op.info.traits & SYMBOL and isinstance(attr, StringAttr)):
             signature = signature.then(attr)
         signature = signature.then(name)
-    return signature
+    if reference is None:
+        return signature
+    special = signature.then(declared).then(reference)
+    special.general = signature
+    return special

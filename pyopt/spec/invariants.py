@@ -36,7 +36,7 @@ _NOT_INFERRED: Final = "failed to infer returned types"
 
 
 def check_signature(op: Operation, declared: Declaration) -> None:
-    """Everything that depends only on the op's types, attributes and counts."""
+    """What the declaration asks of the op's types, attributes and counts."""
     _check_count(op, declared.regions, len(op.regions), "region")
     _check_count(op, declared.results, len(op.results), "result")
     _check_count(op, declared.successors, len(op.successors), "successor")
@@ -63,8 +63,6 @@ def check_signature(op: Operation, declared: Declaration) -> None:
         if not holds:
             raise op.error(f"failed to verify that {rule.description}")
     _check_type_traits(op)
-    for hook in declared.verify_types:
-        hook(op)
 
 
 def _field_types(op: Operation, field: Field) -> Any:

@@ -157,7 +157,12 @@ def _check_declared(op: Operation, declared: Declaration) -> Signature:
     if declared.parents:
         invariants.check_parent(op, declared.parents)
     if not signature.verified:
-        invariants.check_signature(op, declared)
+        general = signature.general or signature
+        if not general.fits_declaration:
+            invariants.check_signature(op, declared)
+            general.fits_declaration = True
+        for hook in declared.verify_types:
+            hook(op)
         signature.verified = True
         signature.has_dialect_attributes = any("." in name for name in op.attrs)
     if signature.has_dialect_attributes:

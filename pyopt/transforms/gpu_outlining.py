@@ -1,16 +1,23 @@
 """Turning the region of a gpu.launch into a kernel function."""
 
 from collections.abc import Iterable
+from typing import Final
 
 from pyopt.dialects import gpu
 from pyopt.dialects.gpu.builders import build_kernel, size_fields
 from pyopt.ir import Attribute, Operation, SymbolRefAttr, Value, ValueMap, index, types_of
+from pyopt.ir.core import create_op
 from pyopt.spec.builder import Builder
+from pyopt.spec.declaration import declaration_of
 from pyopt.spec.mixed import constant_int
+from pyopt.spec.registry import op_named
 
-_QUERIES = (gpu.BlockId, gpu.ThreadId, gpu.GridDim, gpu.BlockDim, gpu.ClusterId, gpu.ClusterDim)
+_QUERIES: Final = [
+    op_named("gpu." + name)
+    for name in "block_id thread_id grid_dim block_dim cluster_id cluster_dim".split()
+]
 """What stands for each three arguments of a launch's region."""
-_AXES: list[dict[str, Attribute]] = [{"dimension": gpu.Dimension(axis)} for axis in gpu.AXES]
+_AXES: Final[list[dict[str, Attribute]]] = [{"dimension": gpu.Dimension(axis)} for axis in gpu.AXES]
 
 
 def remap_operands(ops: Iterable[Operation], mapping: ValueMap) -> None:
@@ -23,8 +30,13 @@ def remap_operands(ops: Iterable[Operation], mapping: ValueMap) -> None:
 
 
 def _known_sizes(sizes: list[Value]) -> list[int] | None:
-    known = [size for size in map(constant_int, sizes) if size is not None and 0 <= size < 1 << 31]
-    return known if len(known) == 3 else None
+    known: list[int] = []
+    for value in sizes:
+        size = constant_int(value)
+        if size is None or not 0 <= size < 1 << 31:
+            return None
+        known.append(size)
+    return known
 
 
 def move_to_kernel(launch: gpu.Launch, name: str, captured: list[Value]) -> gpu.Func:
@@ -40,11 +52,15 @@ def move_to_kernel(launch: gpu.Launch, name: str, captured: list[Value]) -> gpu.
     entry, start = kernel.body.entry, launch.body.entry
     b.at_end(entry)
     mapping = dict(zip(captured + shared + private, entry.args, strict=True))
-    for arg in start.args[: launch.first_attribution]:
-        query: type[gpu.AxisQuery] = _QUERIES[arg.index // 3]
-        if query is gpu.ClusterDim and arg.is_used:  # which counts clusters, and not their blocks
-            query = gpu.ClusterDimBlocks
-        mapping[arg] = b.generic(query.op_info, [], [index], _AXES[arg.index % 3]).results[0]
+    count: int = launch.first_attribution
+    for arg in start.args[:count]:
+        info = _QUERIES[arg.index // 3]
+        if info is _QUERIES[5] and arg.is_used:  # that counts clusters, and not their blocks
+            info = gpu.ClusterDimBlocks.op_info
+        declaration_of(info)
+        query = create_op(info, [], [index], _AXES[arg.index % 3], (), (), b.origin, b.offset)
+        entry.insert(query)
+        mapping[arg] = query.results[0]
     remap_operands(launch.body.walk(), mapping)
     for op in start.ops:
         entry.insert(op)

@@ -41,6 +41,8 @@ class Attributing(Op):
             raise self.error(f"attribute '{WORKGROUP_COUNT}' must not be negative")
 
     def verify_attributions(self) -> None:
+        if len(self.regions[0].args) == self.first_attribution:
+            return
         for buffers, space in (
             (self.workgroup_attributions, WORKGROUP),
             (self.private_attributions, PRIVATE),

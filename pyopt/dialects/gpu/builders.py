@@ -21,17 +21,15 @@ from pyopt.ir import (
 )
 from pyopt.spec.builder import Builder
 
+_SIZE_FIELDS = [f"{level}_size_{axis}" for level in ("grid", "block", "cluster") for axis in "xyz"]
+
 
 def size_fields(
     grid: Sequence[Value], block: Sequence[Value], cluster: Sequence[Value] = ()
 ) -> dict[str, Any]:
     """The operands of a gpu.launch or a gpu.launch_func, by name."""
-    levels = ("grid", grid), ("block", block), ("cluster", cluster)
-    return {
-        f"{level}_size_{axis}": size
-        for level, sizes in levels
-        for axis, size in zip(gpu.AXES, sizes, strict=False)
-    }
+    fields = dict(zip(_SIZE_FIELDS, [*grid, *block], strict=False))
+    return fields | dict(zip(_SIZE_FIELDS[6:], cluster, strict=False)) if cluster else fields
 
 
 def build_launch(b: Builder, grid: Sequence[Value], block: Sequence[Value]) -> gpu.Launch:

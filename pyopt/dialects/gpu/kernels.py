@@ -84,9 +84,10 @@ class Func(FunctionLike, Attributing, name="gpu.func"):
     def print(self, p: Printer) -> None:
         p.write(" " + format_symbol(self.sym_name))
         p.write(format_signature(p, self, self.input_types, self.output_types))
-        shared, private = self.workgroup_attributions, self.private_attributions
-        p.write(format_attributions(p, "workgroup", shared, self.workgroup_attrib_attrs))
-        p.write(format_attributions(p, "private", private, self.private_attrib_attrs))
+        if len(self.body.args) > self.first_attribution:
+            shared, private = self.workgroup_attributions, self.private_attributions
+            p.write(format_attributions(p, "workgroup", shared, self.workgroup_attrib_attrs))
+            p.write(format_attributions(p, "private", private, self.private_attrib_attrs))
         p.write(" kernel" if self.is_kernel else "")
         p.write(p.attr_dict(self.attrs, _SHOWN_IN_SIGNATURE, "attributes") + " ")
         p.region(self.body, entry_args=False)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from pyopt.dialects import builtin
 from pyopt.dialects.gpu.attributions import (
     WORKGROUP_COUNT,
     Attributing,
@@ -226,11 +227,13 @@ class LaunchFunc(Launching, name="gpu.launch_func"):
     )
 
     def verify(self) -> None:
-        module = next((op for op in self.ancestors() if op.name == "builtin.module"), None)
+        module = self.enclosing(builtin.Module)
         if module is None:
             raise self.error("expected to belong to a module")
         if CONTAINER not in module.attrs:
             closest = "expected the closest surrounding module"
             raise self.error(f"{closest} to have the '{CONTAINER}' attribute")
+
+    def verify_types_last(self) -> None:
         if len({size.type for size in self.cluster_sizes}) > 1:
             raise self.error("expects types of the cluster dimensions must be the same")
