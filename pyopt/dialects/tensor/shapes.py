@@ -8,7 +8,7 @@ from pyopt.dialects._shaped import tensor_type
 from pyopt.dialects._slices import without_dims
 from pyopt.dialects.affine.builders import folded_apply, folded_product
 from pyopt.dialects.arith.builders import constant
-from pyopt.dialects.tensor.builders import folded_dim, mixed_size, mixed_sizes
+from pyopt.dialects.tensor.builders import folded_dim, mixed_sizes
 from pyopt.ir import DYNAMIC, affine_constant, affine_dims
 from pyopt.spec.builder import Builder
 from pyopt.spec.mixed import Mixed
@@ -40,8 +40,11 @@ def expanded_sizes(op: tensor.ExpandShape, b: Builder) -> list[list[Mixed]]:
 
 @gives_result_shapes(tensor.CollapseShape)
 def collapsed_sizes(op: tensor.CollapseShape, b: Builder) -> list[list[Mixed]]:
-    groups = op.reassociation
-    return [[folded_product(b, [mixed_size(b, op.src, dim) for dim in group]) for group in groups]]
+    sizes: list[Mixed] = list(op.result_type.shape)
+    for position, group in enumerate(op.reassociation):
+        if sizes[position] == DYNAMIC:
+            sizes[position] = folded_product(b, [folded_dim(b, op.src, dim) for dim in group])
+    return [sizes]
 
 
 @gives_result_shapes(tensor.Pad)

@@ -25,7 +25,8 @@ def buffer_results_to_out_params(
         bool, "Write straight into the argument, in place of a returned buffer of static shape"
     ] = False,
     hoist_dynamic_allocs: Annotated[
-        bool, "Likewise for a buffer whose dynamic sizes are arguments of the function"
+        bool,
+        "Likewise for a dynamic shape. If the function has callers, the sizes must be arguments",
     ] = False,
     modify_public_functions: Annotated[bool, "Change public functions too"] = False,
 ) -> None:
@@ -100,7 +101,7 @@ def _return_through(
         for buffer in buffers:
             alloc = buffer.producer
             if isinstance(alloc, memref.Alloc):
-                wanted = position in sizes if alloc.dynamic_sizes else static
+                wanted = dynamic if alloc.dynamic_sizes else static
                 if wanted and _may_become(alloc, position, returns):
                     Rewriter().replace(alloc, out)
     for op in returns:

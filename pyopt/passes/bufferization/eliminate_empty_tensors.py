@@ -67,13 +67,17 @@ def _compute_in_target(use: Use, insertion: Insertion, flow: Flow, dominance: Do
 
 
 def _earliest_point(use: Use, needed: list[Value], dominance: Dominance) -> Operation | None:
-    """An op, at or before the use, before which all the needed values exist."""
+    """An op, at or before the use, before which all the needed values exist.
+
+    As in mlir-opt, it is inside the block of each one that is an argument.
+    """
     candidates = [use.value.producer]
     candidates += [v.block.first_op if v.producer is None else v.producer.next_op for v in needed]
     for point in candidates:
         if point is None or not dominance.dominates(point, use.op):
             continue
-        if all(dominance.is_available(value, point) for value in needed):
+        is_inside = all(v.producer or v.block.ancestor_of(point) for v in needed)
+        if is_inside and all(dominance.is_available(value, point) for value in needed):
             return point
     return None
 

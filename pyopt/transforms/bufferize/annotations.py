@@ -25,6 +25,7 @@ from pyopt.transforms.bufferize.context import Summary
 from pyopt.transforms.bufferize.functions import equivalent_argument, returns_of
 from pyopt.transforms.bufferize.model import is_tensor, owner_of
 
+_IN_PLACE = "__inplace_operands_attr__"
 _ACCESS_NAMES = {(True, True): "read-write", (True, False): "read", (False, True): "write"}
 
 
@@ -38,9 +39,8 @@ def _mark_value(value: Value, label: str, role: str) -> None:
 
 
 class Annotator:
-    def __init__(self) -> None:
-        self.conflict_numbers = count()
-        self.read_only_numbers = count()
+    conflict_numbers = count()  # as in mlir-opt, they go on from one run to the next
+    read_only_numbers = count()
 
     def annotate(self, analysis: Analysis) -> None:
         for site in analysis.flow.tensor_sites:
@@ -48,7 +48,10 @@ class Annotator:
                 words = ["none"] * len(site.op.operands)
                 for access in site.accesses:
                     words[access.use.index] = str(access.in_place).lower()
-                site.op.set_attr("__inplace_operands_attr__", _strings(words))
+                stale = site.op.attrs.get(_IN_PLACE)
+                if isinstance(stale, ArrayAttr):  # mlir-opt never lengthens it
+                    del words[len(stale.items) :]
+                site.op.set_attr(_IN_PLACE, _strings(words))
         if analysis.options.print_conflicts:
             for conflict in analysis.conflicts.values():
                 self._mark_conflict(conflict)
@@ -91,8 +94,12 @@ def annotate_function(function: func.Func, summary: Summary, analysis: Analysis)
             attrs[position][ACCESS] = StringAttr.get(_ACCESS_NAMES.get(key, "none"))
     function.set_input_attrs(attrs)
     ranked = [a for a in function.body.args if isinstance(a.type, TensorType) and a.type.ranked]
+    agreed: list[int | None] = []  # a result is marked until two returns disagree on it
     for op in returns_of(function):
         found = [equivalent_argument(value, ranked, analysis) for value in op.operands]
+        pairs = list(zip(agreed or found, found, strict=True))
+        found = [None if before is None else own for before, own in pairs]
+        agreed = [own if before == own else None for before, own in pairs]
         if any(position is not None for position in found):
             numbers = [IntegerAttr.get(-1 if n is None else n, i64) for n in found]
             op.set_attr("__equivalent_func_args__", ArrayAttr.get(numbers))

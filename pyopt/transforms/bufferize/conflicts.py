@@ -79,7 +79,18 @@ class Conflicts:
                 if outer.repeats() or has_branches(inner.block):
                     span.high = max(span.high, outer.end)
                 inner = outer
+            if definition.producer is not None and self.flow.context.options.like_mlir_opt:
+                self._cover_other_blocks(span, origin)
         return span
+
+    def _cover_other_blocks(self, span: Span, origin: Site) -> None:
+        """mlir-opt also fears a write in a block that the read's own does not dominate."""
+        around: Site | None = origin if self.flow.extents else None
+        while around is not None and around.parent is not None:
+            if has_branches(around.block):
+                low, high = self._detours(around.block)
+                span.low, span.high = min(span.low, low), max(span.high, high)
+            around = around.parent
 
     def _detours(self, block: Block) -> tuple[int, int]:
         """The stretch that control may cross on its way to, or from, a block.
@@ -126,7 +137,7 @@ class Conflicts:
                 outer, block = inner.parent, inner.block
                 is_home = block.region is home.region
                 if outer.covers(write) and (found is None or outer.start < found.start):
-                    if (outer.repeats() and not is_home) or (
+                    if (self._repeats_write(outer, write) and not is_home) or (
                         has_branches(block) and self._cycles(block, write, home)
                     ):
                         found = outer
@@ -134,6 +145,11 @@ class Conflicts:
                     break
                 inner = outer
         return found
+
+    def _repeats_write(self, loop: Site, write: Site) -> bool:
+        """An unknown op only seems to write. mlir-opt sees that repeated in the loops that it knows."""
+        is_known = loop.op.info.dialect == "scf" and self.flow.context.options.allows(loop.op)
+        return loop.repeats() and (is_known or write.model is not None)
 
     def _cycles(self, block: Block, write: Site, home: Block) -> bool:
         other = block_in(block.region, write)

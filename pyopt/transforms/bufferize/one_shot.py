@@ -50,7 +50,9 @@ class OneShot:
         analyses = []
         for function in order.ordered:
             analyses.append(self._analyse(function, context))
-            context.summaries[function] = summarize(function, analyses[-1])
+            summary = context.summaries[function] = summarize(function, analyses[-1])
+            if not analyses[-1].is_searched:
+                summary.written = assume_the_worst(function).written
         analyses += self._analyse_recursive(order.recursive, context)
         if any(is_tensor(result) for op in others for result in op.results if op is not self.root):
             return [*analyses, self._analyse(self.root, context, frozenset(others))]

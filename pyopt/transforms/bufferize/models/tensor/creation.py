@@ -7,6 +7,7 @@ from itertools import product
 from pyopt.dialects import affine, bufferization, memref, tensor
 from pyopt.dialects._shaped import tensor_type
 from pyopt.dialects._slices import with_constants
+from pyopt.dialects.affine.builders import folded_apply
 from pyopt.dialects.arith.builders import as_value, constant
 from pyopt.dialects.memref import builders as memref_builders
 from pyopt.dialects.tensor import builders as tensor_builders
@@ -113,15 +114,14 @@ class Pad(Model[tensor.Pad]):
 class Concat(Model[tensor.Concat]):
     def bufferize(self, op: tensor.Concat, rw: Bufferizer) -> None:
         """Each input is copied into a subview of a new buffer."""
-        from pyopt.dialects.tensor.shapes import add_up
-
         buffer = _new_buffer(op, rw)
         sizes = memref_builders.mixed_sizes(rw, buffer)
         offsets: list[Mixed] = [0] * len(sizes)
+        first, second = affine_symbols(2)
         for input in op.inputs:
             source = rw.buffer(input)
             sizes[op.dim] = memref_builders.mixed_size(rw, source, op.dim)
             part = memref_builders.subview(rw, buffer, offsets, sizes, [1] * len(sizes))
             rw.op(memref.Copy, source, part)
-            offsets[op.dim] = add_up(rw, [offsets[op.dim], sizes[op.dim]])
+            offsets[op.dim] = folded_apply(rw, first + second, [offsets[op.dim], sizes[op.dim]])
         rw.finish(op, [buffer])
