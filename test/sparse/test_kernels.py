@@ -113,6 +113,15 @@ def test_unordered_entries_are_sorted_before_a_merge():
     assert printed(text + show("y", [4])) == [10, 40, 0, 160]
 
 
+def test_iterators_walk_unordered_entries_beside_a_dense_level():
+    formats = {"a": encoding("i: compressed(nonordered)"), "b": encoding("i: dense"), "x": ""}
+    values = {"a": [3, 0, 0, 5], "b": [1, 2, 3, 4], "x": 0}
+    text = "".join(define(name, [4], values[name], format) for name, format in formats.items())
+    operands = [(name, tensor_type([4], format), "i") for name, format in formats.items()]
+    text += generic("y", operands, ["parallel"], "%r = arith.muli %in0, %in1 : i32")
+    assert printed(text + show("y", [4]), "sparse-emit-strategy=sparse-iterator") == [3, 0, 0, 20]
+
+
 @pytest.mark.parametrize("formats", [("compressed",) * 2, ("dense", "compressed")])
 @pytest.mark.parametrize(("offset", "stride"), [(2, 1), (1, 2)])
 def test_a_slice_shows_the_entries_after_those_it_skips(formats, offset, stride):

@@ -97,14 +97,17 @@ class _Lowering:
         if any(len(space.levels) > 1 for space in spaces):
             raise op.error("cannot be lowered: each iteration space must be a single level")
         iterators = [space.restart() for space in spaces]
-        if len(spaces) > 1 and not all(space.levels[0].type.ordered for space in spaces):
-            raise op.error("cannot be lowered: the coordinates of each space must be in order")
 
         def members(case: int) -> list[DenseIterator | SparseIterator]:
             return [iterator for n, iterator in enumerate(iterators) if case >> n & 1]
 
         def walkers(case: int) -> list[SparseIterator]:
             return [member for member in members(case) if isinstance(member, SparseIterator)]
+
+        sparse = walkers((1 << len(spaces)) - 1)
+        merges = len(sparse) > 1 or not all(map(walkers, op.cases))
+        if merges and not all(iterator.level.type.ordered for iterator in sparse):
+            raise op.error("cannot be lowered: the coordinates of each space must be in order")
 
         def run(case: int, coordinate: Value, carried: list[Value]) -> list[Value]:
             for member in members(case):
