@@ -5,6 +5,7 @@ import re
 
 import numpy as np
 import pytest
+from support.allocator import run_counted
 from support.execution import run_main
 
 import pyopt
@@ -23,6 +24,10 @@ FORMATS = [
     "(i, j) -> (j : compressed(nonunique), i : singleton(soa)), crdWidth = 16",
     "(i, j) -> (j : compressed(nonunique, nonordered), i : singleton(nonordered))",
     "(i, j) -> (i floordiv 2 : dense, j floordiv 4 : compressed, i mod 2 : dense, j mod 4 : dense)",
+    "(i, j) -> (i : batch, j : compressed), posWidth = 8",
+    "(i, j) -> (j : batch, i : loose_compressed)",
+    "(i, j) -> (i : batch, j : batch)",
+    "(i, j) -> (i floordiv 2 : batch, j : compressed(nonunique), i mod 2 : singleton)",
 ]
 
 
@@ -102,6 +107,46 @@ def test_narrow_positions_and_coordinates_are_unsigned():
     a[110:] = 7
     narrow, wide = tensor(a.shape, FORMATS[2]), tensor(a.shape, FORMATS[2].partition(", pos")[0])
     assert contents(converted("r", a, narrow, wide), wide, a.shape) == a.tolist()
+
+
+BATCHED = "(i, j, k) -> (i : batch, j : dense, k : compressed)"
+
+
+def test_each_batch_has_a_row_as_long_as_the_longest_needs():
+    a = np.array([[[0, 1], [0, 0]], [[0, 0], [0, 0]], [[2, 3], [4, 0]]])
+    type = tensor(a.shape, BATCHED)
+    text = f"""func.func @main() {{
+      {converted("r", a, type)}
+      sparse_tensor.print %r : {type}
+      return
+    }}"""
+    output, leaks = run_counted(text)
+    rows = [[int(n) for n in row.split(",")] for row in re.findall(r"\( (\d[\d, ]*) \)", output)]
+    positions, coordinates, values = rows[-9:-6], rows[-6:-3], rows[-3:]
+    assert positions == [[0, 1, 1], [0, 0, 0], [0, 2, 3]]
+    assert coordinates == [[1, 0, 0], [0, 0, 0], [0, 1, 0]]
+    assert values == [[1, 0, 0], [0, 0, 0], [2, 3, 4]]
+    assert leaks == 0
+
+
+def test_positions_need_to_fit_only_one_batch():
+    a = np.arange(1, 601).reshape(3, 20, 10)
+    narrow, wide = tensor(a.shape, BATCHED + ", posWidth = 8"), tensor(a.shape, BATCHED)
+    assert contents(converted("r", a, narrow, wide), wide, a.shape) == a.tolist()
+
+
+def test_a_new_tensor_with_batch_levels_is_empty():
+    type = tensor(["?", 2, 3], BATCHED)
+    body = f"%r = tensor.empty(%c1) : {type}\n%none = tensor.empty(%c0) : {type}\n"
+    body += f"""%n = sparse_tensor.number_of_entries %none : {type}
+      %static = tensor.cast %r : {type} to {tensor([1, 2, 3], BATCHED)}
+      %m = sparse_tensor.number_of_entries %static : {tensor([1, 2, 3], BATCHED)}
+      %positions = sparse_tensor.positions %r {{level = 2 : index}} : {type} to memref<?x?xindex>
+      %length = memref.dim %positions, %c1 : memref<?x?xindex>
+      vector.print %n : index
+      vector.print %m : index
+      vector.print %length : index"""
+    assert printed(body) == [0, 0, 3]
 
 
 def test_structured_blocks_with_few_entries_are_padded():

@@ -101,6 +101,9 @@ def random_format(rng, shape):
         middle = f"singleton({', '.join(['nonunique', *flags])})"
         last = "singleton(soa)" if flags else "singleton"
         formats[start:] = ["compressed(nonunique)", *[middle] * (len(levels) - start - 2), last]
+    if rng.random() < 0.25 and not any("singleton" in name for name in formats[1:2]):
+        leading = 1 + (rng.random() < 0.3 and not any("singleton" in name for name in formats[2:3]))
+        formats[:leading] = ["batch"] * min(leading, len(formats))
     if rng.random() < 0.1:
         formats = [f"{name}(nonordered)" if name == "compressed" else name for name in formats]
     widths = rng.choice(["", "", ", posWidth = 32, crdWidth = 8"])

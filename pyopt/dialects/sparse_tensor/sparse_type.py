@@ -90,8 +90,9 @@ class SparseType:
 
     def array_type(self, element: Type, strided: bool = False) -> MemRefType:
         """Of one of its arrays, which has a row for each batch."""
-        layout = StridedLayout.get([DYNAMIC], DYNAMIC) if strided else None
-        return MemRefType.get([*self.batch_shape, DYNAMIC], element, layout)
+        shape = [*self.batch_shape, DYNAMIC]
+        layout = StridedLayout.get([DYNAMIC] * len(shape), DYNAMIC) if strided else None
+        return MemRefType.get(shape, element, layout)
 
     def array_elements(self) -> list[Type]:
         """The element type of each array: positions and coordinates by level, then the values."""

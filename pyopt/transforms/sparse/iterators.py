@@ -42,7 +42,9 @@ class DenseIterator:
         if self.level.slice is not None:
             stored = self.level.slice.stored(b, stored)
         if self.level.is_batch:
-            self.place = Place((*self.parent.batch, stored), is_padding=is_padding)
+            self.place = Place(
+                (*self.parent.batch, stored), self.level.only_position, None, is_padding
+            )
         else:
             self.place = Place(self.parent.batch, add(b, stored, self.first), None, is_padding)
 
@@ -69,7 +71,7 @@ class SparseIterator:
     @property
     def place(self) -> Place:
         if self.level.is_batch:
-            return Place((*self.parent.batch, self.cursor[0]))
+            return Place((*self.parent.batch, self.cursor[0]), self.level.only_position)
         return Place(self.parent.batch, self.cursor[0], self.cursor[1] if self.grouped else None)
 
     def start(self, b: Builder, parent: Place, window: Window | None = None) -> None:

@@ -89,6 +89,9 @@ class Level:
             self.positions = b.value(sparse_tensor.Positions, source, level=number)
         if self.type.has_coordinates:
             self.coordinates = b.value(sparse_tensor.Coordinates, source, level=number)
+        ends_in_batch = self.type.format == BATCH and not lower
+        self.only_position = constant(b, 0) if ends_in_batch else None
+        """If every level is a batch level, each row of the values has one element."""
         self.slice = self._slice_window(b, source) if type.is_slice else None
 
     def _slice_window(self, b: Builder, source: Value) -> Window:

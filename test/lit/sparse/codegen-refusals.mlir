@@ -19,9 +19,31 @@ func.func @mapped() -> tensor<3x5xf32, #CSC> {
 // -----
 
 #Batched = #sparse_tensor.encoding<{map = (b, i) -> (b : batch, i : compressed)}>
-func.func @batched() -> tensor<3x5xf32, #Batched> {
-  // expected-error @below {{cannot allocate a tensor with batch levels}}
-  %r = tensor.empty() : tensor<3x5xf32, #Batched>
+func.func @never_finished(%x: f32, %i: index) -> tensor<3x5xf32, #Batched> {
+  %new = tensor.empty() : tensor<3x5xf32, #Batched>
+  %r = tensor.insert %x into %new[%i, %i] : tensor<3x5xf32, #Batched>
+  // expected-error @below {{breaks the chain of insertions into a tensor with batch levels}}
+  return %r : tensor<3x5xf32, #Batched>
+}
+
+// -----
+
+#Batched = #sparse_tensor.encoding<{map = (b, i) -> (b : batch, i : compressed)}>
+func.func @not_new(%a: tensor<3x5xf32, #Batched>, %x: f32, %i: index) -> tensor<3x5xf32, #Batched> {
+  // expected-error @below {{breaks the chain of insertions}}
+  %more = tensor.insert %x into %a[%i, %i] : tensor<3x5xf32, #Batched>
+  %r = sparse_tensor.load %more hasInserts : tensor<3x5xf32, #Batched>
+  return %r : tensor<3x5xf32, #Batched>
+}
+
+// -----
+
+#Batched = #sparse_tensor.encoding<{map = (b, i) -> (b : batch, i : compressed)}>
+func.func @maybe_new(%a: tensor<3x5xf32, #Batched>, %c: i1) -> tensor<3x5xf32, #Batched> {
+  %new = tensor.empty() : tensor<3x5xf32, #Batched>
+  // expected-error @below {{breaks the chain of insertions}}
+  %either = arith.select %c, %a, %new : tensor<3x5xf32, #Batched>
+  %r = sparse_tensor.load %either hasInserts : tensor<3x5xf32, #Batched>
   return %r : tensor<3x5xf32, #Batched>
 }
 

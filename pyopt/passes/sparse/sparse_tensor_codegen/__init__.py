@@ -4,7 +4,13 @@ from pyopt.dialects import linalg, math, sparse_tensor
 from pyopt.ir import Operation
 from pyopt.passes.registry import define_pass
 from pyopt.passes.sparse._options import BufferInitialization, CreateDeallocs
-from pyopt.passes.sparse.sparse_tensor_codegen import assembly, creation, insertion, queries
+from pyopt.passes.sparse.sparse_tensor_codegen import (
+    assembly,
+    batches,
+    creation,
+    insertion,
+    queries,
+)
 from pyopt.passes.sparse.sparse_tensor_codegen.storage import Codegen
 from pyopt.rewrite.conversion import ConversionPattern, convert
 from pyopt.spec.op_table import OpTable
@@ -37,5 +43,6 @@ def sparse_tensor_codegen(
         %a: tensor<?x?xf64, #CSR>    =>    %positions: memref<?xindex>, %coordinates: memref<?xindex>,
                                            %values: memref<?xf64>, %sizes: !storage_specifier<#CSR>
     """
+    batches.build_without_batches(module)
     rw = Codegen(PATTERNS, enable_buffer_initialization, create_sparse_deallocs, sort_by_bitmap)
     convert(module, back_end_target(rw.converter, *_ON_BUFFERS), rw)

@@ -8,7 +8,7 @@ from functools import reduce
 from pyopt.dialects import bufferization, memref, sparse_tensor, tensor
 from pyopt.dialects.sparse_tensor import SparseType, encoding_of
 from pyopt.dialects.sparse_tensor.levels import COMPRESSED, DENSE
-from pyopt.ir import Operation, Type, Value, element_type, i1, index
+from pyopt.ir import MemRefType, Operation, Value, element_type, i1, index
 from pyopt.passes.sparse.sparse_tensor_codegen.insertion import open_entry
 from pyopt.passes.sparse.sparse_tensor_codegen.storage import (
     LEVEL_SIZE,
@@ -51,8 +51,6 @@ def _capacities(
 def _allocate(rw: Codegen, op: Operation, sizes: Sequence[Value], hint: Value | None) -> Storage:
     """An empty tensor with these level sizes, for the result of `op`."""
     e, type = rw.e, SparseType(op.results[0])
-    if type.batch_shape:
-        raise op.error("cannot allocate a tensor with batch levels; make them dense levels")
     is_read = isinstance(op, sparse_tensor.New)  # a reader cannot make the buffers grow
     capacities = _capacities(e, type, sizes, hint, is_read)
     buffers = []
@@ -110,17 +108,22 @@ def _recast(storage: Storage, dest: SparseType) -> list[Value]:
         first = array.level or 0
         levels = range(first, first + array.width) if array.kind != VALUES else ()
         unsigned = any(may_use_sign_bit(storage.type, array.kind, level) for level in levels)
-        copies.append(_copy_buffer(storage.e, buffer, array.element(dest), unsigned))
+        type = dest.array_type(array.element(dest))
+        copies.append(_copy_buffer(storage.e, buffer, type, unsigned))
     return [*copies, storage.fields[-1]]
 
 
-def _copy_buffer(e: Emitter, buffer: Value, element: Type, unsigned: bool) -> Value:
-    length = e.length(buffer)
-    copy = e.allocate(length, element)
-    if element_type(buffer.type) is element:
+def _copy_buffer(e: Emitter, buffer: Value, type: MemRefType, unsigned: bool) -> Value:
+    sizes = e.sizes(buffer)
+    copy = e.allocate_as(type, sizes)
+
+    def convert(at: list[Value]) -> None:
+        e.store(e.cast(e.load(buffer, *at), type.element, unsigned), copy, *at)
+
+    if element_type(buffer.type) is type.element:
         e.b.op(memref.Copy, buffer, copy)
     else:
-        e.loop(0, length, lambda i: e.store(e.cast(e.load(buffer, i), element, unsigned), copy, i))
+        e.nest(sizes, convert)
     return copy
 
 

@@ -10,6 +10,7 @@ from pyopt.dialects import arith, scf, sparse_tensor, tensor
 from pyopt.dialects.sparse_tensor import SparseType, encoding_of
 from pyopt.dialects.sparse_tensor.levels import COMPRESSED, LOOSE_COMPRESSED, SINGLETON, STRUCTURED
 from pyopt.ir import DYNAMIC, Operation, Value, i1, index, types_of
+from pyopt.passes.sparse.sparse_tensor_codegen.batches import deal_out, unfinished
 from pyopt.passes.sparse.sparse_tensor_codegen.bitmaps import allocate_bitmaps, sort_distinct
 from pyopt.passes.sparse.sparse_tensor_codegen.storage import (
     LEVEL_SIZE,
@@ -168,7 +169,7 @@ def _call_insert(storage: Storage, coordinates: Sequence[Value], value: Value) -
 
 def _insertable(op: Operation, rw: Codegen, dest: Value) -> Storage:
     if SparseType(dest).batch_shape:
-        raise op.error("cannot insert into a tensor with batch levels; make them dense levels")
+        raise unfinished(op)
     return rw.storage(dest)
 
 
@@ -184,10 +185,13 @@ def insert_entry(op: tensor.Insert, rw: Codegen) -> bool:
 @PATTERNS.on(sparse_tensor.Load)
 def finish_insertions(op: sparse_tensor.Load, rw: Codegen) -> bool:
     """Parents that got no entry still have the position 0: each takes the one before it."""
-    storage = rw.storage(op.tensor)
-    for number, level in enumerate(storage.type.levels):
-        if op.has_inserts and number and level.format == COMPRESSED:
-            _carry_positions(storage, number)
+    storage, type = rw.storage(op.tensor), SparseType(op.result)
+    if op.has_inserts and not storage.type.batch_shape:
+        for number, level in enumerate(storage.type.levels):
+            if number and level.format == COMPRESSED:
+                _carry_positions(storage, number)
+        if type.batch_shape:
+            storage = deal_out(storage, type)
     return rw.replace_tensor(op, storage.fields)
 
 

@@ -92,12 +92,18 @@ def coordinates(op: sparse_tensor.Coordinates, rw: Codegen) -> bool:
     array = storage.array(COORDINATES, op.level)
     if array.width == 1:
         return _replace_by_view(op, rw, _used_part(storage, COORDINATES, op.level))
-    if storage.type.batch_shape:
-        raise op.error("cannot view interleaved coordinates below batch levels; use 'soa'")
     stride = e.constant(array.width)
     count = e.divide(storage.size(COORDINATES, array.level), stride)
     offset = e.constant(op.level - (array.level or 0))
-    view = e.part(storage.buffer(COORDINATES, op.level), offset, count, stride)
+    buffer = storage.buffer(COORDINATES, op.level)
+    if storage.type.batch_shape:
+        *batches, length = e.sizes(buffer)
+        offsets: list[Mixed] = [*[0] * len(batches), offset]
+        strides: list[Mixed] = [*[1] * len(batches), stride]
+        sizes = [*batches, e.divide(length, stride)]
+        view = memref_builders.subview(rw, buffer, offsets, sizes, strides)
+    else:
+        view = e.part(buffer, offset, count, stride)
     return _replace_by_view(op, rw, view)
 
 

@@ -7,6 +7,7 @@ from math import prod
 from typing import Final
 
 from pyopt.dialects import sparse_tensor
+from pyopt.dialects.memref.builders import cast_if_needed
 from pyopt.dialects.sparse_tensor import SparseType, SpecifierType, encoding_of
 from pyopt.ir import DYNAMIC, AffineMap, Operation, Type, Value, bit_width
 from pyopt.rewrite.conversion import Conversion, ConversionPattern, TypeConverter
@@ -74,6 +75,11 @@ class Codegen(Conversion):
         return Storage(self.e, SparseType(tensor), self.expanded(tensor))
 
     def replace_tensor(self, op: Operation, fields: Sequence[Value]) -> bool:
+        """Buffers show the sizes of batch levels, so they are cast along with their tensor."""
+        type = SparseType(op.results[0])
+        if type.batch_shape:
+            pairs = zip(fields, buffer_types(type), strict=False)
+            fields = [*[cast_if_needed(self, *pair) for pair in pairs], fields[-1]]
         self.replace_groups(op, [fields])
         return True
 

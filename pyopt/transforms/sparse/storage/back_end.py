@@ -96,6 +96,7 @@ def is_viewable_slice(op: tensor.ExtractSlice) -> bool:
     whole, part = SparseType(op.source), SparseType(op.result)
     if (
         not part.is_slice
+        or whole.batch_shape
         or whole.encoding.replace(slices=part.encoding.slices) is not part.encoding
     ):
         return False

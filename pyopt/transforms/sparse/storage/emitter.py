@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from pyopt.dialects import arith, complex, memref, tensor
+from pyopt.dialects._shaped import memref_type
 from pyopt.dialects.arith.builders import as_value, constant, convert
 from pyopt.dialects.linalg import builders as linalg_builders
 from pyopt.dialects.memref import builders as memref_builders
-from pyopt.dialects.scf.builders import Yielded, build_for, build_if, build_while
+from pyopt.dialects.scf.builders import Yielded, build_for, build_if, build_loop_nest, build_while
 from pyopt.ir import (
     DYNAMIC,
     ComplexType,
@@ -114,12 +115,20 @@ class Emitter:
     def allocate(self, size: Value, element: Type) -> Value:
         return self.b.value(memref.Alloc, [size], memref=array_of(element))
 
+    def allocate_as(self, type: MemRefType, sizes: Sequence[Value]) -> Value:
+        """`sizes` has the static ones too."""
+        dynamic = [size for size, n in zip(sizes, type.shape, strict=True) if n == DYNAMIC]
+        return self.b.value(memref.Alloc, dynamic, memref=type)
+
     def free(self, *buffers: Value) -> None:
         for buffer in buffers:
             self.b.op(memref.Dealloc, buffer)
 
     def length(self, buffer: Value) -> Value:
         return memref_builders.dim(self.b, buffer, 0)
+
+    def sizes(self, buffer: Value) -> list[Value]:
+        return [memref_builders.dim(self.b, buffer, n) for n in range(memref_type(buffer).rank)]
 
     def prefix(self, buffer: Value, size: Value) -> Value:
         type = array_of(element_type(buffer.type))
@@ -151,6 +160,13 @@ class Emitter:
         """`body(counter, *carried)`"""
         lower, upper, stride = self._indices([start, stop, step])
         return build_for(self.b, lower, upper, stride, inits, lambda b, i, v: body(i, *v)).results
+
+    def nest(
+        self, sizes: Sequence[Value], body: Callable[..., Yielded], inits: Sequence[Value] = ()
+    ) -> list[Value]:
+        """`body(counters, *carried)`, with each counter going from 0 to its size."""
+        lowers, steps = [[self.constant(number)] * len(sizes) for number in (0, 1)]
+        return build_loop_nest(self.b, lowers, sizes, steps, inits, lambda b, i, v: body(i, *v))[1]
 
     def repeat(
         self, inits: Sequence[Value], condition: Callable[..., Value], step: Callable[..., Yielded]
