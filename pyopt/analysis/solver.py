@@ -177,8 +177,12 @@ def is_covered(small: Image, large: tuple[Image, ...]) -> bool:
 
 def _left_uncovered(small: Image, large: tuple[Image, ...]) -> Condition | None:
     """What holds of the points of `small` that are in none of `large`, if that is simple to say."""
-    images = (small, *large)
-    count = max([part.dims.bit_length() for image in images for part in (image[0], *image[1])])
+    dims = 0
+    for condition, exprs in (small, *large):
+        dims |= condition.dims
+        for expr in exprs:
+            dims |= expr.dims
+    count = dims.bit_length()
     point = [affine_dim(count + axis) for axis in range(len(small[1]))]
     parts = [small[0], all_equal(point, small[1])]
     for condition, exprs in large:
