@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from pyopt.dialects import cf
 from pyopt.dialects.scf.ops import Yield
-from pyopt.ir import Block, Operation, Region, Value
+from pyopt.ir import Block, BlockArgument, Operation, Region, Value
 from pyopt.rewrite.rewriter import Rewriter
 
 
@@ -57,3 +57,21 @@ def inline_reductions(rw: Rewriter, reduce: Operation, partials: Sequence[Value]
         rw.erase(end)
     rw.erase(reduce)
     return totals
+
+
+def split_off_head(block: Block, op: Operation) -> Block:
+    """Give a new block the arguments, the incoming edges and the ops before `op`.
+
+    Where ops are inlined first to last, moving the ops after each would take quadratic time.
+    """
+    assert block.region is not None
+    head = block.region.insert(Block(), block)
+    head.args, block.args = block.args, []
+    for arg in head.args:
+        assert isinstance(arg, BlockArgument)
+        arg.owner = head
+    for branch in dict.fromkeys(block.branches):
+        branch.set_successors([head if target is block else target for target in branch.successors])
+    while block.first_op is not None and block.first_op is not op:
+        head.insert(block.first_op)
+    return head

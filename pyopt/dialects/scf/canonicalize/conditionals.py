@@ -2,14 +2,21 @@
 
 from pyopt.dialects import arith, cf
 from pyopt.dialects.arith.builders import constant
-from pyopt.dialects.scf.inlining import inline_yielding, receive_results, replace_with_block
+from pyopt.dialects.scf.inlining import (
+    inline_yielding,
+    receive_results,
+    replace_with_block,
+    split_off_head,
+)
 from pyopt.dialects.scf.ops import ExecuteRegion, If, IndexSwitch, Yield
-from pyopt.ir import Block, Region, Use, Value, i1, types_of
+from pyopt.ir import Block, Operation, Region, Use, Value, i1, types_of
 from pyopt.rewrite.regions import is_used_in
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.rewrite.rules import canonicalizes
 from pyopt.spec.functions import FunctionLike
 from pyopt.spec.mixed import constant_int, constant_of
+
+_LONG_RUN = 200
 
 
 def _yielded(region: Region) -> list[Value]:
@@ -180,6 +187,16 @@ def take_constant_region(op: IndexSwitch, rw: Rewriter) -> bool:
     return case is not None
 
 
+def _is_far_from_end(op: Operation) -> bool:
+    """Whether hundreds of ops follow it in its block, and fewer precede it."""
+    earlier: Operation | None = op
+    later: Operation | None = op
+    count = 0
+    while later is not None and (earlier is not None or count < _LONG_RUN):
+        earlier, later, count = earlier and earlier.previous_op, later.next_op, count + 1
+    return later is not None
+
+
 @canonicalizes(ExecuteRegion)
 def inline_executed_region(op: ExecuteRegion, rw: Rewriter) -> bool:
     """execute_region { A }  =>  A. Several blocks need a parent that may hold them."""
@@ -191,8 +208,12 @@ def inline_executed_region(op: ExecuteRegion, rw: Rewriter) -> bool:
         return True
     if op.block is None or not isinstance(op.parent, (FunctionLike, ExecuteRegion)):
         return False
-    block = op.block
-    rest = rw.split_block(block, op)
+    if _is_far_from_end(op):
+        rest = op.block
+        block = split_off_head(rest, op)
+    else:
+        block = op.block
+        rest = rw.split_block(block, op)
     rw.at_end(block)
     rw.op(cf.Br, dest=region.entry)
     inline_yielding(rw, region, rest, at_yields=True)

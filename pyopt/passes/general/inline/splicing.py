@@ -1,7 +1,7 @@
 """Putting a function's body in the place of a call."""
 
-from pyopt.dialects.scf.inlining import receive_results, replace_with_block
-from pyopt.ir import Block, BlockArgument, Location, Operation, Region, clone_region, traits
+from pyopt.dialects.scf.inlining import receive_results, replace_with_block, split_off_head
+from pyopt.ir import BlockArgument, Location, Operation, Region, clone_region, traits
 from pyopt.ir.locations import CallSiteLoc
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.spec.registry import op_named
@@ -49,7 +49,7 @@ def _splice_blocks(rw: Rewriter, call: Operation, body: Region) -> None:
     rest = call.block
     assert rest is not None
     assert rest.region is not None
-    head = _split_off_head(rest, call)
+    head = split_off_head(rest, call)
     jump = op_named("llvm.br" if call.info.dialect == "llvm" else "cf.br").cls
     for block in body.blocks:
         end = block.terminator
@@ -60,21 +60,3 @@ def _splice_blocks(rw: Rewriter, call: Operation, body: Region) -> None:
     rw.merge_blocks(body.entry, head, call.operands)
     rest.region.take_blocks(body, rest)
     rw.replace(call, receive_results(call, rest))
-
-
-def _split_off_head(block: Block, call: Operation) -> Block:
-    """Give a new block the arguments, the incoming edges and the ops before `call`.
-
-    Calls are inlined first to last, so moving the ops after each would take quadratic time.
-    """
-    assert block.region is not None
-    head = block.region.insert(Block(), block)
-    head.args, block.args = block.args, []
-    for arg in head.args:
-        assert isinstance(arg, BlockArgument)
-        arg.owner = head
-    for branch in dict.fromkeys(block.branches):
-        branch.set_successors([head if target is block else target for target in branch.successors])
-    while block.first_op is not None and block.first_op is not call:
-        head.insert(block.first_op)
-    return head
