@@ -4,6 +4,7 @@ from typing import Annotated
 
 from pyopt.analysis.accesses import Nest
 from pyopt.analysis.dependences import (
+    TOO_HARD,
     Dependence,
     Obstacle,
     carried_at,
@@ -19,6 +20,7 @@ from pyopt.analysis.trip_counts import constant_trip_count
 from pyopt.dialects import affine
 from pyopt.dialects.affine.composition import canonical, composed
 from pyopt.ir import AffineExpr, Operation, affine_dim
+from pyopt.ir.limits import MAX_NEST_QUESTIONS
 from pyopt.ir.reports import remark_missed, remark_passed, wants_remarks
 from pyopt.passes.options import AtLeast
 from pyopt.passes.registry import define_pass
@@ -116,13 +118,15 @@ def _order_obstacle(band: list[affine.For], sizes: list[int], memory: Memory) ->
     found = permutation_obstacle(nest, len(band))
     if found is None or not isinstance(found, Dependence):
         return found
-    return _spread_backwards(nest, len(band)) or _reversed_by_tiles(nest, band, sizes, found)
+    return _reversed_by_tiles(nest, band, sizes, found) or _spread_backwards(nest, len(band))
 
 
-def _spread_backwards(nest: Nest, depth: int) -> Dependence | None:
+def _spread_backwards(nest: Nest, depth: int) -> Obstacle | None:
     """A dependence with several distances on one loop, all negative. mlir-opt tiles no such band."""
     accesses = [a for a in distinct_accesses(nest.accesses) if isinstance(a.op, affine.Access)]
     for source, target in conflicting_pairs(nest, accesses):
+        if nest.question_count > MAX_NEST_QUESTIONS:
+            return TOO_HARD
         for level in range(depth) if source.touch.memref is target.touch.memref else ():
             found = dependence(nest, source, target, carried_at(level))
             for least, greatest in [] if found is None else found.distances():
