@@ -78,6 +78,13 @@ class Aliases:
             return not self.distinct_arguments
         return not one.kind == other.kind == GLOBAL
 
+    def separate_origin(self, value: Value) -> Origin | None:
+        """Its only origin, if that is of a kind that overlaps no other such origin."""
+        found = self.origins(value)
+        kind = found[0].kind if len(found) == 1 else UNKNOWN
+        is_separate = kind == ALLOCATION or (kind == ARGUMENT and self.distinct_arguments)
+        return found[0] if is_separate else None
+
     def is_local(self, value: Value) -> bool:
         """Whether it can only be an allocation that no other function or unknown value can reach."""
         for origin in self.origins(value):

@@ -31,5 +31,8 @@ MAX_ANALYSED_DEPTH: Final = 32
 MAX_CONSTRAINTS: Final = 400
 """Constraints that eliminating one variable may add. Past it they are dropped, so bounds loosen."""
 
+MAX_WRITERS_PASSED: Final = 32
+"""Later nests that write to one buffer, up to which fusion looks for a nest's partners."""
+
 MAX_DATAFLOW_ACCESSES: Final = 64
 """Accesses to one buffer among which the source of each value is traced."""

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import product
+
 from pyopt.analysis.accesses import Access, Nest
 from pyopt.analysis.conditions import ALWAYS
 from pyopt.analysis.dependences import dependence, distinct_accesses
@@ -9,6 +11,7 @@ from pyopt.analysis.footprints import accessed_memref
 from pyopt.analysis.touches import Memory
 from pyopt.dialects import affine
 from pyopt.ir import Block, MemRefType, Operation, Value
+from pyopt.ir.limits import MAX_WRITERS_PASSED
 from pyopt.ir.traits import NO_EFFECTS
 from pyopt.spec.effects import FREE, READ, WRITE, is_effect_free, own_effects
 from pyopt.spec.interfaces import RegionBranch
@@ -98,12 +101,22 @@ def disconnect(source: Node, target: Node, value: Value) -> None:
     del target.ins[source, value]
 
 
+class _Usage:
+    """Stands for all the nests that touch one memref in the same way."""
+
+    def __init__(self, accesses: list[Access]) -> None:
+        self.accesses = accesses
+        self.meets: dict[_Usage, bool] = {}
+
+
 class Graph:
     def __init__(self, block: Block, memory: Memory) -> None:
         self.block = block
         self.memory = memory
         self._nest: Nest | None = None  # of all the loops, as they first were
         self._accesses: dict[Operation, Access] = {}
+        self._usages: dict[object, _Usage] = {}
+        self._readers: dict[Value, list[Node]] = {}
         self.nodes: dict[Operation, Node] = {}
         self.opaque_op: Operation | None = None  # one whose regions keep the block from fusing
         self._count = 0
@@ -134,6 +147,14 @@ class Graph:
         holder = self.block.ancestor_of(op)
         return None if holder is None else self.nodes.get(holder)
 
+    def readers_of(self, argument: Value) -> list[Node]:
+        """In the order of its uses."""
+        if argument not in self._readers:
+            loads = [user for user in argument.users if isinstance(user, affine.Read)]
+            nodes = dict.fromkeys([self.node_around(load) for load in loads])
+            self._readers[argument] = [node for node in nodes if node is not None]
+        return self._readers[argument]
+
     def _connect_values(self) -> None:
         for node in self.in_table_order():
             for result in [] if node.stores else node.op.results:
@@ -148,12 +169,26 @@ class Graph:
             for memref in dict.fromkeys([*node.loads, *node.stores, *node.other_effects]):
                 users.setdefault(memref, []).append(node)
         for memref, nodes in users.items():
-            changes = [n.writes(memref) or n.other_effects.get(memref, 0) & FREE for n in nodes]
-            for first, node in enumerate(nodes if any(changes) else ()):
-                for second in range(first + 1, len(nodes)):
-                    if changes[first] or changes[second]:
-                        if self._may_meet(node, nodes[second], memref):
-                            connect(node, nodes[second], memref)
+            self._connect_users(memref, nodes)
+
+    def _connect_users(self, memref: Value, nodes: list[Node]) -> None:
+        """Nothing fuses across a nest that changes the memref, so edges only pass a few of those."""
+        changes = [n.writes(memref) or n.other_effects.get(memref, 0) & FREE != 0 for n in nodes]
+        changers = [position for position, does in enumerate(changes) if does]
+        following = 0  # in `changers`
+        for first, node in enumerate(nodes):
+            following += changes[first]
+            passed = 0
+            later = (
+                range(first + 1, len(nodes)) if changes[first] else range(following, len(changers))
+            )
+            for step in later:
+                second = step if changes[first] else changers[step]
+                if self._may_meet(node, nodes[second], memref):
+                    connect(node, nodes[second], memref)
+                    passed += changes[second]
+                    if passed == MAX_WRITERS_PASSED:
+                        break
 
     def _may_meet(self, first: Node, second: Node, memref: Value) -> bool:
         if not (first.is_loop and second.is_loop):
@@ -165,13 +200,26 @@ class Graph:
                 [node.op for node in self.nodes.values() if node.is_loop], self.memory
             )
             self._accesses = {access.op: access for access in self._nest.accesses}
-        earlier, later = [
-            distinct_accesses([self._accesses[op] for op in node.uses(memref)])
-            for node in (first, second)
-        ]
-        return any(dependence(self._nest, one, other, ALWAYS) for one in earlier for other in later)
+        earlier, later = self._usage(first, memref), self._usage(second, memref)
+        known = earlier.meets.get(later)
+        if known is None:
+            pairs = product(earlier.accesses, later.accesses)
+            known = earlier.meets[later] = any(
+                dependence(self._nest, one, other, ALWAYS) for one, other in pairs
+            )
+        return known
+
+    def _usage(self, node: Node, memref: Value) -> _Usage:
+        usage = self._usages.get((node, memref))
+        if usage is None:
+            accesses = distinct_accesses([self._accesses[op] for op in node.uses(memref)])
+            alike = (memref, *[(a.pattern, a.is_write, a.buffer) for a in accesses])
+            usage = self._usages[node, memref] = self._usages.setdefault(alike, _Usage(accesses))
+        return usage
 
     def replace_op(self, node: Node, op: Operation) -> None:
+        """Call it after any change to a nest."""
+        self._readers.clear()
         del self.nodes[node.op]
         node.op = op
         self.nodes[op] = node

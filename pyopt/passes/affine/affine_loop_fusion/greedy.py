@@ -22,7 +22,7 @@ from pyopt.passes.affine.affine_loop_fusion.motion import Motion
 from pyopt.passes.affine.affine_loop_fusion.private import Privatizer
 from pyopt.passes.affine.affine_loop_fusion.rewrites import permute
 from pyopt.passes.affine.affine_loop_fusion.settings import Settings
-from pyopt.passes.affine.affine_loop_fusion.siblings import next_sibling
+from pyopt.passes.affine.affine_loop_fusion.siblings import siblings
 from pyopt.passes.affine.affine_loop_fusion.slices import Slice, Slicer, for_loop
 from pyopt.passes.affine.affine_loop_fusion.step import Step
 from pyopt.transforms.affine_tile import perfect_band
@@ -104,6 +104,9 @@ class Fuser:
             self._changed(node)
 
     def _fuse_producer(self, source: Node, target: Node, memrefs: list[Value]) -> bool:
+        point = self._meeting_point(source, target)
+        if point is None:
+            return False
         uses = [op for op in target.accesses if accessed_memref(op) in memrefs]
         deepest = _common_depth(uses)
         if any(memref in target.stores for memref in memrefs):
@@ -111,7 +114,7 @@ class Fuser:
         stores = [op for op in source.accesses if not op.results]
         passing = [op for op in stores if accessed_memref(op) in memrefs]
         escaping = [memref for memref in source.stores if _is_shared(memref, self.graph.block)]
-        for step in self._steps(source, target, stores, passing, deepest):
+        for step in self._steps(source, target, point, stores, passing, deepest):
             removes = _looks_removable(source, target, step, bool(escaping))
             obstacle = step.run(removes)
             if obstacle is not None and not removes and step.run(removes_source=True) is None:
@@ -127,35 +130,47 @@ class Fuser:
 
     def _absorb_siblings(self, target: Node) -> None:
         tried = {target}
-        while (found := next_sibling(self.graph, target, tried)) is not None:
-            source, memref = found
-            tried.add(source)
-            loads = source.loads[memref]
-            deepest = _common_depth(target.loads[memref][:1])
-            for step in self._steps(source, target, loads, loads, deepest):
-                if not step.piece.seems_whole():
-                    self._decline(source, target, "only a part of it would be fused")
-                    break
-                obstacle = step.run(removes_source=True)
-                if obstacle is None:
-                    self._finish(source, target, step, [], True)
-                    break
-                self._decline(source, target, obstacle)
+        while any(
+            self._fuse_sibling(*found, target) for found in siblings(self.graph, target, tried)
+        ):
+            pass
+
+    def _fuse_sibling(self, source: Node, memref: Value, target: Node) -> bool:
+        point = self._meeting_point(source, target)
+        if point is None:
+            return False
+        loads = source.loads[memref]
+        deepest = _common_depth(target.loads[memref][:1])
+        for step in self._steps(source, target, point, loads, loads, deepest):
+            if not step.piece.seems_whole():
+                self._decline(source, target, "only a part of it would be fused")
+                break
+            obstacle = step.run(removes_source=True)
+            if obstacle is None:
+                self._finish(source, target, step, [], True)
+                return True
+            self._decline(source, target, obstacle)
+        return False
+
+    def _meeting_point(self, source: Node, target: Node) -> Operation | None:
+        point = self.graph.meeting_point(*_in_order(source, target))
+        if point is None or source.has_affine_if or target.has_affine_if:
+            reason = "a nest has an affine.if" if point else "an op between them must stay there"
+            self._decline(source, target, reason)
+            return None
+        return point
 
     def _steps(
         self,
         source: Node,
         target: Node,
+        point: Operation,
         tied: list[Operation],
         costed: list[Operation],
         deepest: int,
     ) -> Iterator[Step]:
         """The fusions worth trying, best first. Slices come from the `tied` accesses of the source."""
-        first, second = (source, target) if source.op.is_before(target.op) else (target, source)
-        point = self.graph.meeting_point(first, second)
-        if point is None or source.has_affine_if or target.has_affine_if:
-            reason = "a nest has an affine.if" if point else "an op between them must stay there"
-            return self._decline(source, target, reason)
+        first, second = _in_order(source, target)
         if Constraints(Space(), [*self.outer, source.op.regions[0].args[0]]).symbols:
             return self._decline(source, target, "as in mlir-opt, its bounds must be constants")
         slicer = Slicer(tied, target.accesses, self.outer, self.kinds)
@@ -219,6 +234,10 @@ class Fuser:
                     connect(self.graph.add(buffer.producer), target, buffer)
         if private:
             self._changed(target)
+
+
+def _in_order(one: Node, other: Node) -> tuple[Node, Node]:
+    return (one, other) if one.op.is_before(other.op) else (other, one)
 
 
 def _passed_memrefs(source: Node, target: Node) -> list[Value]:

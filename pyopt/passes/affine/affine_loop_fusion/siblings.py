@@ -4,32 +4,54 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from pyopt.dialects import affine
-from pyopt.ir import MemRefType, Value
+from pyopt.ir import MemRefType, Operation, Value
 from pyopt.passes.affine.affine_loop_fusion.graph import Graph, Node
 from pyopt.spec.effects import READ
 
 
-def next_sibling(graph: Graph, target: Node, tried: set[Node]) -> tuple[Node, Value] | None:
-    """With the memref that both read."""
-    for node, memref in _fellow_readers(graph, target):
-        if node not in tried and node.is_loop and _is_simple(node, memref):
-            if not (node.leads_to(target) or target.leads_to(node)):
-                return node, memref
-    return None
+def siblings(graph: Graph, target: Node, tried: set[Node]) -> Iterator[tuple[Node, Value]]:
+    """Each with the memref that both read. It adds them to `tried`, and is stale after a fusion."""
+    writers: dict[Value, tuple[Operation | None, Operation | None]] = {}
+    for memref, readers in _fellow_readers(graph, target):
+        if memref not in writers:
+            writers[memref] = _nearest_writers(target, memref)
+        after, before = writers[memref]
+        for node in readers:
+            if node in tried or not node.is_loop:
+                continue
+            if (after and node.op.is_before(after)) or (before and before.is_before(node.op)):
+                continue
+            if _is_simple(node, memref) and not (node.leads_to(target) or target.leads_to(node)):
+                tried.add(node)
+                yield node, memref
 
 
-def _fellow_readers(graph: Graph, target: Node) -> Iterator[tuple[Node, Value]]:
-    for argument in graph.block.args:
-        for user in argument.users if argument in target.loads else ():
-            node = graph.node_around(user) if isinstance(user, affine.Read) else None
-            if node is not None:
-                yield node, argument
+def _fellow_readers(graph: Graph, target: Node) -> Iterator[tuple[Value, list[Node]]]:
+    arguments = [m for m in target.loads if m.producer is None and m.block is graph.block]
+    for argument in sorted(arguments, key=lambda argument: argument.index):
+        yield argument, graph.readers_of(argument)
+    seen: set[tuple[Node, Value]] = set()
     for origin, memref in target.ins:
         if isinstance(memref.type, MemRefType) and memref in target.loads:
             if memref.producer is origin.op or (origin.is_loop and origin.writes(memref)):
-                for node in origin.later_users(memref):
-                    yield node, memref
+                edges = [edge for edge in origin.outs if edge[1] is memref and edge not in seen]
+                seen.update(edges)
+                if edges:
+                    yield memref, [node for node, _ in edges]
+
+
+def _nearest_writers(target: Node, memref: Value) -> tuple[Operation | None, Operation | None]:
+    """Before and after `target`. No reader beyond them can join it."""
+    earlier: Operation | None = None
+    later: Operation | None = None
+    for node, value in [*target.ins, *target.outs]:
+        if value is memref and memref in node.stores:
+            op = node.op
+            if op.is_before(target.op):
+                earlier = op if earlier is None or earlier.is_before(op) else earlier
+            elif later is None or op.is_before(later):
+                later = op
+    return earlier, later
 
 
 def _is_simple(node: Node, memref: Value) -> bool:

@@ -1,0 +1,72 @@
+"""Passes take short cuts in long blocks, which must change no result."""
+
+from support.execution import assert_same_output
+
+import pyopt
+
+ROW = "memref<8xi32>"
+
+
+def test_fusion_among_many_writers_of_one_buffer():
+    steps = "".join(
+        f"""
+      %t{n} = memref.alloc() : {ROW}
+      affine.for %i = 0 to 8 {{
+        %x = affine.load %a[7 - %i] : {ROW}
+        %y = arith.addi %x, %one : i32
+        affine.store %y, %t{n}[%i] : {ROW}
+      }}
+      affine.for %i = 0 to 8 {{
+        %x = affine.load %t{n}[%i] : {ROW}
+        affine.store %x, %b[%i] : {ROW}
+      }}
+      memref.copy %b, %a : {ROW} to {ROW}"""
+        for n in range(41)
+    )
+    text = f"""memref.global @start : {ROW} = dense<[1, 2, 3, 4, 5, 6, 7, 8]>
+    func.func @main() {{
+      %one = arith.constant 1 : i32
+      %a = memref.get_global @start : {ROW}
+      %b = memref.alloc() : {ROW}
+      {steps}
+      %first = affine.load %a[0] : {ROW}
+      vector.print %first : i32
+      return
+    }}"""
+    assert assert_same_output(text, "affine-loop-fusion").split() == ["49"]
+    module = pyopt.parse(text)
+    module.run("affine-loop-fusion")
+    assert str(module).count("affine.for") == 41
+
+
+def test_inlining_regions_far_from_the_end_of_a_block():
+    steps = "".join(
+        f"""
+      %x{n + 1} = scf.execute_region -> i32 {{
+        %odd = arith.trunci %x{n} : i32 to i1
+        cf.cond_br %odd, ^grow, ^shrink
+      ^grow:
+        %more = arith.muli %x{n}, %six : i32
+        scf.yield %more : i32
+      ^shrink:
+        %less = arith.subi %x{n}, %three : i32
+        scf.yield %less : i32
+      }}"""
+        for n in range(220)
+    )
+    text = f"""func.func @steps(%x0: i32) -> i32 {{
+      %three = arith.constant 3 : i32
+      %six = arith.constant 6 : i32
+      {steps}
+      return %x220 : i32
+    }}
+    func.func @main() {{
+      %start = arith.constant 5 : i32
+      %end = call @steps(%start) : (i32) -> i32
+      vector.print %end : i32
+      return
+    }}"""
+    assert_same_output(text, "canonicalize")
+    module = pyopt.parse(text)
+    module.run("canonicalize")
+    assert "execute_region" not in str(module)
