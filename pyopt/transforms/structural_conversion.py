@@ -14,6 +14,8 @@ _FORWARDERS = (
     *(func.Call, func.Return, cf.Br, cf.CondBr),
     *(scf.For, scf.If, scf.While, scf.IndexSwitch, scf.ExecuteRegion, scf.Yield, scf.Condition),
 )
+_LOSE_ATTRIBUTES = (func.Call, func.Return, scf.While, scf.Yield)
+"""As they do in mlir-opt."""
 _SEGMENTS = "operandSegmentSizes"
 
 
@@ -54,7 +56,8 @@ def convert_forwarder(op: Operation, rw: Conversion) -> bool:
     """The same op, with each operand, result and block argument replaced by what it becomes."""
     operands = [rw.expanded(value) for value in op.operands]
     results = [rw.converter.expand(type) or [] for type in op.result_types]
-    attrs = {key: attr for key, attr in op.attrs.items() if key not in ("arg_attrs", "res_attrs")}
+    is_rebuilt = isinstance(op, _LOSE_ATTRIBUTES)
+    attrs = {key: attr for key, attr in op.attrs.items() if not is_rebuilt or key == "callee"}
     segments = attrs.get(_SEGMENTS)
     if isinstance(segments, DenseArrayAttr):
         counts = map(len, operands)

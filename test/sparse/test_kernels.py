@@ -182,6 +182,23 @@ def test_semiring_ops_tell_stored_entries_from_missing_ones():
     assert printed(on_vectors(body, [3, 0, 0, -5], [0, 0, 2, 1], [0] * 4)) == [27, 0, 0, -5]
 
 
+def test_a_custom_reduction_goes_on_across_an_outer_loop():
+    format = encoding("j: compressed, i: dense, k: compressed")
+    text = define("a", [2, 2, 2], [[[2, 3], [0, 5]], [[0, 0], [7, 0]]], format)
+    text += f"%x = tensor.empty() : {tensor_type([2], VECTOR)}\n%one = arith.constant 1 : i32\n"
+    body = """%r = sparse_tensor.reduce %in0, %out, %one : i32 {
+        ^bb0(%p: i32, %q: i32):
+          %m = arith.muli %p, %q : i32
+          sparse_tensor.yield %m : i32
+        }"""
+    operands = [
+        ("a", tensor_type([2, 2, 2], format), "i, j, k"),
+        ("x", tensor_type([2], VECTOR), "i"),
+    ]
+    text += generic("y", operands, ["parallel", "reduction", "reduction"], body)
+    assert printed(text + show("y", [2], VECTOR)) == [30, 7]
+
+
 def test_select_into_a_dense_output_stores_the_value():
     body = """%r = sparse_tensor.select %in0 : i32 {
         ^bb0(%p: i32):

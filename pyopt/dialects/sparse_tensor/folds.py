@@ -64,6 +64,6 @@ def size_just_set(op: sparse_tensor.StorageSpecifierGet) -> Folded:
             if all(
                 level.format == SINGLETON and not level.soa for level in levels[low + 1 : high + 1]
             ):
-                return setter.value  # interleaved coordinates have one size
+                return None  # interleaved coordinates have one size, which this has changed
         setter = setter.specifier.producer
     return None

@@ -100,7 +100,7 @@ class Loops:
             current = count or self._least(coordinates)
             results = body(current, values)
             for iterator, coordinate in zip(iterators, coordinates, strict=True):
-                if coordinate is current and self.source != "linalg.generic":
+                if coordinate is current and not self.source:
                     iterator.advance(b)
                 else:
                     iterator.advance_if(b, compare(b, "eq", coordinate, current))

@@ -104,8 +104,10 @@ class Output:
             self.slots["is_valid"] = constant(self.b, 0, i1)
 
     def end_reduction(self) -> None:
+        """An expanded row takes even an empty sum, unless a semiring op or a window left it empty."""
         value, is_valid = self.slots.pop("reduction"), self.slots.pop("is_valid", None)
-        if is_valid is None:
+        is_exact = self.row is None or self.kernel.has_windows or self.kernel.formulas
+        if is_valid is None or not is_exact:
             self.store(value)
         else:
             self.when(is_valid, lambda: self.store(value))
