@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from support import sparse_library
+from support import sparse_library, stand_ins
 from support.execution import run_main
 from support.sparse_kernels import (
     as_main,
@@ -22,7 +22,7 @@ MATRIX = [[1, 0, 2], [0, 0, 0], [0, 3, 0]]
 
 @pytest.fixture(autouse=True)
 def library(monkeypatch):
-    sparse_library.install(monkeypatch)
+    stand_ins.install(monkeypatch, sparse_library.FUNCTIONS)
 
 
 def printed(body):

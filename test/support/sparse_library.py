@@ -4,13 +4,11 @@ It stops the program if entries come out of order, or if a tensor is read before
 """
 
 import ctypes
-import os
-import traceback
 from functools import partial
 
 import numpy as np
 
-from pyopt.targets.jit import runtime
+from support.stand_ins import callback
 
 DENSE, COMPRESSED, SINGLETON, LOOSE = 1, 4, 8, 16
 NOT_UNIQUE, NOT_ORDERED = 1, 2
@@ -97,17 +95,6 @@ def insert_row(handle, place, values, filled, added, count):
         values[last], filled[last] = 0, False
 
 
-def callback(function, arity):
-    def guarded(*arguments):
-        try:
-            return function(*arguments) or 0
-        except Exception:
-            traceback.print_exc()
-            os._exit(1)
-
-    return ctypes.CFUNCTYPE(*[ctypes.c_int64] * (1 + arity))(guarded)
-
-
 FUNCTIONS = {
     "_mlir_ciface_newSparseTensor": callback(new_tensor, 10),
     "_mlir_ciface_lexInsertI32": callback(insert, 3),
@@ -121,14 +108,3 @@ FUNCTIONS = {
     for kind in ("positions", "coordinates")
     for width, dtype in WIDTHS.items()
 }
-
-
-def install(monkeypatch):
-    built_in = runtime.address_of
-
-    def address_of(name):
-        if name in FUNCTIONS:
-            return ctypes.cast(FUNCTIONS[name], ctypes.c_void_p).value
-        return built_in(name)
-
-    monkeypatch.setattr(runtime, "address_of", address_of)

@@ -1,6 +1,6 @@
 from typing import Annotated
 
-from pyopt.dialects import gpu, vector
+from pyopt.dialects import async_, gpu, vector
 from pyopt.dialects.dlti.layout import index_width
 from pyopt.ir import Operation
 from pyopt.passes.registry import define_pass
@@ -8,7 +8,7 @@ from pyopt.rewrite.conversion import Target, convert
 from pyopt.rewrite.greedy import apply_greedily
 from pyopt.rewrite.rules import Pattern
 from pyopt.spec.op_table import OpTable
-from pyopt.transforms.gpu_lowering import sparse_calls  # noqa: F401 - it registers patterns
+from pyopt.transforms.gpu_lowering import async_regions, sparse_calls  # noqa: F401 - they add patterns
 from pyopt.transforms.gpu_lowering.runtime_calls import HostLowering, HostTypes
 from pyopt.transforms.vector import transfers
 from pyopt.transforms.vector.unrolling import unroll_from_elements
@@ -36,7 +36,7 @@ def gpu_to_llvm(
     """Lower the host's code to the llvm dialect, with calls of MLIR's GPU runtime wrappers.
 
     Copies, allocations and the like must be `async`, as --gpu-async-region makes them. A
-    gpu.launch_func stays, with LLVM's types, and so does each gpu.module.
+    gpu.launch_func stays, with LLVM's types, and so do the async ops and each gpu.module.
 
         %t = gpu.wait async           %stream = llvm.call @mgpuStreamCreate()
         gpu.wait [%t]            =>   llvm.call @mgpuStreamSynchronize(%stream)
@@ -48,9 +48,9 @@ def gpu_to_llvm(
     lowering.bare_kernels = use_bare_pointers_for_kernels
     lowering.intersperse_sizes = intersperse_sizes_for_kernels
     target = Target(legal=["llvm"])
-    target.legal_if(lambda op: True, gpu.Module, gpu.Binary, recursive=True)
+    target.legal_if(lambda op: True, gpu.Module, gpu.Binary)
     target.legal_if(
         lambda op: all(types.convert(t) is t for t in op.operand_types + op.result_types),
-        gpu.LaunchFunc,
+        *(gpu.LaunchFunc, async_.Execute, async_.Await, async_.Yield),
     )
     convert(module, target, lowering)

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from pyopt.dialects import gpu, llvm
+from pyopt.dialects import async_, gpu, llvm
 from pyopt.dialects._shaped import memref_type
 from pyopt.dialects.llvm.builders import call, constant
 from pyopt.ir import IntegerType, MemRefType, Operation, Type, Value, bit_width, i8
@@ -27,6 +27,11 @@ _HANDLES = (gpu.TokenType, gpu.DenseHandleType, gpu.SparseHandleType, gpu.Produc
 
 class HostTypes(LLVMTypes):
     def rule(self, type: Type) -> list[Type] | None:
+        if isinstance(type, async_.ValueType):
+            payload = self.convert(type.payload)
+            return None if payload is None else [async_.ValueType(payload)]
+        if isinstance(type, async_.TokenType):
+            return [type]
         return [llvm.ptr] if isinstance(type, _HANDLES) else super().rule(type)
 
 
@@ -64,7 +69,7 @@ class HostLowering(Lowering):
         return in_space(self, pointer, llvm.ptr)
 
 
-def _is_stream(token: Value) -> bool:
+def is_stream(token: Value) -> bool:
     """Any other token is an event."""
     return isinstance(token.producer, llvm.Call) and token.producer.callee == "mgpuStreamCreate"
 
@@ -81,7 +86,7 @@ def lower_wait(op: gpu.Wait, rw: HostLowering) -> bool:
         return False
     if op.async_token is None:
         for token in dict.fromkeys(rw.converted_all(op.async_dependencies)):
-            kind = "Stream" if _is_stream(token) else "Event"
+            kind = "Stream" if is_stream(token) else "Event"
             rw.run(op, kind + "Synchronize", token)
             rw.run(op, kind + "Destroy", token)
         rw.erase(op)
@@ -98,7 +103,7 @@ def lower_wait(op: gpu.Wait, rw: HostLowering) -> bool:
 
 def _event_of(op: gpu.Wait, rw: HostLowering, token: Value) -> Value:
     handle = rw.converted(token)
-    if not _is_stream(handle):
+    if not is_stream(handle):
         return handle
     with rw.saved():
         rw.after_value(token)
