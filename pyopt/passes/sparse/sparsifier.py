@@ -33,7 +33,7 @@ def sparsifier(
     enable_gpu_libgen: GpuLibraries = False,
     gpu_triple: Annotated[str, "Compile for a GPU with this triple: nvptx64-nvidia-cuda"] = "",
     gpu_chip: Annotated[str, "With gpu-triple: the GPU, such as sm_80"] = "sm_50",
-    gpu_features: Annotated[str, "With gpu-triple: LLVM's features, such as +ptx71"] = "+ptx60",
+    gpu_features: Annotated[str, "With gpu-triple: LLVM's features, such as +ptx71"] = "",
     gpu_format: Annotated[str, "With gpu-triple: as for --gpu-module-to-binary"] = "fatbin",
 ) -> str:
     """Lower a program on sparse and dense tensors all the way to the llvm dialect.

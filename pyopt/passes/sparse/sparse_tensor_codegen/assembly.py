@@ -52,6 +52,7 @@ def _measure(storage: Storage) -> None:
         storage.set_size(LEVEL_SIZE, number, size)
         if level.format == DENSE:
             count = e.multiply(size, count)
+            e.subtract(count, one)  # unused, but in mlir-opt's output
         elif level.format == STRUCTURED:
             count = e.multiply(count, level.n)
         elif level.has_positions:
@@ -61,6 +62,7 @@ def _measure(storage: Storage) -> None:
             storage.set_size(POSITIONS, number, length)
             first_batch = [e.constant(0)] * len(type.batch_shape)
             count = e.load_index(storage.buffer(POSITIONS, number), *first_batch, last)
+            e.subtract(last, one)  # likewise
         if level.has_coordinates and (array := storage.array(COORDINATES, number)).level == number:
             length = e.multiply(count, array.width) if array.width > 1 else count
             storage.set_size(COORDINATES, number, length)
