@@ -1,6 +1,8 @@
 """Interleaved loops compute the same bits, whichever buffers overlap."""
 
+import cProfile
 import os
+import pstats
 import random
 
 import numpy as np
@@ -121,3 +123,18 @@ def test_a_product_of_static_tensors(element, dtype, columns):
     assert "f.interleaved" in str(module)
     x, y, z = [np.random.default_rng(1).integers(0, 9, shape).astype(dtype) for shape in shapes]
     assert np.array_equal(compiled.f(x, y, z.copy()), z + x @ y)
+
+
+def test_many_loops_in_one_are_examined_in_linear_time():
+    def calls(count):
+        inner = "scf.for %k = %n to %m step %n { memref.store %k, %a[%i] : memref<?xindex> }\n"
+        module = pyopt.parse(f"""func.func @f(%a: memref<?xindex>, %n: index, %m: index) {{
+          scf.for %i = %n to %m step %n {{ {inner * count} }}
+          return
+        }}""")
+        with cProfile.Profile() as profile:
+            module.run("interleave-loops")
+        return pstats.Stats(profile).total_calls
+
+    calls(1)
+    assert calls(400) < 2.2 * calls(200)

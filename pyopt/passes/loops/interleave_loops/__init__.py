@@ -14,8 +14,6 @@ from pyopt.passes.registry import define_pass
 from pyopt.spec.builder import Builder
 from pyopt.transforms.sparse.storage.emitter import Emitter
 
-_MOST_OPS: Final = 200
-"""In a nest that is to be copied."""
 _UNROLLED_WORK: Final = 49
 """LLVM unrolls inner loops as short as this, and then vectorizes the loop around them."""
 _LITTLE_WORK: Final = 1 << 14
@@ -65,7 +63,7 @@ def _nest_to_interleave(innermost: scf.For) -> Nest | None:
     obstacle = ""
     while isinstance(nest.loop.parent, scf.For):
         nest = Nest(nest.loop.parent)
-        if not nest.is_plain or len(nest.ops) > _MOST_OPS:
+        if not nest.is_plain:
             break
         if static_trips(nest.loop) not in (0, 1):
             obstacle = nest.obstacle()

@@ -16,6 +16,8 @@ from pyopt.spec.mixed import constant_int
 
 Access = memref.Load | memref.Store
 _SCALARS: Final = (FloatType, IndexType, IntegerType)
+_MOST_OPS: Final = 200
+"""In a nest that is to be copied. It also bounds the time that examining one takes."""
 
 
 def static_trips(loop: scf.For) -> int | None:
@@ -26,7 +28,7 @@ def static_trips(loop: scf.For) -> int | None:
 
 
 class Nest:
-    """A loop and the ops in it. The methods need it to be plain: loops, arithmetic and accesses."""
+    """A loop and the ops in it. The methods need it plain: a few loops, accesses and arithmetic."""
 
     def __init__(self, loop: scf.For) -> None:
         self.loop = loop
@@ -38,8 +40,8 @@ class Nest:
     def _scan(self, loop: scf.For) -> bool:
         if any("loop_annotation" in name for name in loop.attrs):
             return False  # its author has said how to compile it
-        first = None
-        for op in loop.body.ops:
+        first, op = None, loop.body.first_op
+        while op is not None and len(self.ops) < _MOST_OPS:
             self.ops.append(op)
             first = first or op
             if isinstance(op, scf.For):
@@ -50,7 +52,8 @@ class Nest:
                 self.runs[op] = first
             elif not is_effect_free(op):
                 return False
-        return True
+            op = op.next_op
+        return op is None
 
     def work(self, loop: scf.For | None = None) -> float:
         """How many innermost iterations one iteration has."""
