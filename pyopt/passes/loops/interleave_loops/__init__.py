@@ -3,16 +3,12 @@ from __future__ import annotations
 from typing import Annotated, Final
 
 from pyopt.analysis.aliasing import Aliases
-from pyopt.dialects import arith, func, scf
-from pyopt.ir import Operation, SymbolTables, Value
-from pyopt.ir.reports import remark_missed, remark_passed
-from pyopt.passes.loops.interleave_loops.buffers import are_apart, call_with_distinct_buffers
-from pyopt.passes.loops.interleave_loops.copies import Copies
+from pyopt.dialects import func, scf
+from pyopt.ir import Operation, SymbolTables
+from pyopt.ir.reports import remark_missed
 from pyopt.passes.loops.interleave_loops.nest import Nest, static_trips
 from pyopt.passes.options import AtLeast
 from pyopt.passes.registry import define_pass
-from pyopt.spec.builder import Builder
-from pyopt.transforms.sparse.storage.emitter import Emitter
 
 _UNROLLED_WORK: Final = 49
 """LLVM unrolls inner loops as short as this, and then vectorizes the loop around them."""
@@ -45,10 +41,14 @@ def interleave_loops(
                 nests[nest.loop] = nest
     enclosing = {op for loop in nests for op in loop.ancestors()}
     chosen = [nest for loop, nest in nests.items() if loop not in enclosing]
+    if not chosen:
+        return
+    from pyopt.passes.loops.interleave_loops.copies import interleave  # slow to import
+
     aliases, symbols = Aliases(), SymbolTables()
     # A buffer that is passed to a call escapes, so every question is asked first.
     for nest, pairs in [(nest, nest.may_overlap(aliases)) for nest in chosen]:
-        _interleave(nest, min(factor, static_trips(nest.loop) or factor), pairs, symbols)
+        interleave(nest, min(factor, static_trips(nest.loop) or factor), pairs, symbols)
 
 
 def _is_on_host(loop: Operation) -> bool:
@@ -82,28 +82,3 @@ def _is_worthwhile(nest: Nest) -> bool:
         if isinstance(loop, scf.For):
             work *= static_trips(loop) or _LITTLE_WORK
     return work >= _LITTLE_WORK
-
-
-def _interleave(
-    nest: Nest, factor: int, pairs: list[tuple[Value, Value]], symbols: SymbolTables
-) -> None:
-    """The copies take the iterations below `split`, and the original loop those from it on."""
-    loop = nest.loop
-    e = Emitter(Builder(loop))
-    low, high = loop.lower_bound, loop.upper_bound
-    is_safe = e.compare("slt", low, high)
-    for condition in are_apart(e, pairs):
-        is_safe = e.b.value(arith.AndI, is_safe, condition)
-    split = e.select(is_safe, e.subtract(high, e.remainder(e.subtract(high, low), factor)), low)
-
-    def run_copies(outside: dict[Value, Value]) -> None:
-        copies = Copies(e, nest, outside, factor)
-        e.loop(outside[low], outside[split], copies.emit_iterations, step=factor)
-
-    inputs = list(dict.fromkeys([low, split, *loop.regions[0].captured_values()]))
-    e.branch(
-        e.compare("ne", split, low),
-        lambda: call_with_distinct_buffers(e, loop, symbols, inputs, run_copies),
-    )
-    loop.update(lower_bound=split)
-    remark_passed(loop, f"interleaved {factor} iterations")

@@ -4,11 +4,39 @@ from __future__ import annotations
 
 from itertools import groupby
 
-from pyopt.dialects import scf
+from pyopt.dialects import arith, scf
 from pyopt.dialects.scf.builders import build_for
-from pyopt.ir import Block, Operation, Value, ValueMap
+from pyopt.ir import Block, Operation, SymbolTables, Value, ValueMap
+from pyopt.ir.reports import remark_passed
+from pyopt.passes.loops.interleave_loops.buffers import are_apart, call_with_distinct_buffers
 from pyopt.passes.loops.interleave_loops.nest import Nest
+from pyopt.spec.builder import Builder
 from pyopt.transforms.sparse.storage.emitter import Emitter
+
+
+def interleave(
+    nest: Nest, factor: int, pairs: list[tuple[Value, Value]], symbols: SymbolTables
+) -> None:
+    """The copies take the iterations below `split`, and the original loop those from it on."""
+    loop = nest.loop
+    e = Emitter(Builder(loop))
+    low, high = loop.lower_bound, loop.upper_bound
+    is_safe = e.compare("slt", low, high)
+    for condition in are_apart(e, pairs):
+        is_safe = e.b.value(arith.AndI, is_safe, condition)
+    split = e.select(is_safe, e.subtract(high, e.remainder(e.subtract(high, low), factor)), low)
+
+    def run_copies(outside: dict[Value, Value]) -> None:
+        copies = Copies(e, nest, outside, factor)
+        e.loop(outside[low], outside[split], copies.emit_iterations, step=factor)
+
+    inputs = list(dict.fromkeys([low, split, *loop.regions[0].captured_values()]))
+    e.branch(
+        e.compare("ne", split, low),
+        lambda: call_with_distinct_buffers(e, loop, symbols, inputs, run_copies),
+    )
+    loop.update(lower_bound=split)
+    remark_passed(loop, f"interleaved {factor} iterations")
 
 
 class Copies:
