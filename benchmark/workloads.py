@@ -72,11 +72,12 @@ PROGRAMS = Material("programs", "run/scalar run/vector run/linalg")
 
 TENSORS = Material("tensors", "real/buffer buffer/*")
 BUFFERS = TENSORS.after("buffers", ONE_SHOT)
-OWNED = BUFFERS.after("owned", "--ownership-based-buffer-deallocation --canonicalize")
+UNFREED = Material("unfreed", "real/buffer", ONE_SHOT)
+OWNED = UNFREED.after("owned", "--ownership-based-buffer-deallocation --canonicalize")
 FREED = TENSORS.after("freed", BUFFERIZE)
 PRIVATE = BUFFERS.after("private", "--symbol-privatize")
 HALF_BUFFERIZED = Material("half-bufferized", "buffer/finalizing-bufferize")
-ALLOCATIONS = Material("allocations", "buffer/buffer-* real/affine real/llvm")
+ALLOCATIONS = Material("allocations", "buffer/buffer-deallocation real/affine affine/*")
 
 LINALG = Material("linalg", "real/linalg real/gpu linalg/*", ONE_SHOT)
 PARALLEL = LINALG.after("parallel", "--convert-linalg-to-parallel-loops")
@@ -175,7 +176,7 @@ GROUPS = {
         of_pass(HALF_BUFFERIZED, "finalizing-bufferize", peer="mlir-opt-19"),
         of_pass(TENSOR, ONE_SHOT[2:]),
         of_pass(FREED, "optimize-allocation-liveness"),
-        of_pass(BUFFERS, "ownership-based-buffer-deallocation"),
+        of_pass(UNFREED, "ownership-based-buffer-deallocation"),
         of_pass(BUFFERS, "promote-buffers-to-stack"),
     ],
     "GPU": [
