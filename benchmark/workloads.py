@@ -206,7 +206,7 @@ GROUPS = {
         of_pass(LIBRARY_LOOPS, "sparse-tensor-conversion"),
         of_pass(SPARSIFIED, "sparse-vectorization=vl=8"),
         of_pass(DEMAPPED, "sparsification"),
-        of_pass(GENERIC, "sparsification-and-bufferization", shrink=10),
+        of_pass(GENERIC, "sparsification-and-bufferization", shrink=25),
         of_pass(SPARSE, "stage-sparse-ops"),
     ],
     "Single inputs": [
