@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from pyopt.api.module import Module, deep_recursion, parse
+from pyopt.api.module import Module, parse, room_to_work
 from pyopt.dialects.dlti.layout import index_width
 from pyopt.ir.diagnostics import suggestion
 from pyopt.spec.functions import FunctionLike
@@ -71,7 +71,7 @@ def compile(
     signatures = {op.sym_name: Signature(op, *types) for op, types in stated.items()}
     copy.run("lower-to-llvm" if opt_level >= 2 else "lower-to-llvm{interleave=false}")
     callable_names = [name for name, signature in signatures.items() if not signature.problem]
-    with deep_recursion():
+    with room_to_work():
         program = Program(
             copy.op, callable_names, opt_level, [os.fspath(path) for path in shared_libs]
         )

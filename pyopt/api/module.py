@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 from collections.abc import Iterator
@@ -23,14 +24,20 @@ OpT = TypeVar("OpT", bound=Operation)
 
 
 @contextmanager
-def deep_recursion() -> Iterator[None]:
-    """Room for deeply nested IR, without changing the host's limit for good."""
-    before = sys.getrecursionlimit()
+def room_to_work() -> Iterator[None]:
+    """For the time being: room for deeply nested IR, and no cycle collector.
+
+    The collector would walk the growing IR again and again, and triple the time of a call.
+    """
+    before, collects = sys.getrecursionlimit(), gc.isenabled()
     sys.setrecursionlimit(max(before, RECURSION_LIMIT))
+    gc.disable()
     try:
         yield
     finally:
         sys.setrecursionlimit(before)
+        if collects:
+            gc.enable()
 
 
 class Module:
@@ -46,7 +53,7 @@ class Module:
 
     def walk(self) -> list[Operation]:
         """Every op, parents first. It is a snapshot, so the IR may change while you loop over it."""
-        with deep_recursion():
+        with room_to_work():
             return self.op.walk()
 
     def find_all(self, cls: type[OpT]) -> list[OpT]:
@@ -67,24 +74,24 @@ class Module:
             elements = parse_pipeline(passes)
             wrapped = len(elements) == 1 and elements[0].name == self.op.name
             pipeline.extend((wrapped and elements[0].nested) or elements, nest=True)
-        with deep_recursion():
+        with room_to_work():
             verify(self.op)
             PassManager().run(pipeline, self.op)
         return self
 
     def verify(self) -> None:
         """Raises IRError if an edit has left the module invalid."""
-        with deep_recursion():
+        with room_to_work():
             verify(self.op)
 
     def clone(self) -> Module:
-        with deep_recursion():
+        with room_to_work():
             return Module(clone_op(self.op, {}), self._source)
 
     def text(self, *, generic: bool = False, locations: bool = False) -> str:
         """As `pyopt` prints it. Only the generic form can show a module that is invalid."""
         resources = self._source.external_resources if self._source else {}
-        with deep_recursion():
+        with room_to_work():
             if not generic:
                 verify(self.op)
             options = PrintOptions(generic=generic, debug_info=locations)
@@ -101,7 +108,7 @@ def _spell(value: object) -> str:
 def parse(text: str, *, name: str = "<string>", allow_unregistered: bool = False) -> Module:
     """The module in `text`. Raises IRError, whose message has `name:line:column`."""
     source = Source(name, text.removeprefix("\ufeff"))
-    with deep_recursion():
+    with room_to_work():
         op = parse_source(source, allow_unregistered)
         verify(op)
     return Module(op, source)

@@ -37,14 +37,12 @@ def run_in_batches(
     together = _count_before(steps, lambda step: step.is_separable)  # they need the whole module
     if 0 < together == len(steps) or pipeline.anchor not in (ANY, "builtin.module"):
         return None
-    if not options.allow_segments or MARK in source.text:
+    if not options.allow_segments or _is_mostly_weights(source.text) or MARK in source.text:
         return None
     try:
         with handling(abandon):
             ops: Ops = TextOps(source, allow_unregistered)
             batches = plan_batches(ops.entries, batch_size)
-            if _is_mostly_weights(source.text):
-                return None
             if len(batches) < 2:  # but outlining may yet make many modules of one function
                 together = _count_before(steps, _is_for_modules)
                 if together in (0, len(steps)):

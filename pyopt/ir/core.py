@@ -198,6 +198,7 @@ class Operation:
     first_operand: Use | None
     order: int
     mark: int  # see `new_mark`
+    queued: int  # the mark of the worklist that it waits in, or 0
     signature: object  # the last that was found for it; see spec.declaration
     signed_attrs: object  # its `attrs` at that time
 
@@ -392,6 +393,7 @@ def create_op(
     op.erased = False
     op.order = _UNORDERED
     op.mark = 0
+    op.queued = 0
     op.signature = None
     op.signed_attrs = None
     if len(result_types) == 1:

@@ -42,7 +42,19 @@ _SCANNERS: Final[dict[str, Callable[[Any], int]]] = {
     "DIALECT_BODY": symbols.dialect_body_end,
     "STRING": _string_end,
 }
-GRAMMAR: Final = Grammar("mlir", _action, MESSAGES, _SCANNERS)
+_DIGITS: Final = "0123456789"
+_OPENERS: Final = {
+    "BOOLEAN": "tf",
+    "FLOAT_TYPE": "fbt",
+    "INTEGER": _DIGITS,
+    "INTEGER_SIZE": _DIGITS,
+    "INTEGER_TYPE": "isu",
+    "NUMBER": _DIGITS,
+    "PRODUCT_OPERATOR": "*mfc",
+    "SIZE": _DIGITS + "?",
+    "SUM_OPERATOR": "+-",
+}
+GRAMMAR: Final = Grammar("mlir", _action, MESSAGES, _SCANNERS, _OPENERS)
 
 
 class Remembered:

@@ -44,6 +44,10 @@ class Node:
     def starts(self, p: Scanner) -> bool:
         raise NotImplementedError
 
+    def may_start(self, char: int) -> bool:
+        """False if it never starts with that character."""
+        raise NotImplementedError
+
     def may_be_empty(self) -> bool:
         return False
 
@@ -62,26 +66,37 @@ class Literal(Node):
     def starts(self, p: Scanner) -> bool:
         return p.peek(self.text)
 
+    def may_start(self, char: int) -> bool:
+        return char == ord(self.text[0])
+
     def parse(self, p: Scanner, values: list[Any]) -> None:
         if not p.accept(self.text):
             raise self.failure(p)
 
 
 class Terminal(Node):
-    def __init__(self, name: str, scan: Callable[[Any], int] | None, definition: Rule) -> None:
+    def __init__(self, name: str, definition: Rule, grammar: Grammar) -> None:
         self.message = f"expected {name.strip('_').lower().replace('_', ' ')}"
         self.kept = not name.startswith("_")
-        self.scan = scan
+        self.scan = grammar.scanners.get(name)
         self.literal = definition[1] if definition[0] == "literal" else ""
         self.regex = definition[1]
-        # Most tokens start with a sigil, which rules them out without compiling the pattern.
-        self.sigil = ord(self.regex[0]) if self.regex[0] in '%#!@"' else 0
+        is_plain = self.literal or self.regex[0] in '%#!@"'
+        self.openers = self.regex[0] if is_plain else grammar.openers.get(name, "")
         self.match: Any = None
 
+    def may_start(self, char: int) -> bool:
+        return not self.openers or chr(char) in self.openers
+
     def end(self, p: Scanner) -> int:
-        """Where the token ends, or -1 if it is not next."""
-        if self.sigil and p.char != self.sigil:
-            return -1
+        """Where the token ends, or -1 if it is not next. Each rule that it may begin asks in turn."""
+        if p.last_sought is not self or p.last_sought_at != p.position:
+            p.last_found_end = self._find_end(p) if self.may_start(p.char) else -1
+            p.last_sought = self
+            p.last_sought_at = p.position
+        return p.last_found_end
+
+    def _find_end(self, p: Scanner) -> int:
         if self.literal:
             return p.position + len(self.literal) if p.peek(self.literal) else -1
         if self.scan is not None:
@@ -119,6 +134,14 @@ class Sequence(Node):
     def may_be_empty(self) -> bool:
         return all(part.may_be_empty() for part in self.parts)
 
+    def may_start(self, char: int) -> bool:
+        for part in self.parts:
+            if part.may_start(char):
+                return True
+            if not part.may_be_empty():
+                break
+        return False
+
     def parse(self, p: Scanner, values: list[Any]) -> None:
         for part in self.parts:
             part.parse(p, values)
@@ -128,15 +151,28 @@ class Choice(Node):
     def __init__(self, alternatives: list[Node], message: Message) -> None:
         self.message = message
         self.alternatives = alternatives
+        self.by_char: dict[int, list[Node]] = {}
+
+    def candidates(self, char: int) -> list[Node]:
+        found = self.by_char.get(char)
+        if found is None:
+            found = self.by_char[char] = [a for a in self.alternatives if a.may_start(char)]
+        return found
+
+    def may_start(self, char: int) -> bool:
+        return len(self.candidates(char)) > 0
 
     def starts(self, p: Scanner) -> bool:
-        return any(alternative.starts(p) for alternative in self.alternatives)
+        for alternative in self.candidates(p.char):
+            if alternative.starts(p):
+                return True
+        return False
 
     def may_be_empty(self) -> bool:
         return self.alternatives[-1].may_be_empty()
 
     def parse(self, p: Scanner, values: list[Any]) -> None:
-        for alternative in self.alternatives:
+        for alternative in self.candidates(p.char):
             if alternative.starts(p):
                 alternative.parse(p, values)
                 return
@@ -156,6 +192,9 @@ class Repeat(Node):
 
     def starts(self, p: Scanner) -> bool:
         return self.body.starts(p)
+
+    def may_start(self, char: int) -> bool:
+        return self.body.may_start(char)
 
     def may_be_empty(self) -> bool:
         return True
@@ -180,6 +219,9 @@ class Reduce(Node):
 
     def starts(self, p: Scanner) -> bool:
         return self.body.starts(p)
+
+    def may_start(self, char: int) -> bool:
+        return self.body.may_start(char)
 
     def may_be_empty(self) -> bool:
         return self.body.may_be_empty()
@@ -212,6 +254,9 @@ class Reference(Node):
     def starts(self, p: Scanner) -> bool:
         return self.target().starts(p)
 
+    def may_start(self, char: int) -> bool:
+        return self.target().may_start(char)
+
     def may_be_empty(self) -> bool:
         return self.target().may_be_empty()
 
@@ -230,6 +275,7 @@ class Grammar:
 
     `messages` maps (rule, expected part) to the error; the part is "" for the rule's alternatives.
     `scanners` find the end of each `%declare`d token, and of any whose pattern would be slow.
+    `openers` has the characters that a token may start with, which spare most tries of its pattern.
     """
 
     def __init__(
@@ -238,12 +284,14 @@ class Grammar:
         action: Callable[[str], Action | None],
         messages: Mapping[tuple[str, str], Message],
         scanners: Mapping[str, Callable[[Any], int]],
+        openers: Mapping[str, str] | None = None,
     ) -> None:
         with open(os.path.join(PACKAGE, "parser", name + ".lark"), encoding="utf-8") as file:
             self.definitions = compiled(name + ".lark", file.read())
         self.action = action
         self.messages = messages
         self.scanners = scanners
+        self.openers = openers or {}
         self.rules: dict[str, Node] = {}
 
     def parse(self, rule: str, p: Scanner) -> Any:
@@ -291,7 +339,7 @@ class Grammar:
         if kind == "literal":
             node = Literal(text)
         elif text.isupper():
-            node = Terminal(text, self.scanners.get(text), self.definitions[text])
+            node = Terminal(text, self.definitions[text], self)
         else:
             node = Reference(self, text)
         node.message = self.messages.get((rule, text), node.message)

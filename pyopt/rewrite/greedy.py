@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Final, final
 
-from pyopt.ir.core import Operation, Region, Value, collect_ops, is_used, parent_op
+from pyopt.ir.core import Operation, Region, Value, collect_ops, is_used, new_mark, parent_op
 from pyopt.ir.dominance import is_graph_region
 from pyopt.ir.traits import CONSTANT_LIKE, ISOLATED, RECURSIVE_EFFECTS
 from pyopt.rewrite.block_merging import drop_redundant_arguments, merge_identical_blocks
@@ -52,15 +52,18 @@ class _Driver(Rewriter):
         self.scope = scope
         self.folding = folding
         self.stack: list[Operation] = []
-        self.waiting: set[Operation] = set()
+        self.mark: int = new_mark()  # of the ops on the stack
+        self.outer_marks: dict[Operation, int] = {}  # of a driver whose pattern started this one
         self.allowed: set[Operation] | None = None  # None allows every op in the scope
         self.allow_new = True
         self.keepers: dict[Operation, Operation] = {}
         self.touched: set[Operation] = set()  # the outermost ops with a change in them
 
     def push(self, op: Operation) -> None:
-        if op not in self.waiting and (self.allowed is None or op in self.allowed):
-            self.waiting.add(op)
+        if op.queued != self.mark and (self.allowed is None or op in self.allowed):
+            if op.queued:
+                self.outer_marks[op] = op.queued
+            op.queued = self.mark
             self.stack.append(op)
 
     def touch(self, op: Operation) -> Operation | None:
@@ -81,17 +84,21 @@ class _Driver(Rewriter):
             self.push(current)
             current = None if current is top else parent_op(current)
 
-    def seed(self, ops: list[Operation], pool: ConstantPool | None) -> None:
-        """As `revisit` for each, on an empty stack: there a queued op's parents are queued too."""
-        self.stack, self.waiting = [], set()
+    def seed(self, ops: list[Operation], pool: ConstantPool | None) -> list[Operation]:
+        """As `revisit` for each, on an empty stack. Returns those that have regions."""
+        self.stack, self.mark = [], new_mark()
+        holders: list[Operation] = []
         for op in ops:
+            if op.regions:
+                holders.append(op)
             if pool is None or not op.info.traits & CONSTANT_LIKE or pool.adopt(op):
-                current: Operation | None = op
-                while current is not None and current not in self.waiting:
+                current: Operation | None = op  # a queued op's parents are queued too
+                while current is not None and current.queued != self.mark:
                     self.push(current)
                     block = current.block
                     region = None if block is None else block.region
                     current = None if region is None or region is self.scope else region.owner
+        return holders
 
     def inserted(self, op: Operation) -> None:
         if self.allowed is not None and self.allow_new:
@@ -113,7 +120,7 @@ class _Driver(Rewriter):
         rewrites = 0
         while self.stack and (max_rewrites < 0 or rewrites < max_rewrites):
             op = self.stack.pop()
-            self.waiting.discard(op)
+            op.queued = 0
             if op.erased or op.block is None:
                 continue
             if not is_used(op) and self.can_erase(op):
@@ -129,6 +136,9 @@ class _Driver(Rewriter):
                 self.touch(op)
                 changed = True
                 rewrites += 1
+        for op, mark in self.outer_marks.items():
+            op.queued = mark
+        self.outer_marks.clear()
         return changed
 
     def can_erase(self, op: Operation) -> bool:
@@ -204,13 +214,13 @@ class _Sweeps:
         driver = self.driver
         driver.touched = set()
         ops = _walk(self.unsettled(), top_down)
-        driver.seed(ops, ConstantPool(driver) if pool_constants else None)
+        holders = driver.seed(ops, ConstantPool(driver) if pool_constants else None)
         if top_down:
             driver.stack.reverse()
         # The worklist finds all dead code but cycles, which need branches or a graph region.
         self.may_hide_dead_code = len(self.region.blocks) > 1 or is_graph_region(self.region)
         changed = erase_unreachable_blocks(driver, self.region)
-        for op in ops:
+        for op in holders:
             for region in op.regions:
                 if len(region.blocks) > 1 or is_graph_region(region):
                     self.may_hide_dead_code = True

@@ -71,7 +71,7 @@ class _Liveness:
         self.mark: int = new_mark()  # of the live ops
         self.live_args: set[Value] = set()
         self.pending: list[Value] = []
-        for op in ops[::-1]:
+        for op in reversed(ops):
             if op.mark != self.mark and not is_removable(op):
                 self.keep(op)
                 self.propagate()
@@ -113,11 +113,14 @@ def erase_dead_code(rw: Rewriter, ops: list[Operation]) -> bool:
     """Among `ops`, which are all those in a region, children first."""
     liveness = _Liveness(ops)
     changed = False
-    for op in ops[::-1]:
+    branches: list[Operation] = []
+    for op in reversed(ops):
         if op.mark != liveness.mark and not op.erased:
             rw.erase(op)
             changed = True
-    targets = [block for op in ops if op.successors and not op.erased for block in op.successors]
+        elif op.successors:
+            branches.append(op)
+    targets = [block for op in reversed(branches) if not op.erased for block in op.successors]
     for block in dict.fromkeys(targets):
         dead = [arg.index for arg in block.args if arg not in liveness.live_args]
         if dead:

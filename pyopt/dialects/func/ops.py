@@ -60,6 +60,8 @@ class Call(interfaces.Call, name="func.call", traits=traits.NORMALIZABLE):
 
 def verify_call(call: Op, function: FunctionLike) -> None:
     inputs, outputs = function.input_types, function.output_types
+    if call.operand_types == list(inputs) and call.result_types == list(outputs):
+        return
     if len(inputs) != len(call.operands):
         raise call.error("incorrect number of operands for callee")
     for position, (wanted, given) in enumerate(zip(inputs, call.operand_types, strict=True)):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache
 from typing import TYPE_CHECKING, Any, Self
 
 from pyopt.dialects.sparse_tensor.levels import (
@@ -69,6 +70,7 @@ class DimSlice(DialectAttr, name="sparse_tensor.slice"):
         return f"({', '.join(map(format_size, (self.offset, self.size, self.stride)))})"
 
 
+@cache
 def invert_dim_to_lvl(map: AffineMap) -> AffineMap | None:
     """(i, j) -> (i floordiv 2, j, i mod 2) gives (a, b, c) -> (a * 2 + c, b).
 

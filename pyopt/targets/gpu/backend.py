@@ -1,11 +1,12 @@
 """Runs LLVM for one target. It is a process of its own, because LLVM aborts on what it cannot compile.
 
-It reads a pickled request from standard input, and writes a pickle of bytes for each module.
+It reads a marshalled request from standard input, and writes the marshalled code of each module.
 """
 
 from __future__ import annotations
 
-import pickle
+import marshal
+import os
 import re
 import sys
 from functools import cache
@@ -32,8 +33,6 @@ class Compiler:
 
         self.api: Any = llvmlite.binding
         self.request = request
-        self.api.initialize_all_targets()
-        self.api.initialize_all_asmprinters()
         for option in request["options"]:
             self.api.set_option("pyopt", option)
         self.library = cache(self._read_library)
@@ -97,14 +96,19 @@ def _definitions(module: Any) -> list[Any]:
 
 
 def main() -> None:
-    request: Request = pickle.load(sys.stdin.buffer)
+    import llvmlite.binding  # before the request comes
+
+    llvmlite.binding.initialize_all_targets()
+    llvmlite.binding.initialize_all_asmprinters()
+    request: Request = marshal.load(sys.stdin.buffer)
     try:
         compiler = Compiler(request)
         for text, libraries in request["modules"]:
-            pickle.dump(compiler.compile(text, libraries), sys.stdout.buffer)
+            marshal.dump(compiler.compile(text, libraries), sys.stdout.buffer)
             sys.stdout.buffer.flush()
     except RuntimeError as error:
         sys.exit(str(error))
+    os._exit(0)
 
 
 if __name__ == "__main__":

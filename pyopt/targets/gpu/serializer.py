@@ -2,24 +2,24 @@
 
 from __future__ import annotations
 
-import io
-import pickle
+import os
 import re
-import subprocess
-import sys
 from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import ClassVar, NamedTuple
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from pyopt.dialects import gpu, llvm
 from pyopt.dialects._devices import LLVMTarget, is_dynamic_memory
 from pyopt.ir import Attribute, Diagnostic, DictAttr, emit
 from pyopt.ir.attribute import from_bytes
-from pyopt.targets.gpu import backend
+from pyopt.targets.gpu import compilers
 from pyopt.targets.gpu.toolkit import Layout, Toolkit
-from pyopt.targets.llvm_ir import translate
+
+if TYPE_CHECKING:
+    from pyopt.targets.gpu.backend import Request
+
+_MODULES_PER_PROCESS = 8  # fewer do not repay loading LLVM once more
 
 
 class Settings(NamedTuple):
@@ -73,6 +73,8 @@ class Serializer:
         for module, code in zip(modules, self._compile(modules), strict=True):
             encoding = self.settings.encoding
             if encoding in ("bin", "fatbin"):
+                from tempfile import TemporaryDirectory
+
                 with TemporaryDirectory(prefix="pyopt-") as folder:
                     encoding, code = self.finish(module, code, Path(folder))
             listed = DictAttr.get(properties) if properties else None
@@ -87,37 +89,48 @@ class Serializer:
         if find_spec("llvmlite") is None:
             error = modules[0].plain_error("compiling for a GPU needs llvmlite")
             raise error.hint("install it from pyopt's checkout with: pip install '.[llvm]'")
+        size = -(
+            -len(modules) // min(os.cpu_count() or 1, len(modules) // _MODULES_PER_PROCESS + 1)
+        )
+        shares = [modules[start : start + size] for start in range(0, len(modules), size)]
+        with compilers.started(len(shares)) as started:
+            for compiler, share in zip(started, shares, strict=True):
+                compiler.send(self._request(share))
+            answers = compilers.answers(started)
+        return [
+            code
+            for answer, share in zip(answers, shares, strict=True)
+            for code in self._checked(answer, share)
+        ]
+
+    def _request(self, modules: Sequence[gpu.Module]) -> Request:
         outputs = {"offload": "bitcode", "assembly": "assembly"}
-        request = backend.Request(
-            triple=triple,
-            chip=self.chip,
-            features=self.features(),
-            level=self.target.get("O"),
-            options=self.llvm_options(),
-            output=outputs.get(self.settings.encoding, self.input_of_tools),
-            modules=[self._source(module) for module in modules],
-        )
-        command = [sys.executable, "-P", backend.__file__]
-        done = subprocess.run(
-            command, input=pickle.dumps(request), capture_output=True, check=False
-        )
-        codes, stream = [], io.BytesIO(done.stdout)
-        while stream.tell() < len(done.stdout):
-            codes.append(pickle.load(stream))
-        said = from_bytes(done.stderr).strip()
-        unknown = re.search(r"'(.*)' is not a recognized (processor|feature)", said)
+        return {
+            "triple": self.target.get("triple"),
+            "chip": self.chip,
+            "features": self.features(),
+            "level": self.target.get("O"),
+            "options": self.llvm_options(),
+            "output": outputs.get(self.settings.encoding, self.input_of_tools),
+            "modules": [self._source(module) for module in modules],
+        }
+
+    def _checked(self, answer: compilers.Answer, modules: Sequence[gpu.Module]) -> list[bytes]:
+        unknown = re.search(r"'(.*)' is not a recognized (processor|feature)", answer.said)
         if unknown:
-            noun = unknown[2].replace("processor", "chip")
+            noun, triple = unknown[2].replace("processor", "chip"), self.target.get("triple")
             raise modules[0].plain_error(f"unknown {noun} '{unknown[1]}' for {triple}")
-        if len(codes) < len(modules):
-            cause = said or f"it ended with status {done.returncode}"
-            failed = modules[len(codes)]
+        if len(answer.codes) < len(modules):
+            cause = answer.said or f"it ended with status {answer.status}"
+            failed = modules[len(answer.codes)]
             raise failed.plain_error(
                 f"LLVM cannot compile @{failed.sym_name} for {self.chip}: {cause}"
             )
-        return codes
+        return answer.codes
 
     def _source(self, module: gpu.Module) -> tuple[str, list[str]]:
+        from pyopt.targets.llvm_ir import translate  # while the compiler starts
+
         self._check_lowered(module)
         for op in module.body.ops:
             if isinstance(op, llvm.Global) and is_dynamic_memory(op):
