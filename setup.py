@@ -55,7 +55,7 @@ def extensions():
         return []
     from mypyc.build import mypycify
 
-    options = ["--config-file=", "--follow-imports=silent", "--ignore-missing-imports"]
+    options = ["--config-file=", "--follow-imports=silent", "--ignore-missing-imports", "--no-implicit-reexport"]
     # One library, as mypyc then sees every class, and calls methods and reads fields directly.
     return mypycify(
         options + compiled_modules(),
@@ -64,7 +64,6 @@ def extensions():
         strip_asserts=False,
         group_name="pyopt._native",
         multi_file=True,
-        include_runtime_files=True,
     )
 
 
@@ -83,8 +82,7 @@ class BuildInParts(build_ext):
 
     def write_parts(self, sources):
         """The runtime and the lowest layers, which everything calls, share the first."""
-        layers = ["__native__native", "ir", "spec", "parser", "printer", "rewrite", ""]
-        ordered = {s: None for layer in layers for s in sources if layer_of(s).startswith(layer)}
+        ordered = sorted(sources, key=layer_number)
         total = sum(map(os.path.getsize, ordered))
         count = min(os.cpu_count() or 1, 4)
         texts, done = [""] * count, 0
@@ -105,8 +103,10 @@ class BuildInParts(build_ext):
         )[0]
 
 
-def layer_of(source):
-    return Path(source).stem.removeprefix("__native_pyopt___")
+def layer_number(source):
+    _, is_module, name = Path(source).stem.partition("__native_pyopt___")
+    layers = ["ir", "spec", "parser", "printer", "rewrite", ""]
+    return [name.startswith(layer) for layer in layers].index(True) if is_module else -1
 
 
 class BuildWithTables(build_py):
