@@ -55,7 +55,12 @@ def extensions():
         return []
     from mypyc.build import mypycify
 
-    options = ["--config-file=", "--follow-imports=silent", "--ignore-missing-imports", "--no-implicit-reexport"]
+    options = [
+        "--config-file=",
+        "--follow-imports=silent",
+        "--ignore-missing-imports",
+        "--no-implicit-reexport",
+    ]
     # One library, as mypyc then sees every class, and calls methods and reads fields directly.
     return mypycify(
         options + compiled_modules(),

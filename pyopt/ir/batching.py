@@ -1,8 +1,10 @@
-"""Lets a pass say that a batch of a module is not enough for it. See `pyopt.batches`."""
+"""What a pass may know of how the work is shared out. See `pyopt.batches`."""
 
 from contextvars import ContextVar
 
 in_batch: ContextVar[bool] = ContextVar("in_batch", default=False)
+processes: ContextVar[int] = ContextVar("processes", default=1)
+"""How many may work at once. The command raises it; the library does not."""
 
 
 class Abandoned(Exception):
