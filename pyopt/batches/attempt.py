@@ -29,7 +29,6 @@ def run_in_batches(
     manager: PassManager,
     options: PrintOptions,
     allow_unregistered: bool = False,
-    workers: int = 1,
     batch_size: int = BATCH_SIZE,
 ) -> Iterable[str] | None:
     """The printed module, or None if the job has to be done in the plain way."""
@@ -58,7 +57,7 @@ def run_in_batches(
             runner = Runner(ops, steps[together:], manager, options)
             header = runner.header(ops.shell)
             in_batch.set(True)
-            done = run_tasks(lambda n: tuple(runner.run(batches[n])), len(batches), workers)
+            done = run_tasks(lambda n: tuple(runner.run(batches[n])), len(batches))
             names = [entry.name for entry in ops.entries]
             return join_segments(merge(header, [Result(*result) for result in done], names))
     except (Abandoned, IRError):

@@ -15,7 +15,7 @@ Process = Callable[[Source, list[Iterable[str]]], bool]
 """Adds a chunk's output to the list, and returns whether all went as it should."""
 
 
-def process_quiet_chunks(chunks: list[Source], process: Process, workers: int) -> list[str | None]:
+def process_quiet_chunks(chunks: list[Source], process: Process) -> list[str | None]:
     """Each chunk's output. One with anything to report gets None, to be done again in its turn."""
 
     def attempt(chunk: Source) -> str | None:
@@ -28,7 +28,7 @@ def process_quiet_chunks(chunks: list[Source], process: Process, workers: int) -
     size = len(chunks) // MAX_BATCHES + 1
     groups = [chunks[start : start + size] for start in range(0, len(chunks), size)]
     try:
-        done = run_tasks(lambda n: list(map(attempt, groups[n])), len(groups), workers)
+        done = run_tasks(lambda n: list(map(attempt, groups[n])), len(groups))
     except Abandoned:
         return [None] * len(chunks)
     return [text for group in done for text in group]

@@ -9,20 +9,19 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, BinaryIO, NoReturn
 
-from pyopt.ir.batching import Abandoned
+from pyopt.ir.batching import Abandoned, processes
 
-MAX_WORKERS = 8
 _TASKS_PER_WORKER = 4  # fewer do not repay a fork
 _KILL = 9
 
 
-def run_tasks(task: Callable[[int], Any], count: int, workers: int) -> list[Any]:
+def run_tasks(task: Callable[[int], Any], count: int) -> list[Any]:
     """`[task(0), task(1), ...]`, for results that `marshal` can carry, and at most 2,048 tasks.
 
     Each process takes its tasks in rising order. If one raises, so does this.
     """
     gc.freeze()  # so that collecting after each task looks at nothing older
-    workers = min(workers, MAX_WORKERS, count // _TASKS_PER_WORKER) if hasattr(os, "fork") else 1
+    workers = min(processes.get(), count // _TASKS_PER_WORKER) if hasattr(os, "fork") else 1
     if workers < 2:
         return [_run(task, number) for number in range(count)]
     queue, filler = os.pipe()
@@ -55,7 +54,11 @@ def run_tasks(task: Callable[[int], Any], count: int, workers: int) -> list[Any]
 
 
 def _run(task: Callable[[int], Any], number: int) -> Any:
-    result = task(number)
+    token = processes.set(1)
+    try:
+        result = task(number)
+    finally:
+        processes.reset(token)
     gc.collect(0)
     return result
 

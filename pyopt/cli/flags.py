@@ -57,7 +57,7 @@ FLAG_GROUPS = {
         Flag("dump-pass-pipeline", "Print the pipeline before running it"),
         Flag("list-passes", "List the passes and their options"),
         Flag("show-dialects", "List the dialects"),
-        Flag("mlir-disable-threading", "Start no worker processes on a large input"),
+        Flag("mlir-disable-threading", "Do not share a large input among several processes"),
         Flag("load-pass-plugin", "Load passes from a Python file or module", "FILE", repeats=True),
         Flag("load-dialect-plugin", "Load a dialect likewise", "FILE", repeats=True),
     ],

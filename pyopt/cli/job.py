@@ -10,6 +10,7 @@ from contextlib import AbstractContextManager, ExitStack, nullcontext
 from typing import TYPE_CHECKING
 
 from pyopt.cli.arguments import Settings
+from pyopt.ir.batching import processes
 from pyopt.ir.core import Operation, Value
 from pyopt.ir.diagnostics import Diagnostic, IRError, emit, handling
 from pyopt.ir.locations import Source
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 
 LARGE_INPUT = 200_000
 """Characters from which batches and worker processes pay."""
+_MAX_PROCESSES = 8
 
 _WATCHING = """keep_names mlir_generate_reproducer mlir_pass_pipeline_crash_reproducer
     mlir_pass_statistics no_implicit_module print_diff remarks_filter remarks_filter_missed
@@ -76,7 +78,7 @@ class Job:
             self.timer = Timer()
         self.observers = list(self._standing_observers())
         self.is_unwatched = not self.observers and not any(vars(settings)[k] for k in _WATCHING)
-        self.workers = 1 if settings.mlir_disable_threading else _processors()
+        processes.set(1 if settings.mlir_disable_threading else min(_processors(), _MAX_PROCESSES))
         self.latest = self.pipeline  # which a reproducer may have added to
         if not settings.run_reproducer:
             self._prepare(self.pipeline)
@@ -127,7 +129,7 @@ class Job:
             return [None] * len(chunks)
         from pyopt.batches.chunks import process_quiet_chunks
 
-        return process_quiet_chunks(chunks, self.process, self.workers)
+        return process_quiet_chunks(chunks, self.process)
 
     def process(self, source: Source, outputs: list[Iterable[str]]) -> bool:
         """Adds the result to `outputs`. Returns whether all went as it should."""
@@ -169,9 +171,7 @@ class Job:
 
             manager = PassManager(settings.verify_each, self.observers)
             unregistered = settings.allow_unregistered_dialect
-            text = run_in_batches(
-                source, self.pipeline, manager, self.print_options, unregistered, self.workers
-            )
+            text = run_in_batches(source, self.pipeline, manager, self.print_options, unregistered)
             if text is not None:
                 outputs += [text, "\n"]
                 return

@@ -10,6 +10,7 @@ from support.tensor_programs import Program
 from pyopt.batches.attempt import run_in_batches
 from pyopt.cli.job import LARGE_INPUT
 from pyopt.ir import Source
+from pyopt.ir.batching import processes
 from pyopt.parser.file import parse_source
 from pyopt.passes.manager import PassManager
 from pyopt.passes.pipeline import Pipeline
@@ -27,7 +28,9 @@ BUFFERIZE += ",buffer-deallocation-pipeline"
 def in_batches(text, passes="", workers=1):
     pipeline = Pipeline.parse(f"builtin.module({passes})")
     source = Source("<test>", text)
-    pieces = run_in_batches(source, pipeline, PassManager(), PrintOptions(), True, workers, 1)
+    token = processes.set(workers)
+    pieces = run_in_batches(source, pipeline, PassManager(), PrintOptions(), True, batch_size=1)
+    processes.reset(token)
     return None if pieces is None else "".join(pieces)
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Sequence
 from importlib.util import find_spec
@@ -13,6 +12,7 @@ from pyopt.dialects import gpu, llvm
 from pyopt.dialects._devices import LLVMTarget, is_dynamic_memory
 from pyopt.ir import Attribute, Diagnostic, DictAttr, emit
 from pyopt.ir.attribute import from_bytes
+from pyopt.ir.batching import processes
 from pyopt.targets.gpu import compilers
 from pyopt.targets.gpu.toolkit import Layout, Toolkit
 
@@ -89,9 +89,8 @@ class Serializer:
         if find_spec("llvmlite") is None:
             error = modules[0].plain_error("compiling for a GPU needs llvmlite")
             raise error.hint("install it from pyopt's checkout with: pip install '.[llvm]'")
-        size = -(
-            -len(modules) // min(os.cpu_count() or 1, len(modules) // _MODULES_PER_PROCESS + 1)
-        )
+        count = min(processes.get(), len(modules) // _MODULES_PER_PROCESS + 1)
+        size = -(-len(modules) // count)
         shares = [modules[start : start + size] for start in range(0, len(modules), size)]
         with compilers.started(len(shares)) as started:
             for compiler, share in zip(started, shares, strict=True):
