@@ -3,16 +3,23 @@
 from collections import deque
 from collections.abc import Callable
 
-from pyopt.ir import Operation, Region, traits
+from pyopt.ir import Operation, Region, Value, traits
 from pyopt.spec.effects import is_pure
 from pyopt.spec.interfaces import Loop
 
 
+def _is_any_from(values: list[Value], loop: Loop) -> bool:
+    for value in values:
+        if value.block.parent is loop:
+            return True
+    return False
+
+
 def _is_invariant(op: Operation, loop: Loop) -> bool:
-    if any(value.block.parent is loop for value in op.operands):
+    """The test that walks no region comes first."""
+    if _is_any_from(op.operands, loop) or not is_pure(op):
         return False
-    captured = (value for region in op.regions for value in region.captured_values())
-    return not any(value.block.parent is loop for value in captured)
+    return not any(_is_any_from(region.captured_values(), loop) for region in op.regions)
 
 
 def hoist_invariant_ops(loop: Loop, may_move: Callable[[Operation], bool] = bool) -> int:
@@ -30,7 +37,7 @@ def _hoist_from(region: Region, loop: Loop, may_move: Callable[[Operation], bool
         op = pending.popleft()
         if op.region is not region or op.has(traits.TERMINATOR):
             continue
-        if is_pure(op) and _is_invariant(op, loop) and may_move(op):
+        if _is_invariant(op, loop) and may_move(op):
             op.move_before(loop)
             moved += 1
             pending += op.users
