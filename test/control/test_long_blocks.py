@@ -70,3 +70,11 @@ def test_inlining_regions_far_from_the_end_of_a_block():
     module = pyopt.parse(text)
     module.run("canonicalize")
     assert "execute_region" not in str(module)
+
+
+def test_a_condition_is_known_throughout_many_combined_ifs():
+    steps = "scf.if %c { func.call @use(%c) : (i1) -> () }\n" * 300
+    module = pyopt.parse(f"func.func private @use(i1)\nfunc.func @f(%c: i1) {{ {steps} return }}")
+    module.run("canonicalize")
+    assert str(module).count("scf.if") == 1
+    assert str(module).count("@use(%true)") == 300

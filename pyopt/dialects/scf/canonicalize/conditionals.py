@@ -114,11 +114,27 @@ def combine_nested_ifs(op: If, rw: Rewriter) -> bool:
     return True
 
 
+def _is_long_and_growing(op: If, arms: list[Block]) -> bool:
+    """Searching it again for each `if` that it absorbs would take quadratic time."""
+    following = op.next_op
+    if not isinstance(following, If) or following.condition is not op.condition:
+        return False
+    for arm in arms:
+        inner, count = arm.first_op, 0
+        while inner is not None and count < _LONG_RUN:
+            inner, count = inner.next_op, count + 1
+        if inner is not None:
+            return True
+    return False
+
+
 @canonicalizes(If)
 def propagate_condition(op: If, rw: Rewriter) -> bool:
     """if c { use(c) } else { use(c) }  =>  if c { use(true) } else { use(false) }"""
     arms = op.then_region.blocks + op.else_region.blocks
-    if constant_of(op.condition) is not None or not is_used_in(op.condition, arms):
+    if constant_of(op.condition) is not None or _is_long_and_growing(op, arms):
+        return False
+    if not is_used_in(op.condition, arms):
         return False
     known: dict[int, Value] = {}
     for use in op.condition.uses:
