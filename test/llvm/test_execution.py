@@ -74,6 +74,37 @@ def test_bare_pointers():
     assert assert_same_output(main(body, prelude), passes) == "4.5\n"
 
 
+@pytest.mark.parametrize("first", ["", "finalize-memref-to-llvm,"])
+@pytest.mark.parametrize(
+    "source",
+    [
+        "memref.get_global @data : memref<2xi8>",
+        "memref.alloc() : memref<2xi8>",
+        "memref.alloc() {alignment = 4096} : memref<2xi8>",
+        "memref.view %bytes[%one][] : memref<4xi8> to memref<2xi8>",
+    ],
+)
+def test_a_returned_bare_pointer_is_to_the_data(source, first):
+    prelude = f"""
+        memref.global @data : memref<2xi8> = dense<0>
+        func.func @make(%bytes: memref<4xi8>) -> memref<2xi8> {{
+          %one = arith.constant 1 : index
+          %m = {source}
+          %x = arith.constant 77 : i8
+          memref.store %x, %m[%one] : memref<2xi8>
+          return %m : memref<2xi8>
+        }}"""
+    body = """
+        %bytes = memref.alloc() : memref<4xi8>
+        %f = constant @make : (memref<4xi8>) -> memref<2xi8>
+        %m = call_indirect %f(%bytes) : (memref<4xi8>) -> memref<2xi8>
+        %one = arith.constant 1 : index
+        %x = memref.load %m[%one] : memref<2xi8>
+        vector.print %x : i8"""
+    passes = first + "convert-func-to-llvm{use-bare-ptr-memref-call-conv}"
+    assert assert_same_output(main(body, prelude), passes) == "77\n"
+
+
 def test_a_strided_copy_and_a_clone():
     prelude = """
         func.func private @printMemrefF64(memref<*xf64>)

@@ -6,7 +6,8 @@ from pyopt.dialects import func, llvm
 from pyopt.dialects.llvm.builders import call, extract_value, pack
 from pyopt.ir import MemRefType, Operation, Type, Value, i8
 from pyopt.transforms.to_llvm.descriptors import Descriptor, UnrankedDescriptor
-from pyopt.transforms.to_llvm.func.functions import is_variadic, uses_bare_pointers
+from pyopt.transforms.to_llvm.func.bare_pointers import returned_pointer, uses_bare_pointers
+from pyopt.transforms.to_llvm.func.functions import is_variadic
 from pyopt.transforms.to_llvm.lowering import Lowering
 from pyopt.transforms.to_llvm.type_converter import is_fully_static
 
@@ -27,7 +28,7 @@ def lower_call(op: func.Call | func.CallIndirect, rw: Lowering) -> bool:
     => %r = llvm.call @f(%m[0], %m[1], ...)   %a = %r[0]   %b = %r[1]
     """
     callee = rw.symbols.lookup(op, op.callee) if isinstance(op, func.Call) else None
-    bare = isinstance(op, func.Call) and uses_bare_pointers(rw, callee)
+    bare = uses_bare_pointers(rw, callee)
     type = rw.types.return_type(op.result_types, bare)
     if type is None or (bare and any(map(_is_unranked, op.operand_types))):
         return False
@@ -79,7 +80,7 @@ def lower_return(op: func.Return, rw: Lowering) -> bool:
 
 def _returned(op: Operation, rw: Lowering, value: Value, bare: bool) -> Value:
     if bare and isinstance(value.type, MemRefType) and is_fully_static(value.type):
-        return rw.descriptor(value).allocated()
+        return returned_pointer(rw, value)
     new = rw.converted(value)
     return _move_descriptor(op, rw, new, to_heap=True) if _is_unranked(value.type) else new
 

@@ -6,6 +6,7 @@ from pyopt.dialects import llvm
 from pyopt.ir import TRUE, Attribute, Operation, StringAttr, Type, emit
 from pyopt.ir.symbols import symbol_visibility
 from pyopt.spec.functions import Attrs, FunctionLike
+from pyopt.transforms.to_llvm.func.bare_pointers import uses_bare_pointers
 from pyopt.transforms.to_llvm.func.c_interface import C_INTERFACE, add_c_interface
 from pyopt.transforms.to_llvm.lowering import Lowering
 
@@ -13,10 +14,6 @@ _CONSUMED = ("llvm.linkage", "func.varargs", "llvm.readnone")
 _IN_MEMORY = ("llvm.byval", "llvm.byref")
 _POINTEE_TYPES = (*_IN_MEMORY, "llvm.sret", "llvm.inalloca")
 _NO_MEMORY = llvm.MemoryEffects.of(**dict.fromkeys(llvm.MemoryEffects.required, "none"))
-
-
-def uses_bare_pointers(rw: Lowering, function: Operation | None) -> bool:
-    return rw.types.bare_pointers or (function is not None and "llvm.bareptr" in function.attrs)
 
 
 def is_variadic(function: Operation) -> bool:

@@ -129,21 +129,24 @@ def lower_alloc(op: memref.Alloc, rw: Lowering) -> bool:
     return describe(rw, op, *allocate(rw, op, function, size), extent)
 
 
+def needs_alignment(op: memref.Alloc) -> bool:
+    """More of it than malloc gives."""
+    element = op.type.element
+    is_scalar = is_signless_integer(element) or element is index or isinstance(element, FloatType)
+    return bool(op.alignment) or not is_scalar
+
+
 def _allocate_padded(
     rw: Lowering, op: memref.Alloc, malloc: llvm.Func, size: Value
 ) -> tuple[Value, Value]:
     """malloc(size + alignment), and the first aligned address in that."""
-    element, pointer = op.type.element, pointer_type(rw, op.memref)
-    alignment = None
-    if op.alignment:
-        alignment = rw.index_constant(op.alignment)
-    elif not (is_signless_integer(element) or element is index or isinstance(element, FloatType)):
-        alignment = byte_count(rw, element)
-    if alignment is not None:
-        size = rw.value(llvm.Add, size, alignment)
-    allocated = in_space(rw, call(rw, malloc, [size]).results[0], pointer)
-    if alignment is None:
+    pointer = pointer_type(rw, op.memref)
+    if not needs_alignment(op):
+        allocated = in_space(rw, call(rw, malloc, [size]).results[0], pointer)
         return allocated, allocated
+    alignment = rw.index_constant(op.alignment) if op.alignment else byte_count(rw, op.type.element)
+    memory = call(rw, malloc, [rw.value(llvm.Add, size, alignment)]).results[0]
+    allocated = in_space(rw, memory, pointer)
     address = _round_up(rw, rw.value(llvm.PtrToInt, allocated, res=rw.index), alignment)
     return allocated, rw.value(llvm.IntToPtr, address, res=pointer)
 
