@@ -1,6 +1,7 @@
 // RUN: pyopt %s --arith-expand | filecheck %s --check-prefixes=CHECK,KEPT
 // RUN: pyopt %s --arith-expand=include-bf16 | filecheck %s --check-prefix=BF16
 // RUN: pyopt %s --arith-expand=include-f8e8m0 | filecheck %s --check-prefix=E8M0
+// RUN: pyopt %s --arith-expand=exact-f8e8m0 | filecheck %s --check-prefix=E8M0
 // RUN: pyopt %s --arith-expand=include-f4e2m1 | filecheck %s --check-prefix=E2M1
 
 // CHECK-LABEL: @round_down

@@ -8,6 +8,7 @@ from pyopt.passes.convert.arith_expand.small_floats import F4, SCALE
 from pyopt.passes.registry import define_pass
 from pyopt.rewrite.conversion import Conversion, ConversionPattern, Target, convert
 from pyopt.spec.builder import Builder
+from pyopt.spec.mixed import constant_of
 from pyopt.spec.op_table import OpTable
 from pyopt.transforms.arith_expansion import EXTREMES, ROUNDING_DIVISIONS
 
@@ -52,13 +53,23 @@ def _narrow_and_wide(op: arith.FloatResize) -> tuple[Type, Type]:
     return (source, target) if isinstance(op, arith.ExtF) else (target, source)
 
 
+class _Expansion(Conversion):
+    exact_scales = False
+
+
 @_REWRITES.on(arith.ExtF, arith.TruncF)
-def _expand_resize(op: arith.FloatResize, rw: Conversion) -> bool:
+def _expand_resize(op: arith.FloatResize, rw: _Expansion) -> bool:
     narrow, _ = _narrow_and_wide(op)
-    if isinstance(op, arith.TruncF) and op.roundingmode is not None:
-        if narrow is not F4 or op.roundingmode != "to_nearest_even":
-            return False
-    rw.replace(op, (_EXTENSIONS if isinstance(op, arith.ExtF) else _TRUNCATIONS)[narrow](op, rw))
+    is_exact = narrow is SCALE and (rw.exact_scales or constant_of(op.in_) is not None)
+    if isinstance(op, arith.ExtF):
+        expand = _EXTENSIONS[narrow]
+        rw.replace(op, small_floats.extend_scale(op, rw, True) if is_exact else expand(op, rw))
+        return True
+    assert isinstance(op, arith.TruncF)
+    modes = (None, "to_nearest_even") if is_exact or narrow is F4 else (None,)
+    if op.roundingmode not in modes:
+        return False
+    rw.replace(op, (small_floats.round_to_scale if is_exact else _TRUNCATIONS[narrow])(op, rw))
     return True
 
 
@@ -70,6 +81,9 @@ def arith_expand(
     include_f8e8m0: Annotated[
         bool, "Also expand conversions of f8E8M0FNU, as the exponent field of an f32"
     ] = False,
+    exact_f8e8m0: Annotated[
+        bool, "Also expand conversions of f8E8M0FNU, rounding to nearest. Not in mlir-opt"
+    ] = False,
     include_f4e2m1: Annotated[bool, "Also expand conversions of f4E2M1FN"] = False,
 ) -> None:
     """Write rounding divisions, minima, maxima and scaling conversions with simpler arith ops.
@@ -77,7 +91,8 @@ def arith_expand(
     %m = arith.maxsi %x, %y   =>   %c = arith.cmpi sgt, %x, %y
                                    %m = arith.select %c, %x, %y
     """
-    included: dict[Type, bool] = {bf16: include_bf16, SCALE: include_f8e8m0, F4: include_f4e2m1}
+    scales = include_f8e8m0 or exact_f8e8m0
+    included: dict[Type, bool] = {bf16: include_bf16, SCALE: scales, F4: include_f4e2m1}
 
     def stays(resize: arith.FloatResize) -> bool:
         narrow, wide = _narrow_and_wide(resize)
@@ -85,4 +100,6 @@ def arith_expand(
 
     target = Target(legal=["arith", "vector"], illegal=[*ROUNDING_DIVISIONS, *EXTREMES, *_SCALING])
     target.legal_if(stays, arith.ExtF, arith.TruncF)
-    convert(op, target, Conversion(rewrites=_REWRITES))
+    expansion = _Expansion(rewrites=_REWRITES)
+    expansion.exact_scales = exact_f8e8m0
+    convert(op, target, expansion)

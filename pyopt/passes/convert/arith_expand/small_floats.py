@@ -11,9 +11,11 @@ from pyopt.ir import (
     bit_width,
     element_type,
     f32,
+    f64,
     i8,
     i16,
     i32,
+    i64,
     with_element,
 )
 from pyopt.ir.types import FLOAT_TYPES
@@ -24,7 +26,8 @@ F4 = FLOAT_TYPES["f4E2M1FN"]
 SCALE = FLOAT_TYPES["f8E8M0FNU"]
 _I4 = IntegerType.get(4)
 _F4_MAGNITUDES = (0.0, 0.5, 1.0, 1.5, 2.0, 3.0, 4.0, 6.0)
-_F32_FRACTION_BITS = 23
+_F32_FRACTION_BITS, _F64_FRACTION_BITS = 23, 52
+_SCALE_BIAS, _F64_BIAS = 127, 1023
 
 
 class _Bits:
@@ -68,13 +71,16 @@ def truncate_to_bf16(op: arith.TruncF, b: Builder) -> Value:
     return b.value(arith.Bitcast, b.value(arith.Select, is_nan, nan, high), out=op.out.type)
 
 
-def extend_scale(op: arith.ExtF, b: Builder) -> Value:
-    """An f8E8M0FNU is the exponent field of an f32, except that 0xFF is NaN."""
+def extend_scale(op: arith.ExtF, b: Builder, exact: bool = False) -> Value:
+    """An f8E8M0FNU is the exponent field of an f32, except that 0xFF is NaN and 0 is 2^-127."""
     bits = _Bits(op, b)
     code = bits_of(b, op.in_)
     nan_code, nan, shift = bits.number(-1, i8), bits.number(-1), bits.number(_F32_FRACTION_BITS)
     power = b.value(arith.ShLI, bits.cast(arith.ExtUI, code, i32), shift)
     word = b.value(arith.Select, compare(b, "eq", code, nan_code), nan, power)
+    if exact:
+        least = bits.number(f32.semantics.encode(2.0**-_SCALE_BIAS))
+        word = b.value(arith.Select, compare(b, "eq", code, bits.number(0, i8)), least, word)
     return bits.resize(bits.cast(arith.Bitcast, word, f32), element_type(op.out.type), op.fastmath)
 
 
@@ -84,6 +90,23 @@ def truncate_to_scale(op: arith.TruncF, b: Builder) -> Value:
     word = bits_of(b, bits.resize(op.in_, f32, op.fastmath))
     exponent = b.value(arith.ShRUI, word, bits.number(_F32_FRACTION_BITS))
     return bits.cast(arith.Bitcast, bits.cast(arith.TruncI, exponent, i8), SCALE)
+
+
+def round_to_scale(op: arith.TruncF, b: Builder) -> Value:
+    """The nearest power of two: half of one is added to the fraction, and carries into the exponent.
+
+    An f64 holds each of them as a normal number. Beyond the greatest is NaN.
+    """
+    bits = _Bits(op, b)
+    word = bits_of(b, bits.resize(op.in_, f64, op.fastmath))
+    magnitude = b.value(arith.AndI, word, bits.number(2**63 - 1, i64))
+    rounded = b.value(arith.AddI, magnitude, bits.number(1 << _F64_FRACTION_BITS - 1, i64))
+    exponent = b.value(arith.ShRUI, rounded, bits.number(_F64_FRACTION_BITS, i64))
+    code = b.value(arith.SubI, exponent, bits.number(_F64_BIAS - _SCALE_BIAS, i64))
+    code = b.value(
+        arith.MinSI, b.value(arith.MaxSI, code, bits.number(0, i64)), bits.number(255, i64)
+    )
+    return bits.cast(arith.Bitcast, bits.cast(arith.TruncI, code, i8), SCALE)
 
 
 def extend_f4(op: arith.ExtF, b: Builder) -> Value:
