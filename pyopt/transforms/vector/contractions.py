@@ -123,6 +123,8 @@ class Contraction:
         rw, factors, result = self.rw, self.matrix_factors(), self.acc.value
         if factors is None or self.dims[self.reductions[0]][1] or not self._can_widen():
             return None
+        if [self.dims[loop][1] for loop in self.acc.loops] == [True, False]:
+            return None  # no outer product has that shape
         order = self.reductions + self.acc.loops
         lhs, rhs = [factor.ordered(rw, order) for factor in factors]
         mask = self.mask.ordered(rw, order) if self.mask else None
@@ -189,7 +191,8 @@ class Contraction:
         if len(self.dims) == 1:
             return self._dot_product()
         size, scalable = self.dims[loop]
-        if scalable or not self._has_fixed_dims_before(loop):
+        unshared = [n for n in self.reductions if n not in shared]  # they must go before the rest
+        if scalable or not all(map(self._has_fixed_dims_before, [loop, *unshared])):
             return None
         rw, result = self.rw, self.acc.value
         if loop not in self.acc.loops:

@@ -78,3 +78,13 @@ func.func @left_alone(%m: memref<2x3xi8>, %v: vector<2x3xi8>, %i: index, %x: f80
   vector.print %x : f80
   return %0, %1 : memref<vector<2x3xi8>>, vector<3xi8>
 }
+
+// No outer product has scalable rows of a fixed length.
+// CHECK-LABEL: @scalable_rows
+// CHECK: vector.contract
+func.func @scalable_rows(%a: vector<2x2xf32>, %b: vector<2x[3]xf32>, %c: vector<[3]x2xf32>) -> vector<[3]x2xf32> {
+  %0 = vector.contract {iterator_types = ["parallel", "parallel", "reduction"], indexing_maps = [
+      affine_map<(m, n, k) -> (m, k)>, affine_map<(m, n, k) -> (k, n)>, affine_map<(m, n, k) -> (n, m)>]}
+    %a, %b, %c : vector<2x2xf32>, vector<2x[3]xf32> into vector<[3]x2xf32>
+  return %0 : vector<[3]x2xf32>
+}

@@ -17,7 +17,7 @@ from pyopt.spec.mixed import Mixed
 from pyopt.spec.op import Op
 from pyopt.transforms.to_llvm.elementwise import innermost, one_to_one
 from pyopt.transforms.to_llvm.lowering import Lowering
-from pyopt.transforms.to_llvm.vector.table import PATTERNS, VectorOptions
+from pyopt.transforms.to_llvm.vector.table import PATTERNS, REWRITES, VectorOptions
 from pyopt.transforms.vector.masks import lanes_below
 
 _SAME_MEANING: dict[type[Op], type[Op]] = {
@@ -187,12 +187,12 @@ def lower_scalable_step(op: vector.Step, rw: Lowering) -> bool:
     return vector_type(op.result).is_scalable and one_to_one(op, rw, llvm.StepVector, {})
 
 
-@PATTERNS.on(vector.CreateMask)
+@REWRITES.on(vector.CreateMask)
 def lower_scalable_mask(op: vector.CreateMask, rw: Lowering) -> bool:
     """create_mask n  =>  stepvector < broadcast n"""
     type = vector_type(op.result)
     if type.scalable != (True,):
         return False
     lanes = rw.value(llvm.StepVector, res=type.with_element(rw.options(VectorOptions).lane_type))
-    rw.replace(op, lanes_below(rw, lanes, op.bounds[0]))
+    rw.replace(op, lanes_below(rw, lanes, rw.replacement(op.bounds[0])[0]))
     return True

@@ -5,6 +5,7 @@ from pyopt.rewrite.conversion import ConversionPattern
 from pyopt.spec.op_table import OpTable
 
 PATTERNS: Final[OpTable[ConversionPattern]] = OpTable()
+REWRITES: Final[OpTable[ConversionPattern]] = OpTable()
 
 
 class VectorOptions(NamedTuple):
