@@ -6,9 +6,12 @@ from pyopt.dialects.arith.builders import as_value, constant
 from pyopt.dialects.memref.builders import reinterpret_cast
 from pyopt.ir import DYNAMIC, Operation, Value, index
 from pyopt.passes.registry import define_pass
-from pyopt.rewrite.rewriter import Rewriter
+from pyopt.rewrite.conversion import Conversion, ConversionPattern, Target, convert
 from pyopt.spec.builder import Builder
 from pyopt.spec.mixed import Mixed
+from pyopt.spec.op_table import OpTable
+
+_REWRITES: OpTable[ConversionPattern] = OpTable()
 
 
 @define_pass(title="ExpandOpsPass", separable=True)
@@ -22,9 +25,9 @@ def memref_expand(op: Operation) -> None:
         %rows = memref.load %shape[%c0]
         %v = memref.reinterpret_cast %m to offset: [0], sizes: [%rows, 8], strides: [8, 1]
     """
-    for reshape in op.find_all(memref.Reshape):
-        if memref_type(reshape.result).ranked:
-            _expand_reshape(reshape)
+    target = Target(legal=["arith", "memref"])
+    target.legal_if(lambda reshape: not memref_type(reshape.result).ranked, memref.Reshape)
+    convert(op, target, Conversion(rewrites=_REWRITES))
 
 
 def _load_size(b: Builder, shape: Value, dim: int) -> Value:
@@ -32,8 +35,8 @@ def _load_size(b: Builder, shape: Value, dim: int) -> Value:
     return size if size.type is index else b.value(arith.IndexCast, size, out=index)
 
 
-def _expand_reshape(op: memref.Reshape) -> None:
-    rw = Rewriter(op)
+@_REWRITES.on(memref.Reshape)
+def _expand_reshape(op: memref.Reshape, rw: Conversion) -> bool:
     type = memref_type(op.result)
     sizes: list[Mixed] = list(type.shape)
     strides: list[Mixed] = [1] * type.rank
@@ -47,3 +50,4 @@ def _expand_reshape(op: memref.Reshape) -> None:
         elif dim:
             strides[dim - 1] = rw.value(arith.MulI, as_value(rw, stride), size)
     rw.replace(op, reinterpret_cast(rw, op.source, 0, sizes, strides, type))
+    return True

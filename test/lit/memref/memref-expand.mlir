@@ -14,3 +14,11 @@ func.func @unranked_stays(%m: memref<?xi8>, %shape: memref<2xi16>) -> memref<*xi
   %v = memref.reshape %m(%shape) : (memref<?xi8>, memref<2xi16>) -> memref<*xi8>
   return %v : memref<*xi8>
 }
+
+// Like any conversion, it folds the ops of other dialects.
+// CHECK-LABEL: @folded
+// CHECK-NEXT: return %arg0
+func.func @folded(%i: index) -> index {
+  %same = affine.apply affine_map<(i) -> (i)>(%i)
+  return %same : index
+}
