@@ -112,3 +112,15 @@ class ReadLane(DeviceOp, name="rocdl.readlane"):
     type_rules = (same_type("res", "src0"),)
     intrinsic = "llvm.amdgcn.readlane"
     syntax = 'src0 "," src1 attr_dict ":" "(" type{src0} "," type{src1} ")" "->" type{res}'
+
+
+class FMed3(DeviceOp, name="rocdl.fmed3", traits=PURE):
+    """The median of three floats."""
+
+    src0 = Operand(LLVM_TYPE)
+    src1 = Operand(LLVM_TYPE)
+    src2 = Operand(LLVM_TYPE)
+    res = Result(LLVM_TYPE)
+    type_rules = (same_type("res", "src0", "src1", "src2"),)
+    intrinsic = "llvm.amdgcn.fmed3"
+    syntax = 'src0 "," src1 "," src2 attr_dict ":" type{res}'

@@ -2,7 +2,7 @@ from typing import Annotated
 
 from pyopt.analysis.accesses import Nest
 from pyopt.analysis.dependences import carried_dependence
-from pyopt.analysis.touches import Memory
+from pyopt.analysis.touches import IGNORE_UNREGISTERED, Memory
 from pyopt.dialects import affine, arith
 from pyopt.dialects.arith.builders import constant
 from pyopt.dialects.gpu.builders import build_launch
@@ -36,7 +36,7 @@ def convert_affine_for_to_gpu(
             raise UsageError(
                 f"convert-affine-for-to-gpu: cannot map to more than 3 {noun} dimensions"
             )
-    memory, depth = Memory(), gpu_block_dims + gpu_thread_dims
+    memory, depth = Memory(IGNORE_UNREGISTERED), gpu_block_dims + gpu_thread_dims
     for block in function.regions[0].blocks:
         for loop in block.ops:
             if isinstance(loop, affine.For):

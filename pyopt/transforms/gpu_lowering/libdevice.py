@@ -95,7 +95,7 @@ def lower_sincos(op: math.Sincos, rw: DeviceLowering) -> bool:
 
 def _promoted(rw: DeviceLowering, value: Value) -> Value:
     """As C passes a variadic argument."""
-    if isinstance(value.type, FloatType) and value.type.width < 64:
+    if isinstance(value.type, FloatType) and value.type.width <= 64:
         return rw.value(llvm.FPExt, value, res=f64)
     if isinstance(value.type, IntegerType) and value.type.width < 32:
         return rw.value(llvm.ZExt, value, res=i32)

@@ -10,7 +10,7 @@ from pyopt.dialects.llvm.builders import call, constant, poison
 from pyopt.ir import Operation, Type, Value, VectorType, bf16, element_type, f16, f32, i1, i32
 from pyopt.spec.functions import FunctionLike
 from pyopt.transforms.gpu_lowering.device import DeviceLowering
-from pyopt.transforms.to_llvm.elementwise import by_rows
+from pyopt.transforms.to_llvm.elementwise import RowBuilder, by_rows
 
 FunctionOf = Callable[[Operation, Type], str | None]
 """The library's function for an op on that type of scalar, if it has one."""
@@ -38,14 +38,7 @@ def call_library(op: Operation, rw: DeviceLowering, function_of: FunctionOf) -> 
     source = element_type(op.operands[0].type)
     working = f32 if source in (f16, bf16) and not function_of(op, source) else source
     name = function_of(op, working)
-    type = rw.types.convert(op.results[0].type)
-    if (
-        not name
-        or type is None
-        or any(element_type(t) not in (source, i32) for t in op.operand_types)
-    ):
-        return False
-    if isinstance(op.results[0].type, VectorType) and True in op.results[0].type.scalable:
+    if not name or any(element_type(t) not in (source, i32) for t in op.operand_types):
         return False
 
     def scalar(result: Type, operands: list[Value]) -> Value:
@@ -59,6 +52,17 @@ def call_library(op: Operation, rw: DeviceLowering, function_of: FunctionOf) -> 
         if result is i1:
             return rw.value(llvm.ICmp, value, rw.i32(0), predicate="ne")
         return value if returned is result else rw.value(llvm.FPTrunc, value, res=result)
+
+    return by_elements(op, rw, scalar)
+
+
+def by_elements(op: Operation, rw: DeviceLowering, scalar: RowBuilder) -> bool:
+    """Replace `op` by `scalar` on each element, unless their number is unknown."""
+    type = rw.types.convert(op.results[0].type)
+    if type is None or (
+        isinstance(op.results[0].type, VectorType) and op.results[0].type.is_scalable
+    ):
+        return False
 
     def row(result: Type, operands: list[Value]) -> Value:
         if not isinstance(result, VectorType):

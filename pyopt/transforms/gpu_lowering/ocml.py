@@ -4,14 +4,28 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from pyopt.dialects import arith, gpu, llvm, math
+from pyopt.dialects import arith, gpu, llvm, math, rocdl
 from pyopt.dialects.llvm.builders import call, constant
-from pyopt.ir import FloatType, Operation, Type, Value, bit_width, f16, f32, f64, i32, i64
+from pyopt.ir import (
+    FloatType,
+    Operation,
+    Type,
+    Value,
+    VectorType,
+    bit_width,
+    element_type,
+    f16,
+    f32,
+    f64,
+    i32,
+    i64,
+)
 from pyopt.ir.attribute import to_bytes
 from pyopt.rewrite.conversion import ConversionPattern
 from pyopt.spec.op_table import OpTable
 from pyopt.spec.registry import op_named
-from pyopt.transforms.gpu_lowering.library_calls import call_library
+from pyopt.transforms.gpu_lowering.library_calls import by_elements, call_library
+from pyopt.transforms.to_llvm.elementwise import elementwise
 
 if TYPE_CHECKING:
     from pyopt.transforms.gpu_lowering.to_rocdl import ROCDLLowering
@@ -22,19 +36,38 @@ _SAME_NAME = """acos acosh asin asinh atan atan2 atanh cbrt ceil cos cosh erf er
     floor log log10 log1p log2 rsqrt sin sinh tan tanh""".split()
 _STEMS: dict[type[Operation], str] = {op_named("math." + name).cls: name for name in _SAME_NAME}
 _STEMS |= {math.PowF: "pow", math.FPowI: "pown", arith.RemF: "fmod"}
+_NATIVE = (math.Exp, math.Log)
 _CONSTANT_SPACE = 4
 _ARGUMENTS_PER_CALL = 7
 
 
 def _function_of(op: Operation, scalar: Type) -> str | None:
-    stem = _STEMS[type(op)]
-    is_native = stem in ("exp", "log") and scalar is f32
-    return f"__ocml_{stem}_{scalar}" if scalar in (f16, f32, f64) and not is_native else None
+    is_native = type(op) in _NATIVE and scalar is f32
+    is_known = scalar in (f16, f32, f64) and not is_native
+    return f"__ocml_{_STEMS[type(op)]}_{scalar}" if is_known else None
 
 
 @OCML.on(*_STEMS)
 def lower_math(op: Operation, rw: ROCDLLowering) -> bool:
     return call_library(op, rw, _function_of)
+
+
+@OCML.on(*_NATIVE)
+def unroll_native(op: Operation, rw: ROCDLLowering) -> bool:
+    """The device has these for an f32, which LLVM's intrinsics reach."""
+
+    def scalar(type: Type, operands: list[Value]) -> Value:
+        return rw.generic(op.info, operands, [type], op.attrs).results[0]
+
+    return isinstance(op.results[0].type, VectorType) and by_elements(op, rw, scalar)
+
+
+@OCML.on(math.ClampF)
+def lower_clamp(op: math.ClampF, rw: ROCDLLowering) -> bool:
+    """clamp(x, low, high) = median(x, low, high), which chips from gfx9 on have."""
+    if rw.generation < 9 or element_type(op.result.type) not in (f16, f32):
+        return False
+    return elementwise(op, rw, rocdl.FMed3, {})
 
 
 @OCML.on(gpu.Printf)

@@ -157,7 +157,8 @@ def lower_memcpy(op: gpu.Memcpy, rw: HostLowering) -> bool:
     stream = rw.stream(op)
     if stream is None or not all(is_plain(rw, memref_type(side)) for side in (op.src, op.dst)):
         return False
-    size = byte_count(rw, memref_type(op.src).element, _element_count(rw, op.src))
+    count = _element_count(rw, op.src)
+    size = byte_count(rw, memref_type(op.src).element, count, pointer_type(rw, op.src))
     source = _start(rw, op.src)
     rw.run(op, "Memcpy", _start(rw, op.dst), source, size, stream)
     rw.replace(op, stream)

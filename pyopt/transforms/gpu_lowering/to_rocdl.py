@@ -9,7 +9,24 @@ from typing import ClassVar
 from pyopt.dialects import arith, cf, gpu, llvm, rocdl
 from pyopt.dialects.arith.builders import constant as arith_constant
 from pyopt.dialects.llvm.builders import constant, extract_value
-from pyopt.ir import UNIT_ATTR, Attribute, DictAttr, StringAttr, Value, i1, i32
+from pyopt.ir import (
+    UNIT_ATTR,
+    Attribute,
+    DictAttr,
+    StringAttr,
+    Value,
+    VectorType,
+    bf16,
+    bit_width,
+    element_type,
+    f16,
+    f32,
+    f64,
+    i1,
+    i16,
+    i32,
+    i64,
+)
 from pyopt.rewrite.conversion import ConversionPattern
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.rewrite.rules import Pattern
@@ -22,6 +39,8 @@ from pyopt.transforms.gpu_lowering.lanes import by_words
 from pyopt.transforms.gpu_lowering.ocml import OCML
 
 PATTERNS: OpTable[ConversionPattern] = OpTable(SHARED_PATTERNS, OCML)
+_PAIRS = [VectorType.get([2], element) for element in (i16, f16, bf16)]
+_WHOLE_IN_A_READ = (i16, i32, i64, f16, bf16, f32, f64, *_PAIRS)
 _DATA_LAYOUT = (
     "e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:32-p6:32:32-p7:160:256:256:32"
     "-p8:128:128:128:48-p9:192:256:256:32-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256"
@@ -41,6 +60,10 @@ class ROCDLLowering(DeviceLowering):
     private_space = 5
     chipset = "gfx000"
     runtime = "unknown"
+
+    @property
+    def generation(self) -> int:
+        return int(self.chipset[3:-2])
 
     def kernel_attrs(self, kernel: gpu.Func) -> dict[str, Attribute]:
         attrs: dict[str, Attribute] = {rocdl.KERNEL: UNIT_ATTR}
@@ -125,7 +148,7 @@ def lower_lane_id(op: gpu.LaneId, rw: ROCDLLowering) -> bool:
 @PATTERNS.on(gpu.SubgroupSize)
 def lower_subgroup_size(op: gpu.SubgroupSize, rw: ROCDLLowering) -> bool:
     """Before gfx10, a wave always has 64 lanes."""
-    smallest = 64 if int(rw.chipset[3:-2]) < 10 else 32
+    smallest = 64 if rw.generation < 10 else 32
     known = bounded(smallest, op.upper_bound and op.upper_bound + 1)
     rw.replace(op, rw.as_index(rw.value(rocdl.WavefrontSize, range=known, res=i32)))
     return True
@@ -134,7 +157,11 @@ def lower_subgroup_size(op: gpu.SubgroupSize, rw: ROCDLLowering) -> bool:
 @PATTERNS.on(gpu.SubgroupBroadcast)
 def lower_broadcast(op: gpu.SubgroupBroadcast, rw: ROCDLLowering) -> bool:
     read = rocdl.ReadLane if op.lane else rocdl.ReadFirstLane
-    rw.replace_with(op, read, *rw.converted_all(op.operands))
+    value, *lane = rw.converted_all(op.operands)
+    if value.type in _WHOLE_IN_A_READ or not bit_width(element_type(value.type)):
+        rw.replace_with(op, read, value, *lane)
+    else:
+        rw.replace(op, by_words(rw, value, lambda word: rw.value(read, word, *lane)))
     return True
 
 

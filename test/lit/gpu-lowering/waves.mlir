@@ -20,4 +20,17 @@ gpu.module @kernels {
     %size = gpu.subgroup_size upper_bound 64 : index
     gpu.return %2, %size : f32, index
   }
+
+  // CHECK-LABEL: @pieces
+  // CHECK: llvm.zext %arg0 : i8 to i32
+  // CHECK-NEXT: rocdl.readfirstlane %{{.*}} : i32
+  // CHECK-COUNT-2: llvm.intr.exp(%{{.*}}) : (f32) -> f32
+  // CHECK: rocdl.fmed3 %arg2, %arg3, %arg4 : f16
+  gpu.func @pieces(%byte: i8, %v: vector<2xf32>, %x: f16, %low: f16, %high: f16)
+      -> (i8, vector<2xf32>, f16) {
+    %0 = gpu.subgroup_broadcast %byte, first_active_lane : i8
+    %1 = math.exp %v : vector<2xf32>
+    %2 = math.clampf %x to [%low, %high] : f16
+    gpu.return %0, %1, %2 : i8, vector<2xf32>, f16
+  }
 }

@@ -24,9 +24,9 @@ def converted_mixed(rw: Lowering, items: Sequence[Mixed]) -> list[Mixed]:
     return [item if isinstance(item, int) else rw.converted(item) for item in items]
 
 
-def byte_count(rw: Lowering, element: Type, count: Mixed = 1) -> Value:
+def byte_count(rw: Lowering, element: Type, count: Mixed = 1, pointer: Type = llvm.ptr) -> Value:
     """The size of `count` elements: the address of the one after them, in an array at 0."""
-    end = gep(rw, rw.value(llvm.Zero, res=llvm.ptr), rw.type(element), [count])
+    end = gep(rw, rw.value(llvm.Zero, res=pointer), rw.type(element), [count])
     return rw.value(llvm.PtrToInt, end, res=rw.index)
 
 
