@@ -263,6 +263,11 @@ def _mod(lhs: AffineExpr, rhs: AffineExpr) -> AffineExpr:
     return _node(MOD, lhs, rhs)
 
 
+def _negated(value: int) -> int:
+    """In 64 bits, where -2^63 is its own negation."""
+    return value if value == -(1 << 63) else -value
+
+
 def _format(expr: AffineExpr, tight: bool, dims: Sequence[str], symbols: Sequence[str]) -> str:
     kind = expr.kind
     if kind == CONSTANT:
@@ -280,9 +285,9 @@ def _format(expr: AffineExpr, tight: bool, dims: Sequence[str], symbols: Sequenc
     elif _has_constant(rhs, MUL) and rhs.rhs.value == -1:
         text = f"{left} - {_format(rhs.lhs, rhs.lhs.kind == ADD, dims, symbols)}"
     elif _has_constant(rhs, MUL) and rhs.rhs.value < 0:
-        text = f"{left} - {_format(rhs.lhs, True, dims, symbols)} * {-rhs.rhs.value}"
+        text = f"{left} - {_format(rhs.lhs, True, dims, symbols)} * {_negated(rhs.rhs.value)}"
     elif rhs.kind == CONSTANT and rhs.value < 0:
-        text = f"{left} - {-rhs.value}"
+        text = f"{left} - {_negated(rhs.value)}"
     else:
         text = f"{left} + {_format(rhs, False, dims, symbols)}"
     return f"({text})" if tight else text

@@ -8,6 +8,7 @@ from typing import Final
 from pyopt.ir.affine_map import AffineMap
 from pyopt.ir.attribute import Attribute, Formatter, Type
 from pyopt.ir.attributes import IntegerAttr, format_element
+from pyopt.ir.types import FloatType, IndexType, IntegerType
 
 DYNAMIC: Final = -(1 << 63)
 """The `?` in a shape, a stride or an offset. It is also how the generic form prints one."""
@@ -138,11 +139,12 @@ class MemRefType(ShapedType):
         space: Attribute | None = None,
     ) -> MemRefType:
         sizes = None if shape is None else tuple(shape)
+        unused_symbols = 0  # as in mlir-opt, they make a type of its own that prints the same
         if isinstance(layout, AffineMap) and layout.is_identity:
-            layout = None
+            unused_symbols, layout = layout.symbol_count, None
         if isinstance(space, IntegerAttr) and space.value == 0:
             space = None
-        key = (sizes, element, layout, space)
+        key = (sizes, element, layout, space, unused_symbols)
         known = _MEMREFS.get(key)
         return known or _MEMREFS.setdefault(key, MemRefType(sizes, element, layout, space))
 
@@ -169,6 +171,11 @@ _VECTORS: Final[dict[object, VectorType]] = {}
 _TENSORS: Final[dict[object, TensorType]] = {}
 _LAYOUTS: Final[dict[object, StridedLayout]] = {}
 _MEMREFS: Final[dict[object, MemRefType]] = {}
+
+
+def is_vector_element(type: Type) -> bool:
+    builtin = isinstance(type, (IntegerType, IndexType, FloatType))
+    return builtin or bool(getattr(type, "is_vector_element", False))
 
 
 def element_type(type: Type) -> Type:
