@@ -10,6 +10,7 @@ from mypy_extensions import i64
 from pyopt.ir.attribute import Attribute, Type
 from pyopt.ir.attributes import DictAttr, DistinctAttr
 from pyopt.ir.core import NO_ATTRS
+from pyopt.ir.diagnostics import IRError
 from pyopt.ir.elements import Blob
 from pyopt.ir.locations import Source
 from pyopt.ir.types import FunctionType
@@ -157,8 +158,13 @@ class AttributeParser(Scanner):
         start = self.position
         type = self.type()
         if not isinstance(type, FunctionType):
-            raise self.op_error("invalid kind of type specified", start)
+            raise self.wrong_kind_of_type("builtin.function", type, start)
         return type
+
+    def wrong_kind_of_type(self, wanted: str, found: Type, position: int) -> IRError:
+        """`wanted` is "" for a kind that has no name, such as ranked and unranked tensors."""
+        detail = f": expected {wanted}, but found '{found}'" if wanted else ""
+        return self.op_error("invalid kind of type specified" + detail, position)
 
     def starts_attribute(self) -> bool:
         return GRAMMAR.rule("attribute").starts(self)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from pyopt.ir.attribute import Type
+from pyopt.ir.attribute import Attribute, Type
 from pyopt.ir.core import Region, Value
 from pyopt.spec import syntax
 from pyopt.spec.constraints import Constraint
@@ -57,18 +57,22 @@ def _run(p: Parser, branch: Branch, state: OpState, slots: list[Any]) -> None:
 def _attr_dict(p: Parser, state: OpState, keyword: str) -> None:
     start = p.position
     attrs = p.attr_dict(keyword)
-    problem = kind_mismatch(attrs, state.declared) if attrs else ""
+    if attrs:
+        check_written_attrs(p, state, attrs, start)
+        state.add_attrs(attrs)
+
+
+def check_written_attrs(p: Parser, state: OpState, attrs: dict[str, Attribute], start: int) -> None:
+    problem = kind_mismatch(attrs, state.declared)
     if problem:
         raise p.op_error(f"'{state.declared.info.name}' op {problem}", start)
-    state.add_attrs(attrs)
 
 
 def _type_in(p: Parser, family: Constraint | None) -> Type:
     start = p.position
     type = p.type()
     if family is not None and not family.accepts(type):
-        expected = f"expected {family.description}, but found '{type}'"
-        raise p.op_error(f"invalid kind of type specified: {expected}", start)
+        raise p.wrong_kind_of_type(family.description, type, start)
     return type
 
 

@@ -189,6 +189,7 @@ class Repeat(Node):
         self.body = body
         self.many = operator == "*"
         self.placeholder = operator == "maybe"
+        self.closer = ""  # if it fills a pair of brackets: anything else must then be its start
 
     def starts(self, p: Scanner) -> bool:
         return self.body.starts(p)
@@ -200,7 +201,7 @@ class Repeat(Node):
         return True
 
     def parse(self, p: Scanner, values: list[Any]) -> None:
-        while self.body.starts(p):
+        while not p.peek(self.closer) if self.closer else self.body.starts(p):
             self.body.parse(p, values)
             if not self.many:
                 return
@@ -270,10 +271,40 @@ class Reference(Node):
             p.depth -= 1
 
 
+def _mark_bracketed(parts: list[Node]) -> None:
+    for index in range(1, len(parts) - 1):
+        before, part, after = parts[index - 1], parts[index], parts[index + 1]
+        if isinstance(part, Repeat) and isinstance(before, Literal) and isinstance(after, Literal):
+            if not part.many and before.text + after.text in ("()", "[]", "{}", "<>", "{-##-}"):
+                part.closer = after.text
+
+
+class Explained(Node):
+    """Follows an error in `body` with a second, which says what was being read."""
+
+    def __init__(self, body: Node, explanation: str) -> None:
+        super().__init__()
+        self.body = body
+        self.explanation = explanation
+
+    def starts(self, p: Scanner) -> bool:
+        return self.body.starts(p)
+
+    def parse(self, p: Scanner, values: list[Any]) -> None:
+        start = p.position
+        try:
+            self.body.parse(p, values)
+        except IRError as error:
+            if error.diagnostics[-1].message != self.explanation:
+                error.then(p.error(self.explanation, start))
+            raise
+
+
 class Grammar:
     """`action(name)` finds a rule's action; a rule without one has the list of its parts as its value.
 
     `messages` maps (rule, expected part) to the error; the part is "" for the rule's alternatives.
+    Under (rule, "in " + part) is a second error, for when the part itself has one.
     `scanners` find the end of each `%declare`d token, and of any whose pattern would be slow.
     `openers` has the characters that a token may start with, which spare most tries of its pattern.
     """
@@ -331,6 +362,7 @@ class Grammar:
         parts = [self._node(rule, child) for child in children]
         node: Node
         if kind == "sequence":
+            _mark_bracketed(parts)
             return Sequence(parts)
         if kind == "choice":
             return self._choice(rule, parts)
@@ -343,4 +375,5 @@ class Grammar:
         else:
             node = Reference(self, text)
         node.message = self.messages.get((rule, text), node.message)
-        return node
+        explanation = self.messages.get((rule, "in " + text))
+        return Explained(node, explanation) if isinstance(explanation, str) else node

@@ -52,7 +52,7 @@ def parse_generic(p: Parser) -> OpState:
     if not isinstance(type, FunctionType):
         raise p.error("expected function type", type_position)
     if len(operands) != len(type.inputs):
-        wanted = f"{len(operands)} operand type{'' if len(operands) == 1 else 's'}"
+        wanted = f"{len(operands)} operand type{' ' if len(operands) == 1 else 's'}"
         raise p.error(f"expected {wanted} but had {len(type.inputs)}", type_position)
     state.operands = p.resolve_all(operands, type.inputs)
     state.result_types = list(type.results)
@@ -69,8 +69,8 @@ def _find(p: Parser, name: str, start: int) -> OpInfo:
     info = find_op(name)
     if info is not None:
         return info
-    dialect = name.partition(".")[0]
-    if dialect in dialect_modules() and not missing_dialect(dialect):
+    dialect, _, own_name = name.partition(".")
+    if own_name and dialect in dialect_modules() and not missing_dialect(dialect):
         where = f"found in dialect ('{dialect}') that does not allow unknown operations"
         raise p.error(f"unregistered operation '{name}' {where}", start).hint(suggestion(name, OPS))
     if not p.allow_unregistered:

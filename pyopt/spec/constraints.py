@@ -65,7 +65,7 @@ def like(element: Constraint, description: str) -> Constraint:
 
 
 ANY: Final = Constraint("any type", lambda type: True)
-INDEX: Final = exactly(types.index, "index")
+INDEX: Final = exactly(types.index, "index").as_family("builtin.index")
 I1: Final = exactly(types.i1, "1-bit signless integer")
 I8: Final = exactly(types.i8, "8-bit signless integer")
 I16: Final = exactly(types.i16, "16-bit signless integer")
@@ -86,13 +86,13 @@ INTEGER_LIKE: Final = like(SIGNLESS_INTEGER_OR_INDEX, "signless-integer-like")
 FIXED_WIDTH_INTEGER_LIKE: Final = like(SIGNLESS_INTEGER, "signless-fixed-width-integer-like")
 
 # Bare containers, for `container_of`.
-SHAPED: Final = instance_of(ShapedType, "shaped")
+SHAPED: Final = instance_of(ShapedType, "shaped").as_family("")
 VECTOR: Final = instance_of(VectorType, "vector").as_family("builtin.vector")
-TENSOR: Final = instance_of(TensorType, "tensor")
+TENSOR: Final = instance_of(TensorType, "tensor").as_family("")
 RANKED_TENSOR: Final = TENSOR.where(lambda type: type.ranked, "ranked tensor").as_family(
     "builtin.tensor"
 )
-BASE_MEMREF: Final = instance_of(MemRefType, "ranked or unranked memref")
+BASE_MEMREF: Final = instance_of(MemRefType, "ranked or unranked memref").as_family("")
 MEMREF: Final = BASE_MEMREF.where(lambda type: type.ranked, "memref").as_family("builtin.memref")
 UNRANKED_MEMREF: Final = BASE_MEMREF.where(lambda type: not type.ranked, "unranked.memref")
 

@@ -123,11 +123,12 @@ def property_mismatch(attrs: dict[str, Attribute], declared: Declaration) -> str
 
 def kind_mismatch(attrs: dict[str, Attribute], declared: Declaration) -> str:
     """As `property_mismatch`, for just the properties that are there."""
-    for prop in declared.props.values():
-        attr = attrs.get(prop.key)
-        if attr is not None and not prop.kind.accepts(attr):
-            return f"attribute '{prop.key}' failed to satisfy constraint: {prop.kind.description}"
-    return ""
+    problems = [
+        f"attribute '{prop.key}' failed to satisfy constraint: {prop.kind.description}"
+        for prop in declared.props.values()
+        if prop.key in attrs and not prop.kind.accepts(attrs[prop.key])
+    ]
+    return min(problems) if problems else ""
 
 
 def _check_types(op: Operation, fields: list[Field], noun: str) -> None:

@@ -151,6 +151,7 @@ class BoolKind(Kind[bool]):
         return IntegerAttr.get(int(value), types.i1)
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class UnitKind(Kind[bool]):
     def accepts(self, attr: Attribute) -> bool:
         return attr is UNIT_ATTR
@@ -288,9 +289,6 @@ class IntEnum(Kind[str]):
 
     def accepts(self, attr: Attribute) -> bool:
         return attr in self.cases
-
-    def can_store(self, attr: Attribute) -> bool:
-        return isinstance(attr, IntegerAttr)
 
     def unwrap(self, attr: Attribute) -> str:
         return self.cases[attr]

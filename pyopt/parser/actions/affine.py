@@ -103,7 +103,8 @@ def affine_negation(p: AttributeParser, parts: list[Any], start: int) -> AffineE
 
 def affine_integer(p: AttributeParser, parts: list[Any], start: int) -> AffineExpr:
     value = integer_value(parts[0].text)
-    if value.bit_length() > 63:
+    is_lowest = value == 1 << 63 and p.text[start - 1] == "-"  # as the printer writes -2^63
+    if value.bit_length() > 63 and not is_lowest:
         raise p.error("constant too large for index", start)
     return affine_constant(value)
 

@@ -79,7 +79,9 @@ def strided_layout(p: AttributeParser, parts: list[Any], start: int) -> Attribut
 
 def distinct_id(p: AttributeParser, parts: list[Any], start: int) -> int:
     text: str = parts[0].text
-    if "." in text or integer_value(text).bit_length() > 64:
+    if "." in text:
+        raise p.error("expected distinct ID", start)
+    if integer_value(text).bit_length() > 64:
         raise p.error("expected an unsigned 64-bit integer", start)
     return integer_value(text)
 

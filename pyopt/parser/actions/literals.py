@@ -155,7 +155,9 @@ class Elements:
         parts = 2 if isinstance(type.element, ComplexType) else 1
         wanted = parts * type.element_count
         if len(self.scalars) != wanted and (self.shape or len(self.scalars) != parts):
-            counts = f"{len(self.scalars)} elements, but type ('{type}') expected {wanted}"
+            shown = type.element if parts > 1 and not self.shape else type
+            wanted = wanted if shown is type else parts
+            counts = f"{len(self.scalars)} elements, but type ('{shown}') expected {wanted}"
             raise p.error(f"parsed {counts} elements", start)
         values = []
         for item in self.scalars:
@@ -319,6 +321,11 @@ def dense_array(p: AttributeParser, parts: list[Any], start: int) -> Attribute:
     for item in parts[1:]:
         if bit_width(type) == 1 and not item.is_boolean:
             raise p.error("expected 'true' or 'false' values for i1 type", item.position)
-        value = item.scalar(p, type)
+        if isinstance(type, FloatType) or item.is_boolean:
+            value = item.scalar(p, type)
+        elif item.is_float:
+            raise p.error("expected integer literal", item.position)
+        else:
+            value = item.integer(p, type, "")
         values.append(value if isinstance(type, FloatType) else wrap_integer(value, type))
     return DenseArrayAttr.get(values, type)

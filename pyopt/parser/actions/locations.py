@@ -27,9 +27,24 @@ def string_location(p: AttributeParser, parts: list[Any], start: int) -> Locatio
     name, suffix = unquote(parts[0].text), parts[1]
     if not isinstance(suffix, list):
         return NameLoc.get(name, suffix or UNKNOWN_LOC)
-    numbers = [-1 if token is None else integer_value(token.text) for token in suffix]
-    line, column, end_line, end_column = numbers + [0, -1, -1][len(numbers) - 1 :]
-    return FileLoc.get(name, line, column, end_line, end_column)
+    numbers = [-1 if number is None else number for number in suffix]
+    first_line, first_column, end_line, end_column = numbers + [0, -1, -1][len(numbers) - 1 :]
+    return FileLoc.get(name, first_line, first_column, end_line, end_column)
+
+
+def _coordinate(p: AttributeParser, digits: str, noun: str, start: int) -> int:
+    value = integer_value(digits)
+    if value.bit_length() > 32:
+        raise p.error(f"expected integer {noun} number in FileLineColRange", start)
+    return value
+
+
+def line(p: AttributeParser, parts: list[Any], start: int) -> int:
+    return _coordinate(p, parts[0].text, "line", start)
+
+
+def column(p: AttributeParser, parts: list[Any], start: int) -> int:
+    return _coordinate(p, parts[0].text, "column", start)
 
 
 def call_site(p: AttributeParser, parts: list[Any], start: int) -> Location:

@@ -35,6 +35,8 @@ def resource(p: AttributeParser, parts: list[Any], start: int) -> None:
     value: Token = parts[1]
     if p.resource_section == "dialect_resources":
         _define_blob(p, name, value)
+    elif not value.text.startswith('"') and value.text not in ("true", "false"):
+        raise p.error(f"expected string value for key '{name}'", value.position)
     else:
         text = quote(unquote(value.text)) if value.text.startswith('"') else value.text
         p.source.external_resources.setdefault(p.resource_group, {})[name] = text

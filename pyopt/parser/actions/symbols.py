@@ -74,6 +74,8 @@ def dialect_attribute(p: AttributeParser, parts: list[Any], start: int) -> Attri
     body = mnemonic + brackets if dot else brackets[1:-1]
     if load_dialect(dialect) is not None and not _is_missing_part(sigil, dialect, body):
         return _registered(p, sigil, dialect, start + len(dialect) + 2, len(body))
+    if not dialect.replace("$", "_").isidentifier() or dialect[0] == "$":
+        raise p.error(f"invalid dialect namespace '\"{dialect}\"'", start)
     attr = (
         OpaqueType.get(dialect, body)
         if sigil == "!"
@@ -102,6 +104,13 @@ def _is_missing_part(sigil: str, dialect: str, body: str) -> bool:
     return bool(missing_dialect(dialect)) and f"{sigil}{dialect}.{mnemonic}" not in SYMBOLS
 
 
+def _unknown_symbol(sigil: str, dialect: str, mnemonic: str) -> str:
+    noun = "type" if sigil == "!" else "attribute"
+    if not any(name.startswith(f"{sigil}{dialect}.") for name in SYMBOLS):
+        return f"dialect '{dialect}' provides no {noun} parsing hook"
+    return f"unknown {' ' if sigil == '!' else ''}{noun} `{mnemonic}` in dialect `{dialect}`"
+
+
 def _registered(p: AttributeParser, sigil: str, dialect: str, start: int, length: int) -> Attribute:
     """Go back into the body, which so far was only skipped, and have its class read it."""
     resume, op_name = p.token_end, p.op_name
@@ -110,8 +119,7 @@ def _registered(p: AttributeParser, sigil: str, dialect: str, start: int, length
     mnemonic = p.keyword()
     cls = SYMBOLS.get(f"{sigil}{dialect}.{mnemonic}")
     if cls is None:
-        noun = " type" if sigil == "!" else "attribute"
-        error = p.error(f"unknown {noun} `{mnemonic}` in dialect `{dialect}`", start)
+        error = p.error(_unknown_symbol(sigil, dialect, mnemonic), start)
         raise error.hint(suggestion(f"{sigil}{dialect}.{mnemonic}", SYMBOLS))
     attr: Attribute = p.checked(start, lambda: cls.parse(p))
     if p.position < start + length:

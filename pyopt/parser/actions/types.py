@@ -9,7 +9,14 @@ from pyopt.ir.affine_map import AffineMap
 from pyopt.ir.attribute import Attribute, Type
 from pyopt.ir.attributes import DictAttr, IntegerAttr, StringAttr
 from pyopt.ir.limits import MAX_INTEGER_WIDTH
-from pyopt.ir.shaped import DYNAMIC, MemRefType, StridedLayout, TensorType, VectorType
+from pyopt.ir.shaped import (
+    DYNAMIC,
+    MemRefType,
+    StridedLayout,
+    TensorType,
+    VectorType,
+    is_vector_element,
+)
 from pyopt.ir.types import ComplexType, FunctionType, IntegerType, OpaqueType, TupleType, bit_width
 from pyopt.parser.driver import Token
 from pyopt.parser.scanner import integer_value
@@ -34,6 +41,8 @@ def none_type(p: AttributeParser, parts: list[Any], start: int) -> Type:
 def integer_type(p: AttributeParser, parts: list[Any], start: int) -> Type:
     signedness, _, digits = parts[0].text.partition("i")
     width = integer_value(digits)
+    if width.bit_length() > 32:
+        raise p.error("invalid integer width", start)
     if width > MAX_INTEGER_WIDTH:
         raise p.error(f"integer bitwidth is limited to {MAX_INTEGER_WIDTH} bits", start)
     return IntegerType.get(width, signedness + "i")
@@ -83,7 +92,7 @@ def unranked_shape(p: AttributeParser, parts: list[Any], start: int) -> None:
 def vector_type(p: AttributeParser, parts: list[Any], start: int) -> Type:
     dimensions, (type, _) = parts
     sizes = [_size(p, size if isinstance(size, Token) else size[0]) for size in dimensions]
-    if not (_is_scalar(type) or getattr(type, "is_vector_element", False)):
+    if not is_vector_element(type):
         raise p.error("failed to verify 'elementType': VectorElementTypeInterface instance", start)
     if 0 in sizes:
         listed = ", ".join([str(size) for size in sizes])

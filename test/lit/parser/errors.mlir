@@ -56,3 +56,63 @@ func.func @second() -> i1 {
   // expected-error-re @below {{has 0 operands, but {{.*}} returns 1}}
   return
 }
+
+// -----
+// expected-error @below {{expected bare identifier}}
+#numbered = affine_map<(0) -> (0)>
+
+// -----
+// expected-error @below {{expected element literal of primitive type}}
+#word = dense<seven> : tensor<i8>
+
+// -----
+// expected-error @+2 {{expected affine expression}}
+// expected-error @below {{missing operand of negation}}
+#dangling = affine_map<(i) -> (-, i)>
+
+// -----
+// expected-error @below {{expected IntegerSet, but got AffineMap}}
+#confused = affine_set<(i) -> (i)>
+
+// -----
+// expected-error @below {{expected ')' at end of SSA symbol}}
+func.func @open(%m: memref<4xi8>, %n: index) { affine.load %m[symbol(%n] : memref<4xi8> }
+
+// -----
+// expected-error @below {{expected integer column number in FileLineColRange}}
+#far = loc("a.c":1:4294967296)
+
+// -----
+// expected-error @below {{invalid dialect namespace '"my-types"'}}
+!dashed = !my-types.pair
+
+// -----
+// expected-error @below {{dialect 'scf' provides no type parsing hook}}
+!loop = !scf.loop
+
+// -----
+// expected-error @below {{expected integer literal}}
+#half = array<i16: 0.5>
+
+// -----
+// expected-error @below {{expected string value for key 'level'}}
+{-# external_resources: { tool: { level: high } } #-}
+
+// -----
+// expected-error @below {{invalid memref element type}}
+!pointers = memref<4x!llvm.ptr>
+
+// -----
+// expected-error @below {{invalid kind of type specified}}
+func.func @free(%t: tensor<2xi8>) { memref.dealloc %t : tensor<2xi8> }
+
+// -----
+// expected-error @below {{Invalid attribute `predicate` in property conversion: 77 : i64}}
+func.func @odd(%x: i8) { "arith.cmpi"(%x, %x) <{predicate = 77}> : (i8, i8) -> i1 }
+
+// -----
+// expected-note @below {{prior use here}}
+func.func @spare_symbol(%m: memref<4xi8, affine_map<(i)[n] -> (i)>>) {
+  // expected-error @below {{expects different type than prior uses}}
+  memref.dealloc %m : memref<4xi8>
+}
