@@ -183,7 +183,7 @@ class Slice(Op):
         for noun, static, dynamic, _ in groups:
             if static.count(DYNAMIC) != len(dynamic):
                 entries = f"the number of dynamic entries in 'static_{noun}s'"
-                counts = f"({static.count(DYNAMIC)} vs {len(dynamic)})"
+                counts = f"({len(dynamic)} vs {static.count(DYNAMIC)})"
                 raise self.plain_error(
                     f"expected the number of '{noun}s' to match {entries} {counts}"
                 )

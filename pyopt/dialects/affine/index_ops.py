@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING, Any
 
 from pyopt.dialects.affine import hooks
 from pyopt.dialects.affine.applied import Applied
-from pyopt.ir import DYNAMIC, FALSE, TRUE, UNIT_ATTR, Attribute, Formatter, Operation, Value
+from pyopt.ir import DYNAMIC, FALSE, TRUE, UNIT_ATTR, Attribute, Operation, Value
 from pyopt.ir.traits import PURE
 from pyopt.spec.constraints import INDEX
 from pyopt.spec.fields import Operand, Operands, Prop, Result, Results
-from pyopt.spec.kinds import I64_ARRAY, MAP_ATTR, Kind
+from pyopt.spec.kinds import I64_ARRAY, MAP_ATTR, UnitKind
 from pyopt.spec.mixed import Mixed, format_mixed, merge_mixed, parse_mixed_item, split_mixed
 from pyopt.spec.op import Op
 from pyopt.spec.syntax import Directive
@@ -130,7 +130,7 @@ class DelinearizeIndex(MixedRadix, name="affine.delinearize_index"):
             raise self.error("no basis element may be statically non-positive")
 
 
-class _StoredFlag(Kind[bool]):
+class _StoredFlag(UnitKind):
     """A unit attribute that the generic form shows as `false` when it is absent."""
 
     def accepts(self, attr: Attribute) -> bool:
@@ -141,15 +141,6 @@ class _StoredFlag(Kind[bool]):
 
     def wrap(self, value: Any) -> Attribute:
         return UNIT_ATTR if value else FALSE
-
-    def starts(self, p: Parser) -> bool:
-        return True
-
-    def parse(self, p: Parser) -> Attribute:
-        return UNIT_ATTR
-
-    def format(self, f: Formatter, attr: Attribute) -> str:
-        return ""
 
 
 class LinearizeIndex(MixedRadix, name="affine.linearize_index"):

@@ -2,6 +2,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, ClassVar, cast
 
+from pyopt.dialects._prefetch import Prefetching
 from pyopt.dialects.affine import hooks
 from pyopt.dialects.affine.applied import Applied, map_of
 from pyopt.dialects.affine.validity import is_valid_dim
@@ -10,7 +11,7 @@ from pyopt.ir.traits import NORMALIZABLE
 from pyopt.spec.constraints import ANY, ANY_MEMREF, INDEX, MEMREF, VECTOR, container_of
 from pyopt.spec.effects import READ, WRITE, Effect
 from pyopt.spec.fields import Operand, Operands, Prop, Result
-from pyopt.spec.kinds import BOOL_ATTR, I32_ATTR, MAP_ATTR
+from pyopt.spec.kinds import MAP_ATTR
 from pyopt.spec.op import Op
 
 if TYPE_CHECKING:
@@ -156,37 +157,25 @@ class VectorStore(Write, name="affine.vector_store"):
         self._check_vector(self.value.type)
 
 
-class Prefetch(Subscripted, name="affine.prefetch"):
+class Prefetch(Subscripted, Prefetching, name="affine.prefetch"):
     """Hints that an element will soon be read or written."""
 
     memref = Operand(ANY_MEMREF)
     indices = Operands(INDEX)
-    is_write = Prop(BOOL_ATTR, "isWrite")
-    locality_hint = Prop(
-        I32_ATTR.where(lambda n: 0 <= n <= 3, "whose minimum value is 0 whose maximum value is 3"),
-        "localityHint",
-    )
-    is_data_cache = Prop(BOOL_ATTR, "isDataCache")
     map = Prop(MAP_ATTR)
 
     @classmethod
     def parse(cls, p: Parser, state: OpState) -> None:
         state.set_attr("map", hooks.parse_element(p, state))
         p.expect(",")
-        direction = p.keyword()
+        state.set_prop("is_write", *cls.access.parse(p))
         for token in (",", "locality", "<"):
             p.expect(token)
         state.set_attr("localityHint", p.attribute_of_type(i32))
         p.expect(">")
         p.expect(",")
-        cache = p.keyword()
+        state.set_prop("is_data_cache", *cls.cache.parse(p))
         hooks.parse_memref_type(p, state, 0)
-        if direction not in ("read", "write"):
-            raise p.op_error("rw specifier has to be 'read' or 'write'", state.position)
-        if cache not in ("data", "instr"):
-            raise p.op_error("cache type has to be 'data' or 'instr'", state.position)
-        state.set_prop("is_write", direction == "write")
-        state.set_prop("is_data_cache", cache == "data")
 
     def print(self, p: Printer) -> None:
         p.write(" ")

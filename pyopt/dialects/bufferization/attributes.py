@@ -12,7 +12,7 @@ BUFFER_LAYOUT = "bufferization.buffer_layout"
 def verify_attribute(op: Operation, name: str, attr: Attribute) -> None:
     if name != MANUAL_DEALLOCATION:
         unsupported = "not supported as an op attribute by the bufferization dialect"
-        raise op.plain_error(f"attribute '{name}' {unsupported}")
+        raise op.plain_error(f"attribute '\"{name}\"' {unsupported}")
     if not any(effect.kind in (ALLOCATE, FREE) for effect in own_effects(op) or []):
         only = "can be used only on ops that have an allocation and/or free side effect"
         raise op.error(f"attribute '{name}' {only}")

@@ -17,6 +17,7 @@ from pyopt.spec.constraints import (
     I1,
     INDEX,
     TENSOR,
+    Constraint,
     derived_type,
 )
 from pyopt.spec.effects import ALLOCATE, READ, WRITE, Effect
@@ -152,6 +153,9 @@ class ToBuffer(Border, name="bufferization.to_buffer", traits=PURE):
     syntax = 'tensor ["read_only" read_only] attr_dict ":" type{tensor} "to" type{buffer}'
 
 
+_ONE_FOR_EACH_RETAINED = Constraint(I1.description, I1.accepts)  # I1 would imply a single type
+
+
 class Dealloc(Op, name="bufferization.dealloc"):
     """Frees each buffer whose condition holds, once, unless it aliases a retained buffer.
 
@@ -161,9 +165,7 @@ class Dealloc(Op, name="bufferization.dealloc"):
     memrefs = Operands(ANY_BASE_MEMREF)
     conditions = Operands(I1)
     retained = Operands(ANY_BASE_MEMREF)
-    updated_conditions = Results(
-        I1.where(lambda type: True, I1.description)
-    )  # one for each retained
+    updated_conditions = Results(_ONE_FOR_EACH_RETAINED)
     type_rules = (
         derived_type(
             "updated_conditions",

@@ -1,7 +1,9 @@
 from pyopt.ir import traits
+from pyopt.ir.diagnostics import emit
 from pyopt.spec.fields import BlockBody, Operands, OptionalProp, Results
 from pyopt.spec.kinds import STRING_ATTR, SYMBOL_NAME
 from pyopt.spec.op import Op
+from pyopt.spec.registry import SYMBOLS
 
 
 class Module(
@@ -29,6 +31,13 @@ class Module(
             if "." not in name:
                 allowed = "can only contain attributes with dialect-prefixed names"
                 raise self.error(f"{allowed}, found: '{name}'")
+        layout = SYMBOLS.get("#dlti.dl_spec")  # not loaded unless the text has one
+        layouts = sorted([name for name, attr in self.attrs.items() if type(attr) is layout])
+        if len(layouts) > 1:
+            error = self.error("expects at most one data layout attribute")
+            for name in layouts[:2]:
+                error.note(self.loc, f"'{name}' is a data layout attribute")
+            emit(error.diagnostics[0])  # mlir-opt goes on, and the first one applies
 
 
 class UnrealizedConversionCast(Op, name="builtin.unrealized_conversion_cast", traits=traits.PURE):

@@ -102,6 +102,8 @@ class DeviceSpec(Table, name="dlti.target_device_spec"):
     """The properties of one device."""
 
     def verify(self) -> None:
+        if not self.entries:
+            raise Invalid("no DLTI entries provided")
         for entry in self.entries:
             if isinstance(entry.key, Type):
                 raise Invalid(f"type as DLTI key is not allowed: '{entry.key}'")
@@ -112,6 +114,8 @@ class SystemSpec(Table, name="dlti.target_system_spec"):
     """The devices of a system, by name."""
 
     def verify(self) -> None:
+        if not self.entries:
+            raise Invalid("no DLTI entries provided")
         seen: set[Attribute] = set()
         for entry in self.entries:
             if isinstance(entry.key, Type):

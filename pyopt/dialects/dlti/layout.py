@@ -75,6 +75,10 @@ def _type_problem(entry: Entry) -> str:
             return f"preferred alignment is expected to be {larger} {entry}"
     elif not isinstance(key, DialectType):
         return "unexpected data layout for a built-in type"
+    elif hasattr(key, "layout_problem"):
+        return str(key.layout_problem(value))
+    else:
+        return "data layout specified for a type that does not support it"
     return ""
 
 

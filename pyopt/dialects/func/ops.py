@@ -85,7 +85,7 @@ def _quoted(type: object) -> str:
 class CallIndirect(interfaces.Call, name="func.call_indirect"):
     """Calls a function value."""
 
-    callee = Operand(instance_of(FunctionType, "function type"))
+    callee = Operand(instance_of(FunctionType, "function type").as_family("builtin.function"))
     arguments = Operands()
     outputs = Results()
     arg_attrs = OptionalProp(DICT_LIST)

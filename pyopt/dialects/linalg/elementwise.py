@@ -102,7 +102,8 @@ class Elementwise(Function, name="linalg.elementwise"):
         try:
             kind = p.attribute()
         except IRError as error:
-            error.then(p.error("failed to parse ElementwiseKindAttr parameter 'value'"))
+            to_be = "which is to be a `::mlir::linalg::ElementwiseKind`"
+            error.then(p.error(f"failed to parse ElementwiseKindAttr parameter 'value' {to_be}"))
             p.op_name = state.declared.info.name
             raise error.then(p.op_error("expected operation 'kind' attribute")) from None
         if not isinstance(kind, ElementwiseKind):

@@ -11,6 +11,7 @@ from pyopt.ir.attribute import Attribute
 from pyopt.ir.attributes import ArrayAttr, DictAttr, StringAttr
 from pyopt.ir.clone import clone_region
 from pyopt.ir.core import Operation, OpInfo, Region, Value, types_of, with_attr
+from pyopt.parser.custom import check_written_attrs
 from pyopt.parser.generic import set_properties
 from pyopt.spec.declaration import Invalid, segment_sizes, with_segments
 from pyopt.spec.fields import OPERAND
@@ -60,7 +61,11 @@ def parse_ins_outs(p: Parser, state: OpState) -> int:
         p.expect("<")
         properties = p.dictionary().entries
         p.expect(">")
-    state.add_attrs(p.attr_dict())
+    start = p.position
+    attrs = p.attr_dict()
+    if attrs:
+        check_written_attrs(p, state, attrs, start)
+        state.add_attrs(attrs)
     inputs, outputs = _parse_group(p, "ins"), _parse_group(p, "outs")
     state.operands = inputs + outputs
     if properties is not None:

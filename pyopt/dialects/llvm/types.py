@@ -5,7 +5,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Self
 
-from pyopt.ir import FloatType, Formatter, Type, VectorType, is_signless_integer, quote
+from pyopt.ir import (
+    Attribute,
+    DenseAttr,
+    FloatType,
+    Formatter,
+    Type,
+    VectorType,
+    i64,
+    is_signless_integer,
+    quote,
+)
 from pyopt.spec.declaration import Invalid
 from pyopt.spec.parametric import DialectType
 from pyopt.spec.registry import SYMBOLS
@@ -47,7 +57,6 @@ class PointerType(DialectType, name="llvm.ptr"):
 
     space: int = 0
     is_vector_element = True
-    is_memref_element = True
 
     @classmethod
     def parse(cls, p: Parser) -> Self:
@@ -61,6 +70,10 @@ class PointerType(DialectType, name="llvm.ptr"):
 
     def format_body(self, f: Formatter) -> str:
         return f"<{self.space}>" if self.space else ""
+
+    def layout_problem(self, value: Attribute) -> str:
+        """What is wrong with a data layout's [size, ABI alignment, preferred one, index width]."""
+        return _layout_problem(self, value, 3, "3 or 4")
 
 
 class ArrayType(DialectType, name="llvm.array"):
@@ -142,6 +155,13 @@ class StructType(DialectType, name="llvm.struct"):
         body = "opaque" if self.opaque else f"{'packed ' * self.packed}({', '.join(fields)})"
         return f"<{named}{body}>"
 
+    def layout_problem(self, value: Attribute) -> str:
+        """What is wrong with a data layout's [ABI alignment, preferred one] for all structs."""
+        problem = _layout_problem(self, value, 1, "1 or 2")
+        return problem or (
+            f"unexpected layout attribute for struct '{self}'" if self.fields else ""
+        )
+
 
 class FuncType(DialectType, name="llvm.func"):
     """`!llvm.func<i32 (ptr, ...)>`"""
@@ -210,6 +230,18 @@ _NO_STORAGE = (VoidType, LabelType, MetadataType, FuncType)
 
 ptr = PointerType(0)
 void = VoidType()
+
+
+def _layout_problem(type: Type, value: Attribute, least: int, counts: str) -> str:
+    if not isinstance(value, DenseAttr) or value.shaped.element_count - least not in (0, 1):
+        wanted = f"a dense integer elements attribute with {counts} elements"
+        return f"expected layout attribute for '{type}' to be {wanted}"
+    if value.shaped.element is not i64:
+        return f"expected i64 {'parameters' if least > 1 else 'entries'} for '{type}'"
+    alignments = value.integers()[least // 2 :][:2]
+    if alignments[-1] < alignments[0]:
+        return "preferred alignment is expected to be at least as large as ABI alignment"
+    return ""
 
 
 def _is_inside(p: Parser, identifier: str, position: int) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from pyopt.dialects._prefetch import Prefetching
 from pyopt.dialects._shaped import ShapedDim, memref_type
 from pyopt.dialects.arith.attributes import REDUCTION_KIND
 from pyopt.dialects.memref.constraints import STRIDED_MEMREF
@@ -12,7 +13,6 @@ from pyopt.ir import (
     Attribute,
     FloatType,
     MemRefType,
-    Operation,
     Type,
     Value,
     compatible_types,
@@ -35,13 +35,11 @@ from pyopt.spec.constraints import (
 from pyopt.spec.effects import READ, WRITE, is_effect_free
 from pyopt.spec.fields import Body, Operand, Operands, OptionalProp, Prop, Result, Results
 from pyopt.spec.interfaces import View
-from pyopt.spec.kinds import ALIGNMENT, BOOL_ATTR, I32_ATTR
+from pyopt.spec.kinds import ALIGNMENT, BOOL_ATTR
 from pyopt.spec.op import Op
-from pyopt.spec.syntax import Directive
 
 if TYPE_CHECKING:
-    from pyopt.parser.parser import Parser
-    from pyopt.printer.printer import Printer
+    pass
 
 _SCALAR = SIGNLESS_INTEGER | FLOAT
 _SCALAR_MEMREF = container_of(MEMREF, _SCALAR)
@@ -105,34 +103,11 @@ class Copy(Op, name="memref.copy"):
             raise self.error("requires the same shape for all operands")
 
 
-def _either_word(if_true: str, if_false: str, complaint: str) -> Directive:
-    """A bool that is written as one of two keywords."""
-
-    def parse(p: Parser) -> tuple[bool]:
-        word = p.keyword()
-        if word not in (if_true, if_false):
-            raise p.op_error(complaint, p.op_position)
-        return (word == if_true,)
-
-    def print(p: Printer, op: Operation, value: bool) -> None:
-        p.write(if_true if value else if_false)
-
-    return Directive(parse, print)
-
-
-class Prefetch(Op, name="memref.prefetch"):
+class Prefetch(Prefetching, name="memref.prefetch"):
     """A hint to bring one element into the cache."""
 
     memref = Operand(ANY_MEMREF, effects=WRITE)
     indices = Operands(INDEX)
-    is_write = Prop(BOOL_ATTR, "isWrite")
-    locality_hint = Prop(
-        I32_ATTR.where(lambda n: 0 <= n <= 3, "whose minimum value is 0 whose maximum value is 3"),
-        "localityHint",
-    )
-    is_data_cache = Prop(BOOL_ATTR, "isDataCache")
-    access = _either_word("write", "read", "rw specifier has to be 'read' or 'write'")
-    cache = _either_word("data", "instr", "cache type has to be 'data' or 'instr'")
     syntax = """memref "[" indices "]" "," access{is_write} "," "locality" "<" locality_hint ">"
         "," cache{is_data_cache} attr_dict ":" type{memref}"""
 

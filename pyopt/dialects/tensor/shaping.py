@@ -8,7 +8,6 @@ from pyopt.ir import DYNAMIC, ShapedType, TensorType, Type, bit_width, compatibl
 from pyopt.ir.traits import PURE
 from pyopt.spec import interfaces
 from pyopt.spec.constraints import (
-    ANY_RANKED_TENSOR,
     ANY_TENSOR,
     FLOAT,
     INDEX,
@@ -102,9 +101,12 @@ class Reshape(Op, name="tensor.reshape", traits=PURE):
         check_shape_operand(self, self.shape, result, "tensor")
 
 
+_REGROUPED = ANY_TENSOR.where(lambda type: type.ranked, ANY_TENSOR.description)
+
+
 class _Regrouping(Reshaping):
-    src = Operand(ANY_RANKED_TENSOR)
-    result = Result(ANY_RANKED_TENSOR)
+    src = Operand(_REGROUPED)
+    result = Result(_REGROUPED)
 
     def check_groups(self, collapsed: ShapedType, expanded: ShapedType) -> None:
         groups = self.reassociation

@@ -14,6 +14,7 @@ from pyopt.spec.constraints import (
     INDEX,
     INTEGER,
     MEMREF,
+    SHAPED,
     TENSOR,
     container_of,
 )
@@ -22,7 +23,9 @@ from pyopt.spec.fields import Operand, Operands, OptionalProp, OptionalResult, P
 from pyopt.spec.kinds import ALIGNMENT, BOOL_ATTR
 from pyopt.spec.op import Op
 
-_TENSOR_OR_MEMREF = (TENSOR | MEMREF).described("Tensor or MemRef of any type values")
+_TENSOR_OR_MEMREF = (
+    (TENSOR | MEMREF).described("Tensor or MemRef of any type values").within(SHAPED.family)
+)
 _INDEX_VECTOR = container_of(RANKED, INTEGER | INDEX)
 
 

@@ -22,6 +22,7 @@ from pyopt.ir import (
     index,
 )
 from pyopt.ir.affine_expr import DIM
+from pyopt.ir.shaped import is_vector_element
 from pyopt.spec.constraints import ANY_RANKED_TENSOR, ANY_SHAPED, ANY_VECTOR, INDEX
 from pyopt.spec.declaration import Invalid
 from pyopt.spec.effects import READ, WRITE, Effect
@@ -243,11 +244,12 @@ class TransferRead(Transfer, DestinationStyle, name="vector.transfer_read"):
         self.check_indices()
         self.check_transfer()
         element = self.base_type.element
-        if self.padding.type is not element:
-            if isinstance(element, VectorType):
+        if isinstance(element, VectorType):
+            if self.padding.type is not element:
                 raise self.error("requires source element type and padding type to match.")
-            if not bit_width(self.padding.type):
-                raise self.error("requires valid padding vector elemental type")
+        elif not is_vector_element(self.padding.type):
+            raise self.error("requires valid padding vector elemental type")
+        elif self.padding.type is not element:
             raise self.error("requires formal padding and source of the same elemental type")
         self.check_permutation_map()
 
