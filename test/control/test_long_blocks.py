@@ -78,3 +78,18 @@ def test_a_condition_is_known_throughout_many_combined_ifs():
     module.run("canonicalize")
     assert str(module).count("scf.if") == 1
     assert str(module).count("@use(%true)") == 300
+
+
+def test_loads_fold_from_the_global_of_their_own_module():
+    modules = [
+        pyopt.parse(f"""memref.global constant @g : memref<1xi32> = dense<{value}>
+        func.func @f() -> i32 {{
+          %g = memref.get_global @g : memref<1xi32>
+          %x = affine.load %g[0] : memref<1xi32>
+          return %x : i32
+        }}""")
+        for value in (3, 4)
+    ]
+    for module, value in zip(modules, (3, 4), strict=True):
+        module.run("canonicalize")
+        assert f"arith.constant {value} : i32" in str(module)

@@ -1,3 +1,6 @@
+from collections.abc import MutableMapping
+from functools import cache
+
 from pyopt.dialects import affine, memref, ub
 from pyopt.dialects.affine.applied import Applied
 from pyopt.dialects.affine.composition import (
@@ -15,7 +18,7 @@ from pyopt.dialects.arith.builders import materialize_constant
 from pyopt.dialects.memref.casts import bypass_casts
 from pyopt.ir import AffineExpr, DenseAttr, IntegerAttr, IntegerSet, Operation, Value, index
 from pyopt.ir.affine_expr import ADD, CONSTANT, MOD, MUL
-from pyopt.ir.symbols import nearest_symbol_table, symbol_name
+from pyopt.ir.symbols import SymbolTables, nearest_symbol_table, symbol_name
 from pyopt.rewrite.rules import IN_PLACE, Folded, folds, materializes
 from pyopt.spec.mixed import constant_int, split_mixed
 
@@ -140,13 +143,22 @@ def load_from_constant_global(op: affine.Load) -> Folded:
     return contents.element(position)
 
 
+@cache
+def _seen_globals() -> MutableMapping[str, Operation]:
+    from weakref import WeakValueDictionary  # few runs need it
+
+    return WeakValueDictionary()
+
+
 def _global_of(use: memref.GetGlobal) -> Operation | None:
-    """Stops at the first match, as globals usually open their module."""
-    table = nearest_symbol_table(use)
-    op = None if table is None else table.regions[0].entry.first_op
-    while op is not None and symbol_name(op) != use.symbol:
-        op = op.next_op
-    return op
+    """A fold has no symbol table, and a search for each load would take quadratic time."""
+    table, seen = nearest_symbol_table(use), _seen_globals()
+    found = seen.get(use.symbol)
+    if found is not None and found.parent is table and symbol_name(found) == use.symbol:
+        return found
+    symbols = {} if table is None else SymbolTables().symbols(table)
+    seen.update({name: op for name, op in symbols.items() if isinstance(op, memref.Global)})
+    return symbols.get(use.symbol)
 
 
 @folds(MixedRadix)
