@@ -11,7 +11,7 @@ from pyopt.ir.core import OpInfo
 from pyopt.passes.registry import PassInfo, find_pass
 from pyopt.spec.declaration import declaration_of
 from pyopt.spec.fields import MANY, OPTIONAL, RESULT
-from pyopt.spec.registry import OPS, SYMBOLS, dialect_modules, load_dialect
+from pyopt.spec.registry import OPS, SYMBOLS, dialect_modules, load_whole_dialect
 
 NOTICE = "`python docs/generate.py` writes this page from the declarations."
 ROLES = ("operand", "result", "region", "successor")
@@ -79,7 +79,7 @@ def op_row(info: OpInfo) -> str:
 
 
 def ops_page() -> Iterator[str]:
-    dialects = {name: load_dialect(name) for name in sorted(dialect_modules())}
+    dialects = {name: load_whole_dialect(name) for name in sorted(dialect_modules())}
     yield f"# Dialects and ops\n\n{NOTICE}"
     yield "Fields have their Python names. [Declaring ops](declaring.md#syntax) explains the syntax.\n"
     yield ", ".join(f"[{name}](#{name})" for name in dialects)

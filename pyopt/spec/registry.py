@@ -51,6 +51,14 @@ def load_dialect(name: str) -> Any:
     return import_module(module)
 
 
+def load_whole_dialect(name: str) -> Any:
+    """With the modules that it lists in `RARE_MODULES`, which most files have no use for."""
+    dialect = load_dialect(name)
+    for module in getattr(dialect, "RARE_MODULES", ()):
+        import_module(f"{dialect.__name__}.{module}")
+    return dialect
+
+
 def attribute_hook(dialect: str, hook: str) -> Any:
     """A dialect's check on attributes with its prefix, or None. Most prefixes name no dialect at
     all, so this does not search the installed plugins, which is slow.
@@ -61,6 +69,8 @@ def attribute_hook(dialect: str, hook: str) -> Any:
 def find_op(name: str) -> OpInfo | None:
     if name not in OPS and "." in name:
         load_dialect(name.partition(".")[0])
+        if name not in OPS:
+            load_whole_dialect(name.partition(".")[0])
     return OPS.get(name)
 
 

@@ -11,7 +11,7 @@ from pyopt.spec.builder import Builder
 from pyopt.spec.declaration import declaration_of, segment_sizes
 from pyopt.spec.fields import ONE
 from pyopt.spec.op import unregistered_op
-from pyopt.spec.registry import OPS, dialect_modules, load_dialect, op_named
+from pyopt.spec.registry import OPS, dialect_modules, load_whole_dialect, op_named
 from support import mutations
 
 SEGMENTS = "operandSegmentSizes"
@@ -133,7 +133,7 @@ class Inventor:
         self.types = list(dict.fromkeys(v.type for op in ops for v in op.operands + op.results))
         self.fitting = cache(lambda check, pool: [*filter(check.accepts, getattr(self, pool))])
         for dialect in dialect_modules():
-            load_dialect(dialect)
+            load_whole_dialect(dialect)
         self.names = sorted(OPS)
         self.weights = list(accumulate(_intricacy(declaration_of(OPS[n])) for n in self.names))
 

@@ -9,7 +9,7 @@ from pyopt.ir.attributes import OpaqueAttr
 from pyopt.ir.diagnostics import suggestion
 from pyopt.ir.types import OpaqueType, none
 from pyopt.parser.driver import Token
-from pyopt.spec.registry import SYMBOLS, load_dialect, missing_dialect
+from pyopt.spec.registry import SYMBOLS, load_dialect, load_whole_dialect, missing_dialect
 
 if TYPE_CHECKING:
     from pyopt.parser.attribute_parser import AttributeParser
@@ -117,6 +117,8 @@ def _registered(p: AttributeParser, sigil: str, dialect: str, start: int, length
     p.op_name = ""
     p.advance(start)
     mnemonic = p.keyword()
+    if f"{sigil}{dialect}.{mnemonic}" not in SYMBOLS:
+        load_whole_dialect(dialect)
     cls = SYMBOLS.get(f"{sigil}{dialect}.{mnemonic}")
     if cls is None:
         error = p.error(_unknown_symbol(sigil, dialect, mnemonic), start)
