@@ -66,6 +66,7 @@ class Kind(Generic[T]):
         return Confined(self, holds, f"{self.description} {suffix}")
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Confined(Kind[T]):
     def __init__(self, base: Kind[T], holds: Callable[[T], bool], description: str) -> None:
         super().__init__(description)

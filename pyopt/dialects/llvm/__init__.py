@@ -11,5 +11,8 @@ from pyopt.dialects.llvm.globals import *
 from pyopt.dialects.llvm.intrinsics import *
 from pyopt.dialects.llvm.memory import *
 from pyopt.dialects.llvm.metadata import *
+from pyopt.dialects.llvm.records import *
 from pyopt.dialects.llvm.types import *
 from pyopt.dialects.llvm.vector_intrinsics import *
+
+RARE_MODULES = ("aliases", "block_addresses", "debug_info", "module_flags", "rare_intrinsics")

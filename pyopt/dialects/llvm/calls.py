@@ -236,10 +236,15 @@ class FunctionCall(CallLike, interfaces.Call):
         function = tables.lookup(self, self.callee)
         if function is None:
             raise self.error(f"'{self.callee}' does not reference a symbol in the current scope")
-        if not isinstance(function, Func):
+        type = (
+            function.function_type
+            if isinstance(function, Func)
+            else function.attrs.get("i_func_type")
+        )
+        if not isinstance(type, FuncType):
             raise self.error(f"'{self.callee}' does not reference a valid LLVM function or IFunc")
-        self._verify_arguments(function.function_type)
-        self._verify_result(function.function_type)
+        self._verify_arguments(type)
+        self._verify_result(type)
 
     def _verify_arguments(self, type: FuncType) -> None:
         arguments = self.call_operands

@@ -138,6 +138,10 @@ class Zero(Placeholder, name="llvm.mlir.zero"):
     def constant_value(self) -> Attribute:
         return ZeroAttr()
 
+    def verify_types(self) -> None:
+        if isinstance(self.res.type, TargetType) and not self.res.type.is_spirv:
+            raise self.error("target extension type does not support zero-initializer")
+
 
 class NoneToken(Op, name="llvm.mlir.none", traits=PURE):
     """The empty token."""

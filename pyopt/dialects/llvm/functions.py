@@ -69,17 +69,14 @@ LINKER_ATTRS = frozenset(["sym_name", "linkage", "visibility_", "unnamed_addr", 
 _SPELLED_OUT = SIGNATURE_ATTRS | LINKER_ATTRS | {"CConv", "vscale_range"}
 
 
-class GlobalValue(Op, traits=SYMBOL | ISOLATED):
-    """What functions and variables tell the linker."""
+class Linked(Op, traits=SYMBOL | ISOLATED):
+    """A symbol that has an address, and what it tells the linker."""
 
     sym_name = Prop(SYMBOL_NAME)
     linkage = Prop(LINKAGE, default="external")
     visibility = Prop(VISIBILITY, "visibility_", default="")
     unnamed_addr = OptionalProp(UNNAMED_ADDR)
     dso_local = Flag()
-    comdat = OptionalProp(SYMBOL_REF)
-    section = OptionalProp(STRING_ATTR)
-    alignment = OptionalProp(I64_ATTR)
 
     @staticmethod
     def parse_linkage(p: Parser, state: OpState) -> None:
@@ -91,6 +88,19 @@ class GlobalValue(Op, traits=SYMBOL | ISOLATED):
     def parse_unnamed_addr(p: Parser, state: OpState) -> None:
         given = p.peek_keyword() in UNNAMED_ADDR.attrs
         state.set_prop("unnamed_addr", p.optional_keyword() if given else "")
+
+    @property
+    def pointer_type(self) -> Type | None:
+        """The type of its address, if it decides that."""
+        return None
+
+
+class GlobalValue(Linked):
+    """A function or a variable, which takes up space in a section."""
+
+    comdat = OptionalProp(SYMBOL_REF)
+    section = OptionalProp(STRING_ATTR)
+    alignment = OptionalProp(I64_ATTR)
 
     @staticmethod
     def parse_comdat(p: Parser, state: OpState) -> None:
@@ -183,7 +193,8 @@ class Func(FunctionLike, GlobalValue, name="llvm.func"):
             raise p.op_error(f"{failed} zero or one function result", start)
         for noun, types in ("arguments", signature.inputs), ("results", signature.results):
             if not all(map(is_compatible, types)):
-                raise p.op_error(f"{failed} LLVM type for function {noun}", start)
+                found = f"'{types[0]}'" if noun == "results" else ""
+                raise p.op_error(f"{failed} LLVM type for function {noun}{found}", start)
         result = signature.results[0] if signature.results else void
         type = FuncType(result, tuple(signature.inputs), signature.is_variadic)
         state.set_prop("function_type", type)

@@ -7,16 +7,13 @@ from typing import TYPE_CHECKING
 
 from pyopt.dialects.llvm.attributes import COMDAT_KIND, LINKAGE, DsoLocalAttr, ZeroAttr
 from pyopt.dialects.llvm.constraints import POINTER
-from pyopt.dialects.llvm.functions import LINKER_ATTRS, Func, GlobalValue, Return, keywords
+from pyopt.dialects.llvm.functions import LINKER_ATTRS, Func, GlobalValue, Linked, Return, keywords
 from pyopt.dialects.llvm.types import (
     ArrayType,
-    LabelType,
-    MetadataType,
+    FuncType,
     PointerType,
     TargetType,
-    TokenType,
-    VoidType,
-    is_outwardly_compatible,
+    is_global_type,
 )
 from pyopt.ir import (
     ArrayAttr,
@@ -85,6 +82,10 @@ class Global(GlobalValue, name="llvm.mlir.global"):
     target_specific_attrs = OptionalProp(ARRAY_ATTR)
     initializer = Body()
 
+    @property
+    def pointer_type(self) -> Type:
+        return PointerType(self.addr_space)
+
     @classmethod
     def parse(cls, p: Parser, state: OpState) -> None:
         cls.parse_linkage(p, state)
@@ -121,10 +122,9 @@ class Global(GlobalValue, name="llvm.mlir.global"):
 
     def verify(self) -> None:
         type, value = self.global_type, self.value
-        unsized = isinstance(type, (VoidType, TokenType, MetadataType, LabelType))
-        if unsized or not is_outwardly_compatible(type):
+        if not is_global_type(type):
             raise self.error("expects type to be a valid element type for an LLVM global")
-        if isinstance(type, TargetType) and not type.identifier.startswith("spirv."):
+        if isinstance(type, TargetType) and not type.is_spirv:
             raise self.error("this target extension type cannot be used in a global")
         if isinstance(type, TargetType) and value is not None:
             only = "can only be initialized with zero-initializer"
@@ -168,10 +168,10 @@ class AddressOf(Op, name="llvm.mlir.addressof", traits=traits.PURE | traits.CONS
 
     def verify_symbols(self, tables: SymbolTables) -> None:
         target = tables.lookup(self, self.global_name)
-        if not isinstance(target, (Global, Func)):
+        if not isinstance(target, Linked):
             kinds = "'llvm.mlir.global', 'llvm.mlir.alias' or 'llvm.func' or 'llvm.mlir.ifunc'"
             raise self.error(f"must reference a global defined by {kinds}")
-        if isinstance(target, Global) and self.res.type is not PointerType(target.addr_space):
+        if target.pointer_type not in (None, self.res.type):
             match = "must match address space of the referenced global or alias"
             raise self.error(f"pointer address space {match}")
 
@@ -190,8 +190,13 @@ class DsoLocalEquivalent(
 
     def verify_symbols(self, tables: SymbolTables) -> None:
         function = tables.lookup(self, self.function_name)
-        if not isinstance(function, Func):
+        if not isinstance(function, Linked) or function.name not in (
+            "llvm.func",
+            "llvm.mlir.alias",
+        ):
             raise self.error("must reference a global defined by 'llvm.func' or 'llvm.mlir.alias'")
+        if not isinstance(function.attrs.get("alias_type"), (FuncType, type(None))):
+            raise self.error("must reference an alias to a function")
         if function.linkage == "extern_weak":
             raise self.error("target function with 'extern_weak' linkage not allowed")
 
@@ -259,7 +264,15 @@ class ComdatSelector(Op, name="llvm.comdat_selector", traits=traits.SYMBOL):
     syntax = "sym_name comdat attr_dict"
 
 
-class LinkerOptions(Op, name="llvm.linker_options"):
+class ModuleSetting(Op):
+    def verify(self) -> None:
+        parent = self.parent
+        wanted = traits.SYMBOL_TABLE | traits.ISOLATED
+        if parent is not None and parent.info.traits & wanted != wanted:
+            raise self.error("must appear at the module level")
+
+
+class LinkerOptions(ModuleSetting, name="llvm.linker_options"):
     """Flags for the linker."""
 
     options = Prop(ArrayOf(STRING_ATTR, "string array attribute"))

@@ -16,7 +16,7 @@ from pyopt.dialects.llvm.constraints import (
 )
 from pyopt.dialects.llvm.memory import AliasInfo
 from pyopt.dialects.llvm.metadata import AliasScope
-from pyopt.dialects.llvm.types import ptr
+from pyopt.dialects.llvm.types import StructType, ptr
 from pyopt.ir import Attribute, FloatAttr, Formatter, f64, i1, i8
 from pyopt.ir.traits import PURE, SAME_OPERAND_TYPE, SAME_TYPE
 from pyopt.spec.constraints import I1, I8, SIGNLESS_INTEGER, exactly, same_type
@@ -169,7 +169,6 @@ FMA = declare(TernaryFloat, "fma", "a * b + c, rounded once.")
 FMulAdd = declare(TernaryFloat, "fmuladd", "a * b + c, rounded once or twice.")
 PowI = declare(FloatAndPower, "powi", "A float to an integer power.")
 LdExp = declare(FloatAndPower, "ldexp", "A float times a power of 2.")
-Sincos = declare(FloatFunction, "sincos", "The sine and the cosine, in a struct.")
 FrExp = declare(FloatFunction, "frexp", "The fraction and the exponent, in a struct.")
 LRound = declare(FloatToInt, "lround", "The nearest long, with ties away from zero.")
 LLRound = declare(FloatToInt, "llround", "The nearest long long, with ties away from zero.")
@@ -200,6 +199,16 @@ SSubWithOverflow = declare(WithOverflow, "ssub.with.overflow", "A difference, an
 USubWithOverflow = declare(WithOverflow, "usub.with.overflow", "A difference, and its borrow.")
 SMulWithOverflow = declare(WithOverflow, "smul.with.overflow", "A product, and if it wrapped.")
 UMulWithOverflow = declare(WithOverflow, "umul.with.overflow", "Likewise, unsigned.")
+
+
+class Sincos(FloatFunction, name="llvm.intr.sincos"):
+    """The sine and the cosine, in a struct."""
+
+    def verify_types(self) -> None:
+        pair = self.res.type
+        if not isinstance(pair, StructType) or pair.fields != (self.a.type,) * 2:
+            wanted = "an homogeneous struct with two elements matching the operand type"
+            raise self.error(f"expected result type to be {wanted}, but got '{pair}'")
 
 
 class Abs(Function, name="llvm.intr.abs"):

@@ -14,7 +14,7 @@ from pyopt.dialects.llvm.constraints import (
     POINTERS,
 )
 from pyopt.dialects.llvm.metadata import DEREFERENCEABLE
-from pyopt.dialects.llvm.types import ArrayType, PointerType, StructType, is_float
+from pyopt.dialects.llvm.types import ArrayType, PointerType, StructType, TargetType, is_float
 from pyopt.ir import IntegerAttr, IntegerType, Operation, Type, Value, VectorType, bit_width, i1
 from pyopt.ir.traits import PURE
 from pyopt.spec.constraints import SIGNLESS_INTEGER, derived_type, instance_of, same_type
@@ -72,6 +72,13 @@ class Alloca(Op, name="llvm.alloca"):
         p.write(f"{' inalloca' * self.inalloca} {p.name(self.array_size)}")
         p.write(f" x {p.text(self.elem_type)}{p.attr_dict(self.attrs, hidden)}")
         p.write(f" : {p.function_type(self.operand_types, self.result_types)}")
+
+    def verify_types(self) -> None:
+        type = self.elem_type
+        if isinstance(type, TargetType) and not (
+            type.is_spirv or type.identifier == "aarch64.svcount"
+        ):
+            raise self.error("this target extension type cannot be used in alloca")
 
 
 def split_indices(indices: list[Mixed]) -> tuple[list[Value], list[int]]:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, Self
 
-from pyopt.ir import FALSE, ArrayAttr, Attribute, Formatter, IntegerType, Type, quote, to_signed
+from pyopt.dialects.llvm.records import FALSE_BY_DEFAULT, Nested, Record, Several
+from pyopt.ir import ArrayAttr, Attribute, Formatter, IntegerType, Type, quote, to_signed
 from pyopt.spec.declaration import Invalid
 from pyopt.spec.kinds import (
     ANY_ATTR,
@@ -14,94 +14,13 @@ from pyopt.spec.kinds import (
     INTEGER_ATTR,
     STRING_ATTR,
     TYPE_ATTR,
-    BoolKind,
     IntEnum,
     Kind,
 )
 from pyopt.spec.parametric import DialectAttr, Stripped
-from pyopt.spec.registry import SYMBOLS
 
 if TYPE_CHECKING:
     from pyopt.parser.parser import Parser
-
-_FALSE_BY_DEFAULT = BoolKind("bool attribute")
-
-
-class Record(DialectAttr):
-    """`<key = value, ...>`, with any of `keys`, printed in their order."""
-
-    keys: ClassVar[Mapping[str, Kind[Any]]]
-    required: ClassVar[Sequence[str]] = ()
-    aliased: ClassVar[bool] = False
-    entries: tuple[tuple[str, Attribute], ...]
-
-    @classmethod
-    def of(cls, **values: Any) -> Self:
-        """From Python values or attributes."""
-        given = [(key, kind, values[key]) for key, kind in cls.keys.items() if key in values]
-        entries = [(k, v if isinstance(v, Attribute) else kind.wrap(v)) for k, kind, v in given]
-        return cls(
-            tuple([(k, v) for k, v in entries if (cls.keys[k], v) != (_FALSE_BY_DEFAULT, FALSE)])
-        )
-
-    def get(self, key: str) -> Any:
-        """The Python value of an entry, or None."""
-        attr = dict(self.entries).get(key)
-        return None if attr is None else self.keys[key].unwrap(attr)
-
-    @classmethod
-    def parse(cls, p: Parser) -> Self:
-        values: dict[str, Attribute] = {}
-
-        def entry() -> None:
-            start = p.position
-            key = p.keyword()
-            if key not in cls.keys or key in values:
-                raise p.error(f"duplicate or unknown struct parameter name: {key}", start)
-            p.expect("=")
-            values[key] = cls.keys[key].parse(p)
-            if not cls.keys[key].accepts(values[key]):
-                raise p.error("invalid kind of attribute specified", start)
-
-        p.descend()
-        p.delimited("<", entry, ">")
-        p.depth -= 1
-        for key in cls.required:
-            if key not in values:
-                raise Invalid(f"struct is missing required parameter: {key}")
-        return cls.of(**values)
-
-    def format_body(self, f: Formatter) -> str:
-        parts = [f"{key} = {self.keys[key].format(f, attr)}" for key, attr in self.entries]
-        return f"<{', '.join(parts)}>"
-
-    def alias_prefix(self) -> str:
-        return self.mnemonic if self.aliased else ""
-
-
-class _Nested(Kind[Attribute]):
-    """Another record, by name, because they refer to each other in circles."""
-
-    def __init__(self, mnemonic: str) -> None:
-        super().__init__(mnemonic)
-
-    @property
-    def kind(self) -> Stripped[Record]:
-        return Stripped(SYMBOLS["#llvm." + self.description], self.description)
-
-    def parse(self, p: Parser) -> Attribute:
-        return self.kind.parse(p)
-
-    def format(self, f: Formatter, attr: Attribute) -> str:
-        return self.kind.format(f, attr)
-
-
-class _AccessGroups(_Nested):
-    def parse(self, p: Parser) -> Attribute:
-        return ArrayAttr.get(p.separated(lambda: self.kind.parse(p)))
-
-    def format(self, f: Formatter, attr: Attribute) -> str:
-        return ", ".join([self.kind.format(f, group) for group in attr.children()])
 
 
 def _flags(names: str) -> dict[str, Kind[Any]]:
@@ -109,7 +28,7 @@ def _flags(names: str) -> dict[str, Kind[Any]]:
 
 
 def _followups(names: str) -> dict[str, Kind[Any]]:
-    return {"followup" + name: _Nested("loop_annotation") for name in [*names.split(), "All"]}
+    return {"followup" + name: Nested("loop_annotation") for name in [*names.split(), "All"]}
 
 
 class _LoopHint(Record):
@@ -171,13 +90,13 @@ class LoopAnnotation(_LoopHint, name="llvm.loop_annotation"):
 
     keys = {
         "disableNonforced": BOOL_ATTR,
-        **{name: _Nested("loop_" + name) for name in ("vectorize", "interleave", "unroll")},
-        "unrollAndJam": _Nested("loop_unroll_and_jam"),
-        **{n: _Nested("loop_" + n) for n in "licm distribute pipeline peeled unswitch".split()},
+        **{name: Nested("loop_" + name) for name in ("vectorize", "interleave", "unroll")},
+        "unrollAndJam": Nested("loop_unroll_and_jam"),
+        **{n: Nested("loop_" + n) for n in "licm distribute pipeline peeled unswitch".split()},
         **_flags("mustProgress isVectorized"),
         "startLoc": ANY_ATTR,
         "endLoc": ANY_ATTR,
-        "parallelAccesses": _AccessGroups("access_group"),
+        "parallelAccesses": Several(Nested("access_group")),
     }
 
 
@@ -194,7 +113,7 @@ class AliasScopeDomain(Record, name="llvm.alias_scope_domain"):
 
 
 class AliasScope(Record, name="llvm.alias_scope"):
-    keys = {"id": ANY_ATTR, "domain": _Nested("alias_scope_domain"), "description": STRING_ATTR}
+    keys = {"id": ANY_ATTR, "domain": Nested("alias_scope_domain"), "description": STRING_ATTR}
     required = ("id", "domain")
     aliased = True
 
@@ -243,9 +162,9 @@ class TbaaTag(Record, name="llvm.tbaa_tag"):
 
     required = ("base_type", "access_type", "offset")
     keys = {
-        **dict.fromkeys(required[:2], _Nested("tbaa_type_desc")),
+        **dict.fromkeys(required[:2], Nested("tbaa_type_desc")),
         "offset": I64_ATTR,
-        "constant": _FALSE_BY_DEFAULT,
+        "constant": FALSE_BY_DEFAULT,
     }
     aliased = True
 
@@ -263,17 +182,17 @@ class VScaleRange(Record, name="llvm.vscale_range"):
 
 
 class VecTypeHint(Record, name="llvm.vec_type_hint"):
-    keys = {"hint": TYPE_ATTR, "is_signed": _FALSE_BY_DEFAULT}
+    keys = {"hint": TYPE_ATTR, "is_signed": FALSE_BY_DEFAULT}
     required = ("hint",)
 
 
 class Dereferenceable(Record, name="llvm.dereferenceable"):
-    keys = {"bytes": I64_ATTR, "mayBeNull": _FALSE_BY_DEFAULT}
+    keys = {"bytes": I64_ATTR, "mayBeNull": FALSE_BY_DEFAULT}
     required = ("bytes",)
 
 
 class Target(Record, name="llvm.target"):
-    keys = {"triple": STRING_ATTR, "chip": STRING_ATTR, "features": _Nested("target_features")}
+    keys = {"triple": STRING_ATTR, "chip": STRING_ATTR, "features": Nested("target_features")}
     required = ("triple", "chip")
 
 
@@ -323,6 +242,28 @@ class ConstantRange(DialectAttr, name="llvm.constant_range"):
 
     def format_body(self, f: Formatter) -> str:
         return f"<i{self.width}, {self.lower}, {self.upper}>"
+
+
+class MmraTag(DialectAttr, name="llvm.mmra_tag"):
+    """`<"prefix":"suffix">`: relaxes the order between atomics whose suffixes differ."""
+
+    prefix: str
+    suffix: str
+
+    @classmethod
+    def parse(cls, p: Parser) -> Self:
+        p.expect("<")
+        prefix = p.string()
+        p.expect(":")
+        tag = cls(prefix, p.string())
+        p.expect(">")
+        return tag
+
+    def format_body(self, f: Formatter) -> str:
+        return f"<{quote(self.prefix)}:{quote(self.suffix)}>"
+
+    def alias_prefix(self) -> str:
+        return self.mnemonic
 
 
 class WorkgroupAttribution(DialectAttr, name="llvm.mlir.workgroup_attribution"):

@@ -221,6 +221,11 @@ class TargetType(DialectType, name="llvm.target"):
         p.expect(">")
         return cls(identifier, tuple(types), tuple(numbers))
 
+    @property
+    def is_spirv(self) -> bool:
+        """Only these can be globals, or have a zero."""
+        return self.identifier.startswith("spirv.")
+
     def format_body(self, f: Formatter) -> str:
         parts = [quote(self.identifier), *map(f.text, self.types), *map(str, self.numbers)]
         return f"<{', '.join(parts)}>"
@@ -288,6 +293,11 @@ def is_outwardly_compatible(type: Type) -> bool:
         return type.dialect_name == "llvm"
     one_dimensional = isinstance(type, VectorType) and type.rank == 1
     return one_dimensional or is_signless_integer(type) or is_float(type)
+
+
+def is_global_type(type: Type) -> bool:
+    unsized = isinstance(type, (VoidType, TokenType, MetadataType, LabelType))
+    return not unsized and is_outwardly_compatible(type)
 
 
 def nested_types(type: Type) -> Sequence[Type]:

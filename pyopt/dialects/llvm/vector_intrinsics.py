@@ -1,5 +1,7 @@
 """LLVM's intrinsics on vectors."""
 
+from typing import ClassVar
+
 from pyopt.dialects.llvm.attributes import fast_math_prop
 from pyopt.dialects.llvm.constraints import LLVM_TYPE, LLVM_VECTOR, MASK, POINTER, vector_of
 from pyopt.dialects.llvm.intrinsics import (
@@ -10,9 +12,10 @@ from pyopt.dialects.llvm.intrinsics import (
     WithParameterAttrs,
     declare,
 )
+from pyopt.dialects.llvm.types import is_vector
 from pyopt.ir import VectorType
 from pyopt.ir.traits import PURE, SAME_ELEMENT_TYPE
-from pyopt.spec.constraints import FLOAT, I32, SIGNLESS_INTEGER, same_type
+from pyopt.spec.constraints import FLOAT, I32, SIGNLESS_INTEGER, TypeCondition, same_type
 from pyopt.spec.fields import Flag, Operand, Operands, OptionalOperand, Prop, Result
 from pyopt.spec.kinds import I32_ATTR, I64_ATTR
 
@@ -124,7 +127,14 @@ class VectorInterleave2(VectorFunction, name="llvm.intr.vector.interleave2"):
 
     vec1 = Operand(LLVM_VECTOR)
     vec2 = Operand(LLVM_VECTOR)
-    type_rules = (same_type("vec1", "vec2"),)
+    type_rules = (
+        same_type("vec1", "vec2"),
+        TypeCondition(
+            ("vec1", "res"),
+            lambda half, whole: is_vector(whole) and whole.shape[0] == 2 * half.shape[0],
+            "result has twice as many elements as 'vec1'",
+        ),
+    )
     overloads = (RESULT,)
 
 
@@ -260,9 +270,23 @@ class Predicated(VectorFunction):
     inputs = Operands(LLVM_VECTOR)
     mask = Operand(MASK)
     evl = Operand(I32)
+    input_count: ClassVar[int] = 2
+
+    def verify_types(self) -> None:
+        if len(self.inputs) != self.input_count:
+            found = len(self.operands)
+            raise self.error(f"expected {self.input_count + 2} operands, but found {found}")
 
 
-class PredicatedCast(Predicated):
+class PredicatedUnary(Predicated):
+    input_count = 1
+
+
+class PredicatedTernary(Predicated):
+    input_count = 3
+
+
+class PredicatedCast(PredicatedUnary):
     overloads = (RESULT, 0)
 
 
@@ -292,7 +316,9 @@ VP_REDUCTIONS = _predicated(
 )
 """`VP_REDUCTIONS["smax"]` is `llvm.intr.vp.reduce.smax`."""
 _predicated(Predicated, "vp.", "add sub mul sdiv udiv srem urem ashr lshr shl or and xor")
-_predicated(Predicated, "vp.", "smax smin umax umin fadd fsub fmul fdiv frem fneg fma fmuladd")
+_predicated(Predicated, "vp.", "smax smin umax umin fadd fsub fmul fdiv frem")
+_predicated(PredicatedUnary, "vp.", "fneg")
+_predicated(PredicatedTernary, "vp.", "fma fmuladd")
 _predicated(PredicatedCast, "vp.", "trunc zext sext fptrunc fpext fptoui fptosi uitofp sitofp")
 _predicated(PredicatedCast, "vp.", "ptrtoint inttoptr")
 _predicated(PredicatedChoice, "vp.", "select merge")

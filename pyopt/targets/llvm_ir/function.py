@@ -87,7 +87,7 @@ class FunctionWriter:
                 out.append(f"\n{self.labels[block][1:]}:\n")
                 out += [self._phi(arg) for arg in block.args]
             for op in block.ops:
-                if not _is_constant(op):
+                if not _is_constant(op) and not op.info.name.startswith("llvm.intr.dbg."):
                     assigned = self.names.get(op.results[0], "") + " = " if op.results else ""
                     out.append(f"  {assigned}{self._instruction(op)}\n")
         out += self.detours
