@@ -10,7 +10,7 @@ from pyopt.batches.plan import BATCH_SIZE, plan_batches
 from pyopt.batches.runner import Result, Runner
 from pyopt.batches.sources import Ops, ParsedOps, TextOps
 from pyopt.batches.workers import run_tasks
-from pyopt.ir.batching import Abandoned, in_batch
+from pyopt.ir.batching import Abandoned
 from pyopt.ir.diagnostics import Diagnostic, IRError, handling
 from pyopt.ir.locations import Source
 from pyopt.ir.traits import SYMBOL_TABLE
@@ -56,14 +56,11 @@ def run_in_batches(
                 batches = plan_batches(ops.entries, batch_size)
             runner = Runner(ops, steps[together:], manager, options)
             header = runner.header(ops.shell)
-            in_batch.set(True)
-            done = run_tasks(lambda n: tuple(runner.run(batches[n])), len(batches))
+            done = run_tasks(lambda n: tuple(runner.run(n, batches[n])), len(batches))
             names = [entry.name for entry in ops.entries]
             return join_segments(merge(header, [Result(*result) for result in done], names))
     except (Abandoned, IRError):
         return None
-    finally:
-        in_batch.set(False)
 
 
 def _count_before(steps: list[Pass | Pipeline], fits: Callable[[Pass | Pipeline], bool]) -> int:

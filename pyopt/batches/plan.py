@@ -7,6 +7,7 @@ from typing import Final
 BATCH_SIZE: Final = 16_000
 """In characters of input. Lowered, a batch of this size still fits in a level 2 cache."""
 MAX_BATCHES: Final = 2000
+_NEAR: Final = 4  # batches, within which a leaf stays with its user, as some passes need it to
 
 
 class Entry:
@@ -37,7 +38,7 @@ def plan_batches(entries: list[Entry], size: int) -> list[Batch]:
     for number, entry in enumerate(entries):
         for name in entry.references:
             other = numbers.get(name, number)
-            if entries[other].is_leaf:
+            if entries[other].is_leaf and abs(entries[other].start - entry.start) > _NEAR * size:
                 leaves.setdefault(number, []).append(other)
             else:
                 low = min(number, other)

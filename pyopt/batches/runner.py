@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from pyopt.batches.plan import Batch
 from pyopt.batches.sources import Ops
-from pyopt.ir.batching import Abandoned
+from pyopt.ir.batching import Abandoned, CurrentBatch, Request, current_batch
 from pyopt.ir.clone import clone_op
 from pyopt.ir.core import NO_ATTRS, Block, Operation, create_op
 from pyopt.ir.locations import UNKNOWN_LOC
+from pyopt.ir.numbered_names import TAG_START
 from pyopt.ir.symbols import symbol_name
 from pyopt.ir.teardown import tear_down
 from pyopt.ir.traits import ISOLATED
@@ -22,8 +23,8 @@ from pyopt.spec.op import unregistered_op
 from pyopt.spec.verifier import verify
 
 Addition = tuple[str, int, bool, Segment]
-"""A function that a pass put at one end of the module: its name, the number of that step, whether
-it is only a declaration, and its text.
+"""A symbol that a pass put at one end of the module: its name, the number of that step, whether it
+has a body, and its text.
 """
 
 
@@ -33,6 +34,7 @@ class Result(NamedTuple):
     body: Segment
     back: list[Addition]
     new_names: list[str]  # of the symbols in `body` that were not there before
+    requests: list[Request]
 
 
 class Runner:
@@ -47,7 +49,7 @@ class Runner:
         self.options = options
         self.printer = SegmentPrinter(options, is_shared=True)
 
-    def run(self, batch: Batch) -> Result:
+    def run(self, number: int, batch: Batch) -> Result:
         module = clone_op(self.ops.shell, {}, False)
         block = module.regions[0].insert(Block())
         borrowed = [self.ops.copy_leaf(number) for number in batch.borrowed]
@@ -58,10 +60,15 @@ class Runner:
         if not self.ops.are_verified:
             verify(module)
         added_by: dict[str | None, int] = {}
-        for number, step in enumerate(self.steps):
-            self.manager.run_step(step, module)
-            for op in _between(block.first_op, first) + _between(last.next_op, None):
-                added_by.setdefault(symbol_name(op), number)
+        current = CurrentBatch(number, module, borrowed)
+        token = current_batch.set(current)
+        try:
+            for current.step, step in enumerate(self.steps):
+                self.manager.run_step(step, module)
+                for op in _between(block.first_op, first) + _between(last.next_op, None):
+                    added_by.setdefault(symbol_name(op), current.step)
+        finally:
+            current_batch.reset(token)
         if self.steps and not self.manager.verify_each:
             verify(module)
         own = _self_contained(_between(middle.next_op, last))
@@ -72,6 +79,7 @@ class Runner:
             self.printer.ops(own),
             [self._addition(op, added_by) for op in _between(last.next_op, None)],
             [name for name in map(symbol_name, own) if name is not None and name not in old_names],
+            current.requests,
         )
         tear_down(module)
         return result
@@ -80,11 +88,12 @@ class Runner:
         return SegmentPrinter(self.options).opening(module)
 
     def _addition(self, op: Operation, added_by: dict[str | None, int]) -> Addition:
-        # A global may be one of many with numbered names, which depend on the other batches.
-        if not isinstance(op, FunctionLike):
+        name = symbol_name(op) or ""
+        # Two batches' functions of one name are one function. That need not be so of globals.
+        if not isinstance(op, FunctionLike) and TAG_START not in name:
             raise Abandoned
-        text = SegmentPrinter(self.options).ops([op])
-        return op.sym_name, added_by[op.sym_name], op.is_declaration, text
+        has_body = isinstance(op, FunctionLike) and not op.is_declaration
+        return name, added_by[name], has_body, SegmentPrinter(self.options).ops([op])
 
 
 def _fence() -> Operation:

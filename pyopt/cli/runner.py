@@ -106,12 +106,13 @@ def _in_child(command: Callable[[Sequence[str]], int]) -> int:
 
 
 def _execute(module: Operation, flags: dict[str, Any]) -> None:
-    run_passes(module, "lower-to-llvm")
+    level = int(flags["level"] or 2)
+    run_passes(module, f"lower-to-llvm{{interleave={level >= 2:d}}}")
     entry = _entry_point(module, flags["entry"], flags["entry_point_result"])
     libraries = [path for listed in flags["shared_libs"] for path in listed.split(",") if path]
     runtime.flush_each_line()
     try:
-        program = Program(module, [entry.sym_name], int(flags["level"] or 2), libraries)
+        program = Program(module, [entry.sym_name], level, libraries)
     except Unavailable as error:
         raise UsageError(str(error)) from None
     words = program.call(entry.sym_name, [], len(entry.output_types))

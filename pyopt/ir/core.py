@@ -534,6 +534,7 @@ class Block:
         self.mark = 0  # see `new_mark`
         self.seen = 0  # likewise, for `post_order`, which may run within such a walk
         self.number = 0  # scratch space of the printer
+        self.symbols: dict[str, Operation] | None = None  # see `symbols.find_symbol`
 
     @staticmethod
     def of(types: Iterable[Type], location: Location = UNKNOWN_LOC) -> Block:

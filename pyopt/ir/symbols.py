@@ -30,6 +30,19 @@ def nearest_symbol_table(op: Operation | None) -> Operation | None:
     return op
 
 
+def find_symbol(start: Operation, name: str) -> Operation | None:
+    """For code that has no SymbolTables. The table keeps an index, which is rebuilt if it is wrong."""
+    table = nearest_symbol_table(start)
+    if table is None:
+        return None
+    block = table.regions[0].entry
+    found = None if block.symbols is None else block.symbols.get(name)
+    if found is None or found.block is not block or symbol_name(found) != name:
+        block.symbols = SymbolTables().symbols(table)
+        found = block.symbols.get(name)
+    return found
+
+
 @final
 class SymbolTables:
     """Indexes each table on first use. Add and erase symbols through it to keep it right."""

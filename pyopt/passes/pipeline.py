@@ -33,7 +33,8 @@ class Pass:
 
     @property
     def is_separable(self) -> bool:
-        return self.info.separable
+        separable = self.info.separable
+        return separable if isinstance(separable, bool) else separable(self.arguments)
 
     def describe_on(self, op: Operation) -> str:
         """`cse on @f`"""

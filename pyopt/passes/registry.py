@@ -14,6 +14,7 @@ from pyopt.parser.pipeline import Options
 from pyopt.passes.options import Option, UsageError
 
 F = TypeVar("F", bound=Callable[..., Any])
+Separable = bool | Callable[[dict[str, Any]], bool]
 
 
 class PassInfo:
@@ -25,7 +26,7 @@ class PassInfo:
         statistics: Mapping[str, str] | None = None,
         title: str = "",
         is_pipeline: bool = False,
-        separable: bool = False,
+        separable: Separable = False,
     ) -> None:
         self.function = function
         self.name = function.__name__.replace("_", "-")
@@ -93,7 +94,7 @@ def define_pass(
     any_function: bool = False,
     statistics: Mapping[str, str] | None = None,
     title: str = "",
-    separable: bool = False,
+    separable: Separable = False,
 ) -> Callable[[F], F]:
     """Makes `def some_pass(op, *, options...)` the pass `some-pass`, with its docstring as its help.
 
@@ -101,10 +102,8 @@ def define_pass(
     on other function-like ops. `statistics` describes each name that it gives to `count_statistic`.
     `title` is its name in IR dumps and reports, where mlir-opt's is not the name in CamelCase.
 
-    `separable` lets a large module go through the pass in batches, in several processes. It promises
-    that what becomes of an op depends only on the ops that symbol references join it to; that what
-    becomes of a declaration or a global depends on nothing else; and that the pass writes no file or
-    stream. pyopt's own passes on functions are all so. See also `require_whole_module`.
+    `separable`, which may be a test of the options given, lets a large module go through the pass in
+    batches, in several processes. docs/declaring.md says what that promises.
     """
 
     def declare(function: F) -> F:

@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Final, final
 
+from pyopt.ir.batching import require_whole_module
 from pyopt.ir.core import Operation, Region, Value, collect_ops, is_used, new_mark, parent_op
 from pyopt.ir.dominance import is_graph_region
 from pyopt.ir.traits import CONSTANT_LIKE, ISOLATED, RECURSIVE_EFFECTS
@@ -248,6 +249,10 @@ class _Sweeps:
         return changed
 
 
+def _ends(region: Region) -> list[Operation | None]:
+    return [op for block in region.blocks[:1] for op in (block.first_op, block.last_op)]
+
+
 def apply_greedily(
     root: Operation,
     patterns: OpTable[Pattern],
@@ -266,6 +271,7 @@ def apply_greedily(
     """
     converged = True
     for region in root.regions:
+        ends = _ends(region)
         sweeps = _Sweeps(_Driver(patterns, region, folding), region)
         changed = max_iterations != 0
         iterations = 0
@@ -275,6 +281,10 @@ def apply_greedily(
             if simplify_regions and (changed or sweeps.may_hide_dead_code or max_rewrites == 0):
                 changed |= sweeps.simplify(merge_blocks)
         converged &= not changed
+        if (
+            root.block is None and _ends(region) != ends
+        ):  # added in no order that batches can follow
+            require_whole_module()
     return converged
 
 

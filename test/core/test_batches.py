@@ -44,6 +44,12 @@ def function(name, body="", arguments=""):
     return f"func.func @{name}({arguments}) {{\n  {body}\n  return\n}}\n"
 
 
+def constants(name, *numbers):
+    body = "".join(f"  %{n} = arith.constant dense<{n}> : tensor<1xi8>\n" for n in numbers)
+    values, types = ", ".join(f"%{n}" for n in numbers), ", ".join(["tensor<1xi8>"] * len(numbers))
+    return f"func.func @{name}() -> ({types}) {{\n{body}  return {values} : {types}\n}}\n"
+
+
 def joined(programs):
     return whole("".join(re.sub(r"@\w+", rf"\g<0>_{n}", text) for n, text in enumerate(programs)))
 
@@ -62,15 +68,34 @@ def test_random_kernels(kernels, passes, workers):
 
 
 @pytest.mark.parametrize("workers", [1, 2])
-def test_the_passes_after_one_that_needs_the_whole_module(workers):
+@pytest.mark.parametrize("first", ["", "symbol-dce,"], ids=["apart", "after a pass on the whole"])
+def test_random_tensor_programs(first, workers):
     text = joined(Program(seed).text for seed in range(8))
-    assert in_batches(text, BUFFERIZE, workers) == whole(text, BUFFERIZE)
+    assert in_batches(text, first + BUFFERIZE, workers) == whole(text, first + BUFFERIZE)
 
 
 ALLOCATE = '%m = memref.alloc() : memref<4xf32>\n  "t.use"(%m) : (memref<4xf32>) -> ()'
 FREE = "memref.dealloc %m : memref<4xf32>"
 ASSERT = 'cf.assert %c, "no"'
+LAUNCH = """gpu.launch blocks(%a, %b, %c) in (%d = %n, %e = %n, %f = %n)
+    threads(%g, %h, %i) in (%j = %n, %k = %n, %l = %n) {
+    gpu.terminator
+  }
+"""
 SAME = {
+    "numbered strings": (function("a", ASSERT, "%c: i1") + function("b", ASSERT, "%c: i1"), LOWER),
+    "numbered constants": (
+        constants("a", 1, 2) + constants("b", 3) + constants("c", 2, 4),
+        BUFFERIZE,
+    ),
+    "numbered kernels": (
+        function("a", LAUNCH * 2, "%n: index") + function("b", LAUNCH * 3, "%n: index"),
+        "gpu-kernel-outlining,gpu.module(convert-gpu-to-nvvm)",
+    ),
+    "the kernels of one function": (
+        function("a", LAUNCH * 3, "%n: index"),
+        "gpu-kernel-outlining,gpu.module(convert-gpu-to-nvvm)",
+    ),
     "declarations in the order first needed": (
         function("a", FREE, "%m: memref<4xf32>")
         + function("b", ALLOCATE)
@@ -111,7 +136,10 @@ SAME = {
     "CRLF": ((function("a") + function("b")).replace("\n", "\r\n"), "cse"),
 }
 GIVEN_UP = {
-    "numbered globals": (function("a", ASSERT, "%c: i1") + function("b", ASSERT, "%c: i1"), LOWER),
+    "a constant that has a global already": (
+        'memref.global "private" constant @g : memref<1xi8> = dense<1>\n' + constants("a", 1),
+        BUFFERIZE,
+    ),
     "a declaration that another batch has": (
         "llvm.func @malloc(i64) -> !llvm.ptr\n" + function("a", ALLOCATE),
         LOWER,

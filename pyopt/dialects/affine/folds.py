@@ -1,6 +1,3 @@
-from collections.abc import MutableMapping
-from functools import cache
-
 from pyopt.dialects import affine, memref, ub
 from pyopt.dialects.affine.applied import Applied
 from pyopt.dialects.affine.composition import (
@@ -16,9 +13,9 @@ from pyopt.dialects.affine.memory_ops import Subscripted
 from pyopt.dialects.affine.ranges import without_redundant_bounds
 from pyopt.dialects.arith.builders import materialize_constant
 from pyopt.dialects.memref.casts import bypass_casts
-from pyopt.ir import AffineExpr, DenseAttr, IntegerAttr, IntegerSet, Operation, Value, index
+from pyopt.ir import AffineExpr, DenseAttr, IntegerAttr, IntegerSet, Value, index
 from pyopt.ir.affine_expr import ADD, CONSTANT, MOD, MUL
-from pyopt.ir.symbols import SymbolTables, nearest_symbol_table, symbol_name
+from pyopt.ir.symbols import find_symbol
 from pyopt.rewrite.rules import IN_PLACE, Folded, folds, materializes
 from pyopt.spec.mixed import constant_int, split_mixed
 
@@ -127,7 +124,7 @@ def access_through_cast(op: Subscripted) -> Folded:
 @folds(affine.Load)
 def load_from_constant_global(op: affine.Load) -> Folded:
     source = op.memref.producer
-    found = _global_of(source) if isinstance(source, memref.GetGlobal) else None
+    found = find_symbol(source, source.symbol) if isinstance(source, memref.GetGlobal) else None
     if not (isinstance(found, memref.Global) and found.constant):
         return None
     contents = found.initial_value
@@ -141,24 +138,6 @@ def load_from_constant_global(op: affine.Load) -> Folded:
             return None
         position = position * size + subscript.value
     return contents.element(position)
-
-
-@cache
-def _seen_globals() -> MutableMapping[str, Operation]:
-    from weakref import WeakValueDictionary  # few runs need it
-
-    return WeakValueDictionary()
-
-
-def _global_of(use: memref.GetGlobal) -> Operation | None:
-    """A fold has no symbol table, and a search for each load would take quadratic time."""
-    table, seen = nearest_symbol_table(use), _seen_globals()
-    found = seen.get(use.symbol)
-    if found is not None and found.parent is table and symbol_name(found) == use.symbol:
-        return found
-    symbols = {} if table is None else SymbolTables().symbols(table)
-    seen.update({name: op for name, op in symbols.items() if isinstance(op, memref.Global)})
-    return symbols.get(use.symbol)
 
 
 @folds(MixedRadix)

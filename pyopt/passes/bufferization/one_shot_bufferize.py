@@ -17,7 +17,16 @@ _STATISTICS = {
 }
 
 
-@define_pass(on="builtin.module", statistics=_STATISTICS, title="OneShotBufferizePass")
+def _takes_functions_apart(given: dict[str, object]) -> bool:
+    return bool(given.get("bufferize_function_boundaries") and not given.get("test_analysis_only"))
+
+
+@define_pass(
+    on="builtin.module",
+    statistics=_STATISTICS,
+    title="OneShotBufferizePass",
+    separable=_takes_functions_apart,
+)
 def one_shot_bufferize(
     module: Operation,
     *,

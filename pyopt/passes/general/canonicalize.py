@@ -2,7 +2,6 @@ from collections.abc import Sequence
 from typing import Annotated, Literal
 
 from pyopt.ir import Operation
-from pyopt.ir.batching import require_whole_module
 from pyopt.ir.diagnostics import suggestion
 from pyopt.passes.options import AtLeast, UsageError
 from pyopt.passes.registry import define_pass
@@ -12,7 +11,7 @@ from pyopt.spec.op_table import OpTable
 from pyopt.spec.registry import dialect_modules
 
 
-@define_pass(title="Canonicalizer", separable=True)
+@define_pass(title="Canonicalizer", separable=lambda given: "max_num_rewrites" not in given)
 def canonicalize(
     op: Operation,
     *,
@@ -35,8 +34,6 @@ def canonicalize(
         return %0 : i32
     """
     load_canonical_patterns()
-    if max_num_rewrites >= 0:
-        require_whole_module()
     filtered = disable_patterns or enable_patterns
     converged = apply_greedily(
         op,

@@ -7,6 +7,8 @@ from typing import Annotated
 
 from pyopt.dialects import gpu
 from pyopt.ir import UNIT_ATTR, Attribute, DictAttr, Operation
+from pyopt.ir.batching import require_whole_module
+from pyopt.ir.numbered_names import TAG_START
 from pyopt.passes.options import Spelled, UsageError
 from pyopt.spec.declaration import Invalid
 
@@ -44,6 +46,8 @@ def attach(modules: Iterable[gpu.Module], pattern: str, make: Callable[[], Attri
     except Invalid as invalid:
         raise UsageError(str(invalid)) from None
     for module in modules:
+        if pattern and TAG_START in module.sym_name:
+            require_whole_module()
         targets = module.targets or []
         if names.search(module.sym_name) and targets[-1:] != [target]:
             module.update(targets=[*targets, target])

@@ -1,4 +1,3 @@
-from itertools import count
 from typing import Annotated
 
 from pyopt.dialects import gpu
@@ -15,6 +14,7 @@ from pyopt.ir import (
     traits,
 )
 from pyopt.ir.batching import require_whole_module
+from pyopt.ir.numbered_names import NumberedNames
 from pyopt.ir.reports import remark_missed, remark_passed
 from pyopt.ir.symbols import symbol_references, symbol_uses
 from pyopt.parser.file import parse_attribute
@@ -63,7 +63,7 @@ class _Outliner:
         self.module = module
         self.layout = layout
         self.tables = SymbolTables()
-        self.suffixes: dict[Operation, count[int]] = {}
+        self.names: dict[Operation, NumberedNames] = {}
 
     def run(self) -> None:
         for function in self.module.regions[0].entry.ops:
@@ -79,12 +79,9 @@ class _Outliner:
                     self.module.set_attr(gpu.CONTAINER, UNIT_ATTR)
 
     def _unique(self, table: Operation, stem: str) -> str:
-        """As in mlir-opt, the suffixes of one table count on from name to name."""
-        name, taken = stem, self.tables.symbols(table)
-        while name in taken:
-            require_whole_module()
-            name = f"{stem}_{next(self.suffixes.setdefault(table, count()))}"
-        return name
+        if table not in self.names:
+            self.names[table] = NumberedNames(table, self.tables.symbols(table).__contains__)
+        return self.names[table].new(stem)
 
     def _outline(self, launch: gpu.Launch, before: Operation | None) -> None:
         host = launch.enclosing_with(traits.SYMBOL)
@@ -101,7 +98,10 @@ class _Outliner:
         replace_with_call(launch, reference, captured)
 
     def _container(self, launch: gpu.Launch, name: str, before: Operation | None) -> gpu.Module:
-        container = self.tables.lookup(self.module, name) if launch.module else None
+        container = None
+        if launch.module:
+            require_whole_module()  # launches in any function may name it
+            container = self.tables.lookup(self.module, name)
         if not isinstance(container, gpu.Module):
             b = Builder()
             b.locate(launch)

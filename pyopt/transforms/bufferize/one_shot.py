@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from pyopt.dialects import func
-from pyopt.ir import Operation, traits
+from pyopt.ir import Operation, TensorType, traits
+from pyopt.ir.batching import current_batch, require_whole_module
 from pyopt.transforms.bufferize.analysis import Analysis
 from pyopt.transforms.bufferize.context import Context
 from pyopt.transforms.bufferize.copies import Copier
@@ -16,6 +17,20 @@ from pyopt.transforms.bufferize.signatures import (
     drop_argument_hints,
     tighten_results,
 )
+
+
+def _reaches_past_batch(order: CallOrder, others: list[Operation]) -> bool:
+    """Whether constants would get their globals out of turn, or a declaration its type from afar."""
+    batch = current_batch.get()
+    if batch is None:
+        return False
+    for op in batch.borrowed:
+        if isinstance(op, func.Func):
+            if any(isinstance(type, TensorType) for type in (*op.input_types, *op.output_types)):
+                return True
+    return bool(order.recursive) or any(
+        len(op.walk()) > 1 or "constant" in op.attrs for op in others
+    )
 
 
 class OneShot:
@@ -47,6 +62,8 @@ class OneShot:
         """Decide every operand, and change nothing."""
         context = Context(self.options)
         order, others = self._parts(context)
+        if _reaches_past_batch(order, others):
+            require_whole_module()
         analyses = []
         for function in order.ordered:
             analyses.append(self._analyse(function, context))

@@ -7,25 +7,35 @@ from pyopt.dialects.llvm.builders import call, gep
 from pyopt.ir import DenseAttr, Operation, TensorType, i8
 from pyopt.ir.attribute import to_bytes
 from pyopt.ir.batching import require_whole_module
+from pyopt.ir.numbered_names import NumberedNames
 from pyopt.ir.symbols import nearest_symbol_table
 from pyopt.transforms.to_llvm.lowering import Lowering
 
 
-class _Suffixes:
+class _Names:
+    """As in mlir-opt, the strings of all modules share one counter."""
+
     def __init__(self) -> None:
-        self.used = 0
+        self.numbered: NumberedNames | None = None
+        self.symbols: dict[str, Operation] = {}
+
+    def new(self, table: Operation, symbols: dict[str, Operation], stem: str) -> str:
+        if table.block is not None:
+            require_whole_module()
+        self.symbols = symbols
+        self.numbered = self.numbered or NumberedNames(table, self._is_taken)
+        return self.numbered.new(stem)
+
+    def _is_taken(self, name: str) -> bool:
+        return name in self.symbols and not self.symbols[name].erased
 
 
 def print_string(rw: Lowering, user: Operation, stem: str, text: str, printer: str) -> None:
     """Put `text` in a global that is named after `stem`, and call the function `printer` on it."""
-    require_whole_module()
     table = nearest_symbol_table(user.parent)
     assert table is not None
-    symbols, suffixes = rw.symbols.symbols(table), rw.options(_Suffixes)
-    name = stem
-    while name in symbols and not symbols[name].erased:
-        name = f"{stem}_{suffixes.used}"
-        suffixes.used += 1
+    symbols = rw.symbols.symbols(table)
+    name = rw.options(_Names).new(table, symbols, stem)
     data = to_bytes(text) + b"\0"
     type = llvm.ArrayType(len(data), i8)
     with rw.saved():

@@ -3,6 +3,7 @@ from __future__ import annotations
 from pyopt.dialects import arith, memref
 from pyopt.dialects._shaped import memref_type, tensor_type
 from pyopt.ir import Attribute, MemRefType, Operation, Use, Value, i1
+from pyopt.ir.numbered_names import NumberedNames
 from pyopt.ir.symbols import nearest_symbol_table
 from pyopt.spec.builder import Builder
 from pyopt.transforms.bufferize.buffer_types import BufferTypes, plain_buffer
@@ -18,7 +19,7 @@ class _Globals:
     def __init__(self, module: Operation, symbols: dict[str, Operation]) -> None:
         self.block = module.regions[0].entry
         self.symbols = symbols
-        self.suffix = 0
+        self.numbered = NumberedNames(module, symbols.__contains__, backwards=True)
         self.names: dict[tuple[Attribute | None, MemRefType, int], str] = {}
         for op in self.block.ops:
             if isinstance(op, memref.Global) and op.constant:
@@ -27,7 +28,8 @@ class _Globals:
     def holding(self, constant: arith.Constant, type: MemRefType, alignment: int) -> str:
         key = (constant.value, type, alignment)
         if key not in self.names:
-            name = self.names[key] = self._new_name(type)
+            stem = f"__constant_{'x'.join(map(str, type.shape))}x{type.element}"
+            name = self.names[key] = self.numbered.new(stem, key)
             b = Builder(constant)
             b.at_start(self.block)
             self.symbols[name] = b.op(
@@ -40,13 +42,6 @@ class _Globals:
                 alignment=alignment or None,
             )
         return self.names[key]
-
-    def _new_name(self, type: MemRefType) -> str:
-        name = stem = f"__constant_{'x'.join(map(str, type.shape))}x{type.element}"
-        while name in self.symbols:
-            name = f"{stem}_{self.suffix}"
-            self.suffix += 1
-        return name
 
 
 @models(arith.Constant)
