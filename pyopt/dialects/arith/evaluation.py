@@ -8,12 +8,20 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Final
 
+from pyopt.dialects._sparse_constants import densified
 from pyopt.dialects.ub import POISON
 from pyopt.ir.attribute import Attribute, Type
 from pyopt.ir.attributes import FloatAttr, IntegerAttr
 from pyopt.ir.core import Operation, Value
-from pyopt.ir.elements import DenseAttr, element_size, pack_scalars, unpack_scalars
+from pyopt.ir.elements import (
+    DenseAttr,
+    SparseElementsAttr,
+    element_size,
+    pack_scalars,
+    unpack_scalars,
+)
 from pyopt.ir.floats import FloatFormat
+from pyopt.ir.limits import MAX_LISTED_ELEMENTS
 from pyopt.ir.shaped import ShapedType, element_type
 from pyopt.ir.types import FloatType, bit_width
 from pyopt.spec.mixed import constant_of, scalar_or_splat
@@ -102,6 +110,11 @@ def evaluate(operands: Sequence[Value], type: Type, compute: Compute) -> Attribu
         attr = constant_of(operand)
         if attr is POISON:
             return attr
+        if (
+            isinstance(attr, SparseElementsAttr)
+            and attr.shaped.element_count <= MAX_LISTED_ELEMENTS
+        ):
+            attr = densified(attr)
         if isinstance(attr, (IntegerAttr, FloatAttr, DenseAttr)) and attr.type is operand.type:
             attrs.append(attr)
     if len(attrs) < len(operands):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from pyopt.dialects import llvm
+from pyopt.dialects._sparse_constants import sparse_element
 from pyopt.dialects.llvm.memory import split_indices
 from pyopt.ir import (
     ArrayAttr,
@@ -20,7 +21,6 @@ from pyopt.ir import (
     VectorType,
     bit_width,
 )
-from pyopt.rewrite.folding import constant_attr
 from pyopt.rewrite.rules import IN_PLACE, Folded, folds, materializes
 from pyopt.spec.builder import Builder
 from pyopt.spec.mixed import Mixed, constant_of
@@ -124,10 +124,10 @@ def fold_indices(op: llvm.GetElementPtr) -> Folded:
 
 @folds(llvm.ShuffleVector)
 def fold_single_lane_shuffle(op: llvm.ShuffleVector) -> Folded:
-    """shuffle(a, b)[0] = a and shuffle(a, b)[1] = b, for vectors of one lane"""
+    """shuffle(a, b)[0] = a, for vectors of one lane"""
     type = op.v1.type
     if isinstance(type, VectorType) and type.shape == (1,) and not type.is_scalable:
-        return op.operands[op.mask[0]] if op.mask in ((0,), (1,)) else None
+        return op.v1 if op.mask == (0,) else None
     return None
 
 
@@ -146,20 +146,27 @@ def fold_extraction(op: llvm.ExtractValue) -> Folded:
     attr = constant_of(container)
     if attr is not None:
         return _member(attr, position)
+    nearest = container
     while isinstance(producer, llvm.InsertValue):
         written = producer.position
         if written == position:
             return producer.value
-        if written != position[: len(written)] and position != written[: len(position)]:
-            container = producer.container
-        elif len(written) < len(position) and producer.value.producer is not None:
+        if written == position[: len(written)]:
             container, position = producer.value, position[len(written) :]
-        else:
+            attr = constant_of(container)
+            member = None if attr is None else _member(attr, position)
+            if member is not None:
+                return member
+        elif position == written[: len(position)]:
             break
+        else:
+            container = producer.container
+            if position == op.position:
+                nearest = container
         producer = container.producer
-    if container is op.container:
+    if nearest is op.container:
         return None
-    op.update(container=container, position=position)
+    op.update(container=nearest)
     return IN_PLACE
 
 
@@ -170,11 +177,10 @@ def _member(attr: Attribute, position: tuple[int, ...]) -> Attribute | None:
         elif isinstance(attr, DenseAttr) and _is_row_of(attr, number):
             attr = attr.element(number)
         elif isinstance(attr, SparseElementsAttr) and _is_row_of(attr, number):
-            indices = attr.indices.integers()
-            if not isinstance(attr.values, DenseAttr) or not bit_width(attr.shaped.element):
+            element = sparse_element(attr, number)
+            if element is None:
                 return None
-            zero = constant_attr(0, attr.shaped.element)
-            attr = attr.values.element(indices.index(number)) if number in indices else zero
+            attr = element
         elif attr not in _PLACEHOLDERS:
             return None
     return attr

@@ -6,6 +6,7 @@ import pyopt.dialects._reshape_rules  # noqa: F401
 from pyopt.dialects import tensor
 from pyopt.dialects._shaped import tensor_type
 from pyopt.dialects._slices import same_mixed_lists
+from pyopt.dialects._sparse_constants import sparse_element
 from pyopt.dialects.complex.folds import materialize_complex
 from pyopt.dialects.tensor.casts import bypass_casts
 from pyopt.ir import (
@@ -19,7 +20,6 @@ from pyopt.ir import (
     SparseElementsAttr,
     Value,
 )
-from pyopt.ir.elements import element_size
 from pyopt.rewrite.rules import IN_PLACE, Folded, folds, materializes
 from pyopt.spec.mixed import constant_int, constant_of
 
@@ -92,17 +92,6 @@ def _row_major_position(indices: Sequence[int], shape: Sequence[int]) -> int | N
     return position
 
 
-def _sparse_element(attr: SparseElementsAttr, indices: list[int]) -> Attribute | None:
-    if not (isinstance(attr.values, DenseAttr) and indices):
-        return None
-    stored, rank = attr.indices.integers(), len(indices)
-    for start in range(0, len(stored), rank):
-        if stored[start : start + rank] == indices:
-            return attr.values.element(start // rank)
-    zero = bytes(element_size(attr.shaped.element))
-    return DenseAttr.from_bytes(attr.shaped, zero).element(0)
-
-
 @folds(tensor.Extract)
 def known_element(op: tensor.Extract) -> Folded:
     """An element of a constant or of from_elements, or the one that was just inserted."""
@@ -120,7 +109,7 @@ def known_element(op: tensor.Extract) -> Folded:
     if isinstance(producer, tensor.FromElements):
         return producer.operands[position]
     if isinstance(attr, SparseElementsAttr):
-        return _sparse_element(attr, indices)
+        return sparse_element(attr, position)
     return attr.element(position) if isinstance(attr, DenseAttr) else None
 
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from pyopt.dialects import llvm
+from pyopt.dialects._sparse_constants import densified
 from pyopt.ir import (
     ArrayAttr,
     Attribute,
@@ -79,22 +80,15 @@ def members(type: Type) -> list[Type]:
 def as_dense(attr: ElementsAttr) -> DenseAttr:
     if isinstance(attr, DenseAttr):
         return attr
-    size, shape = element_size(attr.shaped.element), attr.shaped.shape
+    size = element_size(attr.shaped.element)
     if isinstance(attr, ResourceAttr):
         if attr.blob.data is None or len(attr.blob.data) != size * attr.shaped.element_count:
             raise Invalid(f"the resource '{attr.blob.name}' is missing, or has the wrong size")
         return DenseAttr.from_bytes(attr.type, attr.blob.data)
-    if not isinstance(attr, SparseElementsAttr) or not isinstance(attr.values, DenseAttr):
+    dense = densified(attr) if isinstance(attr, SparseElementsAttr) else None
+    if dense is None:
         raise Invalid("LLVM IR has no constant for these elements")
-    data = bytearray(size * attr.shaped.element_count)
-    indices = iter(attr.indices.integers())
-    for number in range(attr.values.shaped.element_count):
-        position = 0
-        for extent in shape:
-            position = position * extent + next(indices)
-        start = 0 if attr.values.is_splat else number * size
-        data[position * size : (position + 1) * size] = attr.values.data[start : start + size]
-    return DenseAttr.from_bytes(attr.type, bytes(data))
+    return dense
 
 
 def raw_bytes(attr: Attribute, type: Type) -> bytes | None:

@@ -46,3 +46,16 @@ llvm.func @loads(%p: !llvm.ptr) {
   %1 = llvm.load volatile %p : !llvm.ptr -> i8
   llvm.return
 }
+
+// An inserted aggregate is entered only to find the very member.
+// CHECK-LABEL: @inside_an_insertion
+// CHECK: %[[OTHER:.*]] = llvm.extractvalue %{{.*}}[0, 1]
+// CHECK-NEXT: llvm.add %arg2, %[[OTHER]]
+llvm.func @inside_an_insertion(%s: !llvm.array<1 x array<2 x i8>>, %row: !llvm.array<2 x i8>, %x: i8) -> i8 {
+  %0 = llvm.insertvalue %x, %row[0] : !llvm.array<2 x i8>
+  %1 = llvm.insertvalue %0, %s[0] : !llvm.array<1 x array<2 x i8>>
+  %2 = llvm.extractvalue %1[0, 0] : !llvm.array<1 x array<2 x i8>>
+  %3 = llvm.extractvalue %1[0, 1] : !llvm.array<1 x array<2 x i8>>
+  %4 = llvm.add %2, %3 : i8
+  llvm.return %4 : i8
+}

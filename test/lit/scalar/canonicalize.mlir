@@ -129,3 +129,30 @@ func.func @complex_cancels_only_when_allowed(%z: complex<f32>, %w: complex<f32>)
   %3 = complex.add %2, %w fastmath<reassoc> : complex<f32>
   return %1, %3 : complex<f32>, complex<f32>
 }
+
+// CHECK-LABEL: @sparse_operand
+// CHECK-NEXT: arith.constant dense<{{.}}[10, 13], [17, 10]]>
+// CHECK-NEXT: return
+func.func @sparse_operand() -> tensor<2x2xi32> {
+  %few = arith.constant sparse<[[1, 0], [0, 1]], [7, 3]> : tensor<2x2xi32>
+  %ten = arith.constant dense<10> : tensor<2x2xi32>
+  %0 = arith.addi %few, %ten : tensor<2x2xi32>
+  return %0 : tensor<2x2xi32>
+}
+
+// mlir-opt has these rules for scalars, and the second for vectors too.
+// CHECK-LABEL: @rules_that_skip_tensors
+// CHECK: arith.xori
+// CHECK-NEXT: arith.select
+// CHECK-NEXT: arith.extui
+// CHECK-NEXT: arith.cmpi
+func.func @rules_that_skip_tensors(%c: tensor<2xi1>, %x: tensor<2xi8>, %y: tensor<2xi8>)
+    -> (tensor<2xi8>, tensor<2xi1>) {
+  %true = arith.constant dense<true> : tensor<2xi1>
+  %zero = arith.constant dense<0> : tensor<2xi8>
+  %not = arith.xori %c, %true : tensor<2xi1>
+  %0 = arith.select %not, %x, %y : tensor<2xi1>, tensor<2xi8>
+  %wide = arith.extui %c : tensor<2xi1> to tensor<2xi8>
+  %1 = arith.cmpi ne, %wide, %zero : tensor<2xi8>
+  return %0, %1 : tensor<2xi8>, tensor<2xi1>
+}

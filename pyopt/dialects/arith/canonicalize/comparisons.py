@@ -96,7 +96,7 @@ def select_on_negation(op: Operation, rw: Rewriter) -> bool:
     """not c ? x : y = c ? y : x"""
     condition, if_true, if_false = op.operands
     negated = made_by(condition, arith.XOrI)
-    if not (negated and is_int(negated[1], -1)):
+    if not (negated and constant_of(negated[1]) is TRUE):
         return False
     rw.replace_with(op, arith.Select, negated[0], if_false, if_true)
     return True

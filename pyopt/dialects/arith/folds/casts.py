@@ -11,7 +11,7 @@ from pyopt.dialects.arith.evaluation import (
     made_by,
     width_of,
 )
-from pyopt.ir import DenseAttr, Operation, float_arithmetic, to_signed
+from pyopt.ir import DenseAttr, Operation, ShapedType, float_arithmetic, to_signed
 from pyopt.ir.floats import FloatFormat
 from pyopt.rewrite.rules import IN_PLACE, Folded, folds
 from pyopt.spec.mixed import constant_of
@@ -109,4 +109,6 @@ def reinterpret(op: arith.Bitcast) -> Folded:
     constant = constant_of(op.in_)
     if isinstance(constant, DenseAttr):
         return constant.reshaped(op.out.type)
+    if isinstance(op.out.type, ShapedType):
+        return None
     return evaluate(op.operands, op.out.type, lambda a: a)

@@ -3,7 +3,7 @@
 from pyopt.dialects import arith, ub
 from pyopt.dialects.arith import integers
 from pyopt.dialects.arith.evaluation import evaluate_integers, is_int, unless_poison, width_of
-from pyopt.ir import DenseAttr, FloatAttr, Operation, i1
+from pyopt.ir import DenseAttr, FloatAttr, Operation, TensorType, i1
 from pyopt.ir.elements import element_size
 from pyopt.ir.float_arithmetic import EQUAL, GREATER, LESS, UNORDERED, compare
 from pyopt.rewrite.rules import IN_PLACE, Folded, folds
@@ -40,7 +40,7 @@ def compare_boolean(op: arith.CmpI) -> Folded:
     lhs, rhs = op.operands
     if is_int(rhs, 0) and op.predicate == "ne":
         source = lhs.producer.in_ if isinstance(lhs.producer, arith.ExtSI | arith.ExtUI) else lhs
-        if width_of(source) == 1:
+        if width_of(source) == 1 and not isinstance(source.type, TensorType):
             return source
         return lhs if width_of(lhs) == 1 else None
     return lhs if is_int(rhs, 1) and width_of(lhs) == 1 and op.predicate == "eq" else None
