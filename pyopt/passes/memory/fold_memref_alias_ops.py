@@ -3,12 +3,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from pyopt.dialects import gpu, memref, vector
-from pyopt.dialects._shaped import memref_type, shaped_type
+from pyopt.dialects._shaped import memref_type
 from pyopt.dialects._slices import without_dims
 from pyopt.dialects.affine.builders import delinearize, folded_apply, linearize
 from pyopt.dialects.arith.builders import as_value, constant
 from pyopt.dialects.memref import builders
 from pyopt.dialects.memref.metadata import extracted_metadata
+from pyopt.dialects.vector.facts import is_poison
+from pyopt.dialects.vector.shapes import UNIT_DIM, dims_of
 from pyopt.ir import AffineMap, Operation, Value, VectorType, affine_dim, affine_symbols
 from pyopt.ir.strides import has_unit_last_stride
 from pyopt.passes.registry import define_pass
@@ -113,49 +115,67 @@ def fold_matrix_access(
     return _redirect(rw, op, field, view, op.indices)
 
 
-def _keeps_last_dims(view: Operation, count: int) -> bool:
-    """Whether steps along the last `count` dimensions of a view are the same in its source."""
-    if count == 0:
-        return True
+def _keeps_step(view: Operation, back: int) -> bool:
+    """Whether a step along the view's dimension `back` from the end is one in its source too."""
     if isinstance(view, memref.SubView):
         rank = len(view.static_sizes)
-        is_kept = all(dim < rank - count for dim in view.dropped_dims)
-        return is_kept and all(constant_int(step) == 1 for step in view.mixed_strides[-count:])
+        dim = without_dims(range(rank), view.dropped_dims)[-back]
+        return dim == rank - back and constant_int(view.mixed_strides[dim]) == 1
     if not isinstance(view, memref.ExpandShape | memref.CollapseShape):
         return False
-    groups = view.reassociation[::-1]
-    if len(groups) < count or any(len(group) > 1 for group in groups[: count - 1]):
-        return False
-    is_flat = count == 1 and all(
+    group = view.reassociation[-back]
+    if isinstance(view, memref.ExpandShape):
+        return group[-1] == view.result_type.rank - back
+    is_flat = back == 1 and all(
         has_unit_last_stride(memref_type(v)) for v in (view.src, view.result)
     )
-    return isinstance(view, memref.ExpandShape) or is_flat or len(groups[count - 1]) == 1
+    return is_flat or list(group) == [view.src_type.rank - back]
+
+
+def _keeps_lanes(view: Operation, dims: Sequence[tuple[int, bool]]) -> bool:
+    """Whether a vector of `dims`, along the view's last dimensions, lies alike in its source."""
+    if not isinstance(view, memref.SubView | memref.ExpandShape | memref.CollapseShape):
+        return False
+    return len(dims) <= memref_type(view.operands[0]).rank and all(
+        dim == UNIT_DIM or _keeps_step(view, back) for back, dim in enumerate(dims[::-1], 1)
+    )
 
 
 @_PATTERNS.on(vector.Load, vector.Store, vector.MaskedLoad, vector.MaskedStore)
 def fold_vector_access(op: VectorAccess, rw: Rewriter) -> bool:
     view, type = op.base.producer, memref_type(op.base)
     moved = op.value_to_store if isinstance(op, vector.Store | vector.MaskedStore) else op.result
-    spanned = 0 if isinstance(type.element, VectorType) else min(shaped_type(moved).rank, type.rank)
-    if view is None or not _keeps_last_dims(view, spanned):
+    dims = dims_of(moved.type)[-type.rank :] if type.rank else []
+    if view is None or not _keeps_lanes(view, [] if isinstance(type.element, VectorType) else dims):
         return False
     return _redirect(rw, op, "base", view, op.indices)
 
 
+def _pads_alike(op: vector.TransferRead, view: memref.ExpandShape) -> bool:
+    """Whether the lanes that run out of the view run out of its source too, or may hold anything."""
+    for back, fits in enumerate(op.in_bounds[::-1], 1):
+        group = view.reassociation[-back]
+        if not (fits or (_keeps_step(view, back) and (len(group) == 1 or is_poison(op.padding)))):
+            return False
+    return True
+
+
 @_PATTERNS.on(vector.TransferRead, vector.TransferWrite)
 def fold_transfer(op: vector.Transfer, rw: Rewriter) -> bool:
-    """Only one that is in bounds: the source has other bounds than the view."""
+    """The source has other bounds than the view, so most must be in bounds."""
     view, map = op.base.producer, op.permutation_map
-    if view is None or not all(op.in_bounds):
-        return False
-    if isinstance(view, memref.SubView) and view.has_unit_strides:
+    if isinstance(view, memref.SubView) and view.has_unit_strides and all(op.in_bounds):
         rank = len(view.static_sizes)
         kept = [affine_dim(dim) for dim in without_dims(range(rank), view.dropped_dims)]
         op.update(permutation_map=map.substitute(kept, (), rank, 0))
     elif isinstance(view, memref.ExpandShape) and isinstance(op, vector.TransferRead):
         count = len(map.results)
         is_minor = count <= map.dim_count and map is AffineMap.minor_identity(map.dim_count, count)
-        if not (is_minor and _keeps_last_dims(view, count)):
+        if not (
+            is_minor
+            and _keeps_lanes(view, dims_of(op.vector.type)[:count])
+            and _pads_alike(op, view)
+        ):
             return False
         op.update(permutation_map=AffineMap.minor_identity(view.src_type.rank, count))
     else:
@@ -170,7 +190,7 @@ def chain_subviews(op: memref.SubView, rw: Rewriter) -> bool:
     if not (isinstance(first, memref.SubView) and first.has_unit_strides and op.has_unit_strides):
         return False
     offsets = list(_sliced_indices(rw, first, op.mixed_offsets))
-    sizes, strides = _spread(first, op.mixed_sizes, 1), [1] * len(offsets)
+    sizes, strides = _spread(first, op.mixed_sizes, 1), first.mixed_strides
     kept = without_dims(range(len(offsets)), first.dropped_dims)
     dropped = first.dropped_dims + [kept[dim] for dim in op.dropped_dims]
     view = builders.subview(rw, first.source, offsets, sizes, strides, None, dropped)
