@@ -150,10 +150,17 @@ class Slice(Op):
     def has_constant_operand(self) -> bool:
         return any(constant_int(value) is not None for value in self.operands)
 
-    def lists_with_constants(self) -> tuple[list[Mixed], list[Mixed], list[Mixed]] | None:
-        """With constant operands as numbers; None if there are none, or the slice is out of bounds."""
+    def lists_with_constants(
+        self, zero_strides: bool = False
+    ) -> tuple[list[Mixed], list[Mixed], list[Mixed]] | None:
+        """With constant operands as numbers; None if there are none, or the slice is out of bounds.
+
+        Like mlir-opt, most ops leave a stride of 0 an operand.
+        """
         offsets, sizes, strides = self.mixed_lists
-        lists = with_constants(offsets), with_constants(sizes), with_constants(strides, True)
+        pairs = zip(strides, with_constants(strides, True), strict=True)
+        steps = [old if new == 0 and not zero_strides else new for old, new in pairs]
+        lists = with_constants(offsets), with_constants(sizes), steps
         if lists == (offsets, sizes, strides):
             return None
         return None if bounds_problem(shaped_type(self.sliced).shape, *lists) else lists

@@ -53,6 +53,20 @@ def dims_dropped_from(full: MemRefType, reduced: MemRefType) -> list[int] | None
     return find_dropped_dims(full.shape, reduced.rank, matches)
 
 
+def dims_dropped_by_stride(source: MemRefType, full: MemRefType, reduced: MemRefType) -> list[int]:
+    """mlir-opt's guess: the first unit dimensions whose strides `reduced` has fewer of than `source`."""
+    before, spare = known_layout(source).strides, list(known_layout(source).strides)
+    for stride in known_layout(reduced).strides:
+        if stride in spare:
+            spare.remove(stride)
+    dropped = []
+    for dim, (size, stride) in enumerate(zip(full.shape, before, strict=True)):
+        if size == 1 and stride in spare:
+            spare.remove(stride)
+            dropped.append(dim)
+    return dropped
+
+
 def expanded_type(source: MemRefType, shape: Sequence[int], groups: Reassociation) -> MemRefType:
     if has_identity_layout(source):
         return MemRefType.get(shape, source.element, None, source.space)

@@ -180,7 +180,16 @@ class SubView(Slice, interfaces.View, name="memref.subview", traits=PURE):
 
     @property
     def dropped_dims(self) -> list[int]:
-        dropped = view_types.dims_dropped_from(self.unreduced_type, memref_type(self.result))
+        source, result = memref_type(self.source), memref_type(self.result)
+        units = [dim for dim, size in enumerate(self.static_sizes) if size == 1]
+        if source.rank - result.rank in (0, len(units)):
+            return units[: source.rank - result.rank]
+        full = self.unreduced_type
+        guess = view_types.dims_dropped_by_stride(source, full, result)
+        guessed = view_types.subview_type(source, *self.mixed_lists, guess)
+        if guessed.shape == result.shape and known_layout(guessed) is known_layout(result):
+            return guess
+        dropped = view_types.dims_dropped_from(full, result)
         return super().dropped_dims if dropped is None else dropped
 
     def verify_types(self) -> None:

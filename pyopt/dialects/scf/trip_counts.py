@@ -31,8 +31,6 @@ def constant_trip_count(
 ) -> int | None:
     """None if it is not known. A step must be positive: like mlir-opt, this gives 0 for any other."""
     distance, stride = _distance(lower, upper, unsigned), _constant(step, unsigned)
-    if distance is None:
-        return None
-    if distance <= 0 or (stride is not None and stride <= 0):
+    if (distance is not None and distance <= 0) or (stride is not None and stride <= 0):
         return 0
-    return None if stride is None else -(-distance // stride)
+    return None if distance is None or stride is None else -(-distance // stride)

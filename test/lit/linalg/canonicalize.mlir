@@ -75,3 +75,24 @@ func.func @unknown_padding_of_splat(%x: f32, %tiles: tensor<2x2xf32>) -> tensor<
   %p = linalg.pack %ones padding_value(%x : f32) inner_dims_pos = [0] inner_tiles = [2] into %tiles : tensor<3xf32> -> tensor<2x2xf32>
   return %p : tensor<2x2xf32>
 }
+
+// CHECK-LABEL: @concat_of_dynamic_fills
+// CHECK-NEXT: tensor.concat dim(0) %arg1, %arg1 : {{.*}} -> tensor<?xf32>
+// CHECK-NEXT: tensor.cast
+// CHECK-NEXT: linalg.fill {{.*}} -> tensor<6xf32>
+func.func @concat_of_dynamic_fills(%x: f32, %t: tensor<?xf32>) -> tensor<6xf32> {
+  %0 = linalg.fill ins(%x : f32) outs(%t : tensor<?xf32>) -> tensor<?xf32>
+  %1 = tensor.concat dim(0) %0, %0 : (tensor<?xf32>, tensor<?xf32>) -> tensor<6xf32>
+  return %1 : tensor<6xf32>
+}
+
+// CHECK-LABEL: @pair_that_does_not_cancel
+// CHECK-NEXT: linalg.pack
+// CHECK-NEXT: linalg.unpack
+// CHECK-NEXT: return
+func.func @pair_that_does_not_cancel(%t: tensor<?x2xf32>, %packed: tensor<?x2x2xf32>, %out: tensor<5x4xf32>)
+    -> tensor<5x4xf32> {
+  %0 = linalg.pack %t inner_dims_pos = [0] inner_tiles = [2] into %packed : tensor<?x2xf32> -> tensor<?x2x2xf32>
+  %1 = linalg.unpack %0 inner_dims_pos = [1] inner_tiles = [2] into %out : tensor<?x2x2xf32> -> tensor<5x4xf32>
+  return %1 : tensor<5x4xf32>
+}

@@ -86,3 +86,33 @@ func.func @hoisted(%c: i1) {
   }
   return
 }
+
+// CHECK-LABEL: @view_of_cast
+// CHECK-NEXT: memref.view %arg0[%arg2][] : memref<16xi8> to
+// CHECK-NEXT: %[[PLAIN:.*]] = memref.cast %arg1
+// CHECK-NEXT: memref.view %[[PLAIN]]
+func.func @view_of_cast(%m: memref<16xi8>, %strided: memref<16xi8, strided<[?]>>, %at: index)
+    -> (memref<2xf32>, memref<2xf32>) {
+  %0 = memref.cast %m : memref<16xi8> to memref<?xi8>
+  %1 = memref.view %0[%at][] : memref<?xi8> to memref<2xf32>
+  %2 = memref.cast %strided : memref<16xi8, strided<[?]>> to memref<?xi8>
+  %3 = memref.view %2[%at][] : memref<?xi8> to memref<2xf32>
+  return %1, %3 : memref<2xf32>, memref<2xf32>
+}
+
+// CHECK-LABEL: @zero_stride_stays_an_operand
+// CHECK: memref.subview %arg0[0] [3] [%c0]
+func.func @zero_stride_stays_an_operand(%m: memref<8xi8>) -> memref<3xi8, strided<[?], offset: ?>> {
+  %c0 = arith.constant 0 : index
+  %0 = memref.subview %m[%c0] [3] [%c0] : memref<8xi8> to memref<3xi8, strided<[?], offset: ?>>
+  return %0 : memref<3xi8, strided<[?], offset: ?>>
+}
+
+// Either dimension could be the one that is kept. The source's strides decide, as in mlir-opt.
+// CHECK-LABEL: @either_unit_dimension
+// CHECK-NEXT: memref.subview %arg0[0, 0] [1, 1] [1, 1] : memref<?x?xf32> to memref<1xf32, strided<[?]>>
+func.func @either_unit_dimension(%m: memref<?x?xf32>) -> memref<1xf32, strided<[?]>> {
+  %c1 = arith.constant 1 : index
+  %0 = memref.subview %m[0, 0] [1, 1] [1, %c1] : memref<?x?xf32> to memref<1xf32, strided<[?]>>
+  return %0 : memref<1xf32, strided<[?]>>
+}

@@ -149,3 +149,13 @@ func.func @carried_cast(%t: tensor<4xf32>, %x: f32, %n: index) -> tensor<?xf32> 
   }
   return %r : tensor<?xf32>
 }
+
+// CHECK-LABEL: @step_that_is_not_positive
+// CHECK-NEXT: return
+func.func @step_that_is_not_positive(%from: index, %to: index) {
+  %back = arith.constant -2 : index
+  scf.for %i = %from to %to step %back {
+    func.call @use(%i) : (index) -> ()
+  }
+  return
+}

@@ -162,3 +162,14 @@ func.func @scalable_lengths(%m: memref<4xi8>, %v: vector<[1]xi8>, %w: vector<[4]
   %1 = arith.cmpi ult, %step, %two : vector<[2]xindex>
   return %0, %1 : i8, vector<[2]xi1>
 }
+
+// CHECK-LABEL: @write_back_under_one_mask
+// CHECK: %[[OTHER:.*]] = vector.transfer_write
+// CHECK-NEXT: return %arg0, %[[OTHER]]
+func.func @write_back_under_one_mask(%t: tensor<8xf32>, %i: index, %pad: f32, %m: vector<4xi1>, %n: vector<4xi1>)
+    -> (tensor<8xf32>, tensor<8xf32>) {
+  %v = vector.transfer_read %t[%i], %pad, %m : tensor<8xf32>, vector<4xf32>
+  %0 = vector.transfer_write %v, %t[%i], %m : vector<4xf32>, tensor<8xf32>
+  %1 = vector.transfer_write %v, %t[%i], %n : vector<4xf32>, tensor<8xf32>
+  return %0, %1 : tensor<8xf32>, tensor<8xf32>
+}

@@ -8,34 +8,34 @@ from pyopt.dialects.affine.builders import folded_apply
 from pyopt.dialects.linalg import builders
 from pyopt.dialects.linalg.builders import filled_with
 from pyopt.dialects.tensor import builders as tensor_builders
-from pyopt.ir import DYNAMIC, Operation, Value, affine_symbols, element_type
+from pyopt.ir import DYNAMIC, affine_symbols, element_type
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.rewrite.rules import canonicalizes
 from pyopt.spec.mixed import Mixed, constant_of
 
 
-def _fill_destinations(op: Operation, rw: Rewriter, fills: list[Value]) -> None:
-    """op(fill(v, a), fill(v, b)) = fill(v, op(a, b))"""
-    producers = [value.producer for value in fills if value.producer is not None]
-    mapping = {fill.results[0]: fill.operands[1] for fill in producers}
-    out = rw.clone(op, mapping).results[0]
-    rw.replace(op, builders.fill(rw, producers[0].operands[0], out))
-
-
 @canonicalizes(tensor.Concat)
 def concat_fills(op: tensor.Concat, rw: Rewriter) -> bool:
-    values = {v and (constant_of(v) or v) for v in map(filled_with, op.inputs)}
-    if len(values) != 1 or None in values:
+    """concat(fill(v, a), fill(v, b)) = fill(v, concat(a, b))"""
+    fills = [value for value in map(filled_with, op.inputs) if value is not None]
+    if len(fills) < len(op.inputs) or len({constant_of(value) or value for value in fills}) != 1:
         return False
-    _fill_destinations(op, rw, op.inputs)
+    outs = [fill.operands[1] for value in op.inputs if (fill := value.producer)]
+    type = tensor_type(op.result).with_shape(op.inferred_type.shape)
+    joined = rw.value(tensor.Concat, outs, dim=op.dim, result=type)
+    fill = builders.fill(rw, fills[0], joined)
+    rw.replace(op, tensor_builders.cast_if_needed(rw, fill.results[0], op.result.type))
     return True
 
 
 @canonicalizes(tensor.CollapseShape, tensor.ExpandShape)
 def reshape_fill(op: Reshaping, rw: Rewriter) -> bool:
-    if filled_with(op.operands[0]) is None:
+    """reshape(fill(v, a)) = fill(v, reshape(a))"""
+    value, fill = filled_with(op.src), op.src.producer
+    if value is None or fill is None:
         return False
-    _fill_destinations(op, rw, op.operands[:1])
+    out = rw.clone(op, {op.src: fill.operands[1]}).results[0]
+    rw.replace(op, builders.fill(rw, value, out))
     return True
 
 

@@ -45,7 +45,7 @@ def transpose_before_broadcast(op: linalg.Transpose, rw: Rewriter) -> bool:
 def chain_broadcasts(op: linalg.Broadcast, rw: Rewriter) -> bool:
     """broadcast(broadcast(x)) = broadcast(x)"""
     first = op.input.producer
-    if not isinstance(first, linalg.Broadcast):
+    if not (isinstance(first, linalg.Broadcast) and op.dimensions):
         return False
     added = sorted([*op.dimensions, *[op.kept_dims[dim] for dim in first.dimensions]])
     rw.replace(op, builders.broadcast(rw, first.input, op.init, added))

@@ -35,13 +35,17 @@ def relayout_before_cast(op: linalg.Relayout, rw: Rewriter) -> bool:
     return True
 
 
+def _opposite_producer(op: linalg.Relayout) -> linalg.Relayout | None:
+    """The pack under an unpack, or the reverse. mlir-opt cancels such a pair, or leaves it alone."""
+    first = op.source.producer
+    return first if isinstance(first, linalg.Relayout) and first.info is not op.info else None
+
+
 @canonicalizes(linalg.Relayout)
 def undo_relayout(op: linalg.Relayout, rw: Rewriter) -> bool:
     """unpack(pack(x)) = x and pack(unpack(x)) = x, without padding."""
-    first = op.source.producer
-    if not isinstance(first, linalg.Relayout) or first.info is op.info:
-        return False
-    if first.source.type is not op.dest.type:
+    first = _opposite_producer(op)
+    if first is None or first.source.type is not op.dest.type:
         return False
     if any(isinstance(pack, linalg.Pack) and pack.padding_value for pack in (op, first)):
         return False
@@ -58,6 +62,8 @@ def drop_unused_padding(op: linalg.Pack, rw: Rewriter) -> bool:
     """No padding is needed when the tiles divide the tensor."""
     if op.padding_value is None or DYNAMIC in op.static_inner_tiles or op.has_partial_tiles(True):
         return False
+    if _opposite_producer(op):
+        return False
     rw.update(op, padding_value=None)
     return True
 
@@ -66,7 +72,7 @@ def drop_unused_padding(op: linalg.Pack, rw: Rewriter) -> bool:
 def overwrite_destination(op: linalg.UnPack, rw: Rewriter) -> bool:
     """unpack(x, into op(outs y)) = unpack(x, into y)"""
     producer = op.dest.producer
-    if not isinstance(producer, DestinationStyle):
+    if not isinstance(producer, DestinationStyle) or _opposite_producer(op):
         return False
     rw.update(op, dest=producer.tied_use(op.dest).value)
     return True
@@ -84,7 +90,7 @@ def _drops_only_padding(op: linalg.UnPack, shape: tuple[int, ...]) -> bool:
 @canonicalizes(linalg.UnPack)
 def unpack_only_slice(op: linalg.UnPack, rw: Rewriter) -> bool:
     """extract_slice(unpack(x, into y)) = unpack(x, into extract_slice(y)), within the last tiles."""
-    part = op.result.users[0] if op.result.has_one_use else None
+    part = op.result.users[0] if op.result.has_one_use and not _opposite_producer(op) else None
     if not (
         isinstance(part, tensor.ExtractSlice) and part.has_zero_offsets and part.has_unit_strides
     ):
@@ -102,6 +108,8 @@ def unpack_only_slice(op: linalg.UnPack, rw: Rewriter) -> bool:
 @canonicalizes(linalg.Relayout)
 def share_untiled_sizes(op: linalg.Relayout, rw: Rewriter) -> bool:
     """A dimension that is not tiled has one size in both tensors."""
+    if _opposite_producer(op):
+        return False
     plain, packed = list(op.plain_type.shape), list(op.packed_type.shape)
     changed = False
     for position, dim in enumerate(op.outer_order):

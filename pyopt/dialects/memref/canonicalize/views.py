@@ -119,10 +119,12 @@ def view_with_constants(op: memref.View, rw: Rewriter) -> bool:
 
 @canonicalizes(memref.View)
 def view_of_cast(op: memref.View, rw: Rewriter) -> bool:
-    """view(cast(alloc)) = view(alloc)"""
+    """view(cast(m)) = view(m)"""
     cast = op.source.producer
-    alloc = cast.source.producer if isinstance(cast, memref.Cast) else None
-    if not (isinstance(alloc, memref.Alloc) and has_identity_layout(alloc.type)):
+    if not isinstance(cast, memref.Cast):
         return False
-    rw.replace_with(op, memref.View, alloc.memref, op.byte_shift, op.sizes, result=op.result.type)
+    type = memref_type(cast.source)
+    if not (type.ranked and has_identity_layout(type)):
+        return False
+    rw.replace_with(op, memref.View, cast.source, op.byte_shift, op.sizes, result=op.result.type)
     return True

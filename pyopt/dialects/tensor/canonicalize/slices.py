@@ -41,7 +41,7 @@ def cast_of_slice(op: tensor.Cast, rw: Rewriter) -> bool:
 @canonicalizes(tensor.ExtractSlice)
 def extract_with_constants(op: tensor.ExtractSlice, rw: Rewriter) -> bool:
     """x[%c1] [%c4] [1] = cast(x[1] [4] [1])"""
-    lists = op.lists_with_constants()
+    lists = op.lists_with_constants(zero_strides=True)
     if lists is None:
         return False
     slice = builders.extract_slice(rw, op.source, *lists, None, op.dropped_dims)

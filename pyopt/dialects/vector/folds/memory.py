@@ -6,7 +6,7 @@ from pyopt.dialects import vector
 from pyopt.dialects.memref import casts as memref_casts
 from pyopt.dialects.tensor import casts as tensor_casts
 from pyopt.dialects.vector.facts import uniform_mask
-from pyopt.dialects.vector.footprints import are_disjoint, is_unmasked, reads_back, same_lanes
+from pyopt.dialects.vector.footprints import are_disjoint, reads_back, same_lanes
 from pyopt.dialects.vector.shapes import dims_of
 from pyopt.ir import DYNAMIC, Operation
 from pyopt.rewrite.rules import IN_PLACE, Folded, folds
@@ -41,9 +41,11 @@ def write_after_read(op: vector.TransferWrite) -> Folded:
     read = op.vector.producer
     if not (op.on_tensor and isinstance(read, vector.TransferRead)):
         return None
-    if read.base.type is not op.base.type or not (is_unmasked(op) and is_unmasked(read)):
+    if read.base.type is not op.base.type or op.mask is not read.mask:
         return None
-    copies = op.indices and _moves_whole_base(op) and _moves_whole_base(read)
+    if op.masking_op or read.masking_op:
+        return None
+    copies = op.indices and op.mask is None and _moves_whole_base(op) and _moves_whole_base(read)
     return read.base if copies or (read.base is op.base and same_lanes(op, read)) else None
 
 
