@@ -7,8 +7,10 @@ import select
 import signal
 import statistics
 import subprocess
+import tempfile
 import time
 from pathlib import Path
+from typing import BinaryIO
 
 SAMPLING_SECONDS = 0.02
 
@@ -27,14 +29,17 @@ def kilobytes_of_tree(pid: int) -> int:
     return 0
 
 
-def run_once(command: list, limit: float, sample: bool) -> dict | str:
-    """The figures of one run, or why there are none."""
+def run_once(command: list, limit: float, output: BinaryIO | None = None) -> dict | str:
+    """The figures of one run, or why there are none. With `output`, memory is sampled too."""
     start = time.perf_counter()
     process = subprocess.Popen(
-        command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, start_new_session=True
+        command,
+        stdout=output or subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
     )
     ended, tree, late = os.pidfd_open(process.pid), 0, False
-    while not select.select([ended], [], [], SAMPLING_SECONDS if sample else limit)[0]:
+    while not select.select([ended], [], [], SAMPLING_SECONDS if output else limit)[0]:
         tree = max(tree, kilobytes_of_tree(process.pid))
         if late := time.perf_counter() - start >= limit:
             os.killpg(process.pid, signal.SIGKILL)
@@ -52,6 +57,13 @@ def run_once(command: list, limit: float, sample: bool) -> dict | str:
     }
 
 
+def first_run(command: list, limit: float) -> dict | str:
+    with tempfile.TemporaryFile() as output:
+        figures = run_once(command, limit, output)
+        output.seek(0)
+        return figures if isinstance(figures, str) else figures | {"lines": sum(1 for _ in output)}
+
+
 def measure(commands: list, runs: int, limit: float = 60, budget: float = 1) -> list[dict | str]:
     """The median times of each command. They take turns, so that a busy moment slows them all.
 
@@ -59,13 +71,13 @@ def measure(commands: list, runs: int, limit: float = 60, budget: float = 1) -> 
     No new turn starts after `budget` seconds.
     """
     start = time.perf_counter()
-    firsts = [run_once(command, limit, sample=True) for command in commands]
+    firsts = [first_run(command, limit) for command in commands]
     samples = [[] if isinstance(f, dict) and f.pop("disturbed") else [f] for f in firsts]
     for _ in range(runs):
         in_budget = time.perf_counter() - start < budget
         for command, taken in zip(commands, samples, strict=True):
             if not taken or (in_budget and len(taken) < runs and isinstance(taken[-1], dict)):
-                taken.append(run_once(command, limit, sample=False))
+                taken.append(run_once(command, limit))
     return [summary(first, taken) for first, taken in zip(firsts, samples, strict=True)]
 
 

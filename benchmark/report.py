@@ -24,6 +24,7 @@ SIZES = {
 SINGLE = "Single inputs"
 MARKER = "<!-- benchmark/report.py -->"
 WORST = 10
+UNEQUAL = 1.5
 
 
 def ratio(result: dict, key: str, of: str = "pyopt", to: str = "peer") -> float | None:
@@ -32,10 +33,16 @@ def ratio(result: dict, key: str, of: str = "pyopt", to: str = "peer") -> float 
     return None
 
 
+def is_unequal(result: dict) -> bool:
+    """Whether one tool printed far more, as it transformed what the other left alone."""
+    lines = [result[tool]["lines"] for tool in ("pyopt", "peer")]
+    return max(lines) > UNEQUAL * min(lines)
+
+
 def ratios(results: dict, workloads: list[Workload], size: str, key: str = "seconds") -> dict:
-    """By title, wherever both tools finished."""
-    names = (title(workload, size) for workload in workloads)
-    return {name: value for name in names if (value := ratio(results.get(name, {}), key))}
+    """By title, wherever both tools finished much the same work."""
+    found = {name: results.get(name, {}) for name in (title(w, size) for w in workloads)}
+    return {n: value for n, r in found.items() if (value := ratio(r, key)) and not is_unequal(r)}
 
 
 def number(value: float | None, digits: int = 2) -> str:
@@ -57,7 +64,8 @@ def table(heading: str, header: list[str], rows: list[list[str]]) -> str:
 
 def ratios_cell(result: dict) -> str:
     if ratio(result, "seconds"):
-        return " / ".join(number(ratio(result, key)) for key in ("seconds", "megabytes"))
+        text = " / ".join(number(ratio(result, key)) for key in ("seconds", "megabytes"))
+        return text + " †" * is_unequal(result)
     names = {"pyopt": "pyopt", "peer": "mlir-opt"}
     return "; ".join(f"{names[t]} {result[t]}" for t in names if isinstance(result.get(t), str))
 

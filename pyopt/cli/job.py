@@ -57,6 +57,7 @@ class Job:
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
+        processes.set(1 if settings.mlir_disable_threading else min(_processors(), _MAX_PROCESSES))
         self.pipeline = _pipeline(settings)
         self.print_options = PrintOptions(
             generic=settings.mlir_print_op_generic,
@@ -78,7 +79,6 @@ class Job:
             self.timer = Timer()
         self.observers = list(self._standing_observers())
         self.is_unwatched = not self.observers and not any(vars(settings)[k] for k in _WATCHING)
-        processes.set(1 if settings.mlir_disable_threading else min(_processors(), _MAX_PROCESSES))
         self.latest = self.pipeline  # which a reproducer may have added to
         if not settings.run_reproducer:
             self._prepare(self.pipeline)

@@ -83,6 +83,8 @@ class Pipeline:
         if info.is_pipeline:
             self.extend(parse_pipeline(info.function(**arguments)), nest=True)
             return
+        if info.prepare is not None:
+            info.prepare()
         step = Pass(info, arguments)
         anchor = find_op(self.anchor)
         if step.runs_on(anchor) if anchor else not (nest and info.anchor):

@@ -27,6 +27,7 @@ class PassInfo:
         title: str = "",
         is_pipeline: bool = False,
         separable: Separable = False,
+        prepare: Callable[[], None] | None = None,
     ) -> None:
         self.function = function
         self.name = function.__name__.replace("_", "-")
@@ -35,6 +36,7 @@ class PassInfo:
         self.any_function = any_function
         self.statistics = statistics or {}
         self.is_pipeline = is_pipeline
+        self.prepare = prepare
         self.separable = separable or (anchor not in ("", "builtin.module") and not self.is_plugin)
 
     @property
@@ -95,6 +97,7 @@ def define_pass(
     statistics: Mapping[str, str] | None = None,
     title: str = "",
     separable: Separable = False,
+    prepare: Callable[[], None] | None = None,
 ) -> Callable[[F], F]:
     """Makes `def some_pass(op, *, options...)` the pass `some-pass`, with its docstring as its help.
 
@@ -103,11 +106,16 @@ def define_pass(
     `title` is its name in IR dumps and reports, where mlir-opt's is not the name in CamelCase.
 
     `separable`, which may be a test of the options given, lets a large module go through the pass in
-    batches, in several processes. docs/declaring.md says what that promises.
+    batches, in several processes. docs/declaring.md says what that promises. `prepare` is called when
+    the pass is put in a pipeline, before any input is read.
     """
 
     def declare(function: F) -> F:
-        _declare(PassInfo(function, on, any_function, statistics, title, separable=separable))
+        _declare(
+            PassInfo(
+                function, on, any_function, statistics, title, separable=separable, prepare=prepare
+            )
+        )
         return function
 
     return declare

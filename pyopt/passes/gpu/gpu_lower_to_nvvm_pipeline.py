@@ -2,6 +2,7 @@ from typing import Annotated
 
 from pyopt.passes.options import AtLeast
 from pyopt.passes.registry import define_pipeline
+from pyopt.targets.gpu.compilers import warm_up
 
 
 @define_pipeline
@@ -26,6 +27,7 @@ def gpu_lower_to_nvvm_pipeline(
 
         gpu.launch { ... }   =>   gpu.binary @kernel [...], and a host function in llvm that launches it
     """
+    warm_up()
     width = f"index-bitwidth={index_bitwidth}"
     bare_kernels, bare_host = (
         int(kernel_bare_ptr_calling_convention),

@@ -9,14 +9,16 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from io import BytesIO
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from pyopt.ir.attribute import from_bytes
+from pyopt.ir.batching import processes
 
 if TYPE_CHECKING:
     from pyopt.targets.gpu.backend import Request
 
 _COMMAND = [sys.executable, "-P", os.path.join(os.path.dirname(__file__), "backend.py")]
+_spare: list[subprocess.Popen[bytes]] = []
 
 
 class Answer(NamedTuple):
@@ -35,7 +37,7 @@ class Compiler:
     def send(self, request: Request) -> None:
         assert self.process.stdin is not None
         with suppress(BrokenPipeError):  # its answer will say why
-            self.process.stdin.write(marshal.dumps(request))
+            self.process.stdin.write(marshal.dumps(cast("Any", request)))
             self.process.stdin.flush()
 
     def answer(self) -> Answer:
@@ -56,14 +58,24 @@ def answers(compilers: list[Compiler]) -> list[Answer]:
         return list(pool.map(Compiler.answer, compilers))
 
 
+def _start() -> subprocess.Popen[bytes]:
+    pipe = subprocess.PIPE
+    return subprocess.Popen(_COMMAND, stdin=pipe, stdout=pipe, stderr=pipe)
+
+
+def warm_up() -> None:
+    """Have LLVM load while the input is read. A compiler that gets no request ends with pyopt."""
+    if processes.get() > 1 and not _spare:
+        _spare.append(_start())
+
+
 @contextmanager
 def started(count: int) -> Iterator[list[Compiler]]:
-    pipe = subprocess.PIPE
     with ExitStack() as stack:
         compilers = []
         for _ in range(count):
-            process = subprocess.Popen(_COMMAND, stdin=pipe, stdout=pipe, stderr=pipe)
-            stack.enter_context(process)
+            is_ours = _spare and processes.get() > 1  # and not that of a worker's parent
+            process = stack.enter_context(_spare.pop() if is_ours else _start())
             stack.callback(process.kill)
             compilers.append(Compiler(process))
         yield compilers

@@ -1,10 +1,12 @@
 from __future__ import annotations
 
+from typing import cast
+
 from pyopt.dialects import bufferization, func
 from pyopt.dialects._shaped import tensor_type
 from pyopt.dialects.bufferization.attributes import WRITABLE
 from pyopt.dialects.bufferization.builders import cast_or_copy
-from pyopt.ir import FALSE, FunctionType, MemRefType, Type, Use, Value
+from pyopt.ir import FALSE, ArrayAttr, DictAttr, FunctionType, MemRefType, Type, Use, Value
 from pyopt.transforms.bufferize.buffer_types import BufferTypes, cast_buffer_type
 from pyopt.transforms.bufferize.context import Summary
 from pyopt.transforms.bufferize.flow import Flow
@@ -35,9 +37,11 @@ class Func(Model[func.Func]):
 
     def is_writable(self, op: func.Func, value: Value, flow: Flow) -> bool:
         """A caller that needs an argument afterwards passes a copy."""
-        if "arg_attrs" not in op.attrs or not value.block.is_entry:
+        listed = op.attrs.get("arg_attrs")  # unwrapping would take as long as the list is
+        if listed is None or not value.block.is_entry:
             return True
-        return (op.arg_attrs or [])[value.index].entries.get(WRITABLE) is not FALSE
+        attrs = cast("DictAttr", cast("ArrayAttr", listed).items[value.index])
+        return attrs.entries.get(WRITABLE) is not FALSE
 
     def buffer_type(self, op: func.Func, value: Value, types: BufferTypes) -> MemRefType | Value:
         if not value.block.is_entry:
