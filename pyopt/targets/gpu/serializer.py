@@ -137,7 +137,7 @@ class Serializer:
         needed = self._device_libraries(module)
         libraries = [*self.target.libraries, *self.settings.libraries, *needed]
         preamble = self.preamble(module, bool(libraries))
-        return translate(module, arrays_as_bytes=True) + preamble, list(dict.fromkeys(libraries))
+        return translate(module, for_compiler=True) + preamble, list(dict.fromkeys(libraries))
 
     def _check_lowered(self, module: gpu.Module) -> None:
         dialect = self.target.dialect_name

@@ -96,7 +96,7 @@ class Executable:
         self._libraries = [_load_library(path) for path in libraries]
         linker = api.JITLibraryBuilder().add_current_process()
         self._weights = Weights(module)
-        text = translate(module, arrays_as_bytes=True)
+        text = translate(module, for_compiler=True)
         self._file_functions: list[str] = []
         for name, address in self._imports(module, "bfloat" in text).items():
             linker.import_symbol(name, address)

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Mapping
+
 from pyopt.dialects import llvm
 from pyopt.ir import ArrayAttr, Attribute, IntegerAttr, Operation, StringAttr, Type
 from pyopt.targets.llvm_ir.spelling import TypeNames, string
@@ -20,35 +23,69 @@ _SETTINGS = (
     " denormal_fp_math_f32 fp_contract instrument_function_entry instrument_function_exit"
     " no_infs_fp_math no_nans_fp_math no_signed_zeros_fp_math frame_pointer target_features"
 ).split()
-_KEYWORD_ATTRIBUTES = frozenset(
+_KEYWORD_ATTRIBUTES = (
     "alwaysinline builtin cold convergent hot inlinehint minsize mustprogress naked nobuiltin"
-    " nocallback noduplicate nofree noimplicitfloat noinline nomerge nonlazybind norecurse"
-    " noredzone noreturn nosync nounwind optnone optsize presplitcoroutine returns_twice"
-    " speculatable ssp sspreq sspstrong strictfp uwtable willreturn".split()
-)
-"""What `passthrough` may name bare. Any other name is written as a string."""
-_LOCATIONS = {"argMem": "argmem", "inaccessibleMem": "inaccessiblemem", "errnoMem": "errnomem"}
+    " nocallback noduplicate nofree noimplicitfloat noinline nomerge norecurse noredzone noreturn"
+    " nosync nounwind nonlazybind optsize optnone presplitcoroutine returns_twice speculatable ssp"
+    " sspreq sspstrong strictfp willreturn memory alignstack uwtable vscale_range"
+).split()
+"""In LLVM's order, which has strings after them. `passthrough` names any other as a string."""
+_WITH_ARGUMENTS = ("memory", "alignstack", "vscale_range")
+_LOCATIONS = {
+    "argMem": "argmem",
+    "inaccessibleMem": "inaccessiblemem",
+    "errnoMem": "errnomem",
+    "targetMem0": "target_mem0",
+    "targetMem1": "target_mem1",
+}
+_PARAMETER_ORDER = (
+    "inreg nest noalias nofree noundef nonnull readnone readonly returned signext writeonly zeroext"
+    " byref byval elementtype inalloca preallocated sret align nocapture dereferenceable"
+    " dereferenceable_or_null alignstack range"
+).split()
 
 
-def function_attributes(op: Operation) -> list[str]:
-    """Of a function or a call."""
-    words = [word for key, word in _FLAGS.items() if key in op.attrs]
-    for key in _SETTINGS:
-        if key in op.attrs and isinstance(op, llvm.Func):
-            words.append(f"{string(key.replace('_', '-'))}={string(_setting(op.attrs[key]))}")
+def function_attributes(op: Operation, settings: Mapping[str, str] | None = None) -> str:
+    """Of a function or a call, with further `settings`."""
+    words = {word: word for key, word in _FLAGS.items() if key in op.attrs}
+    strings = dict(settings or {})
+    for key in _SETTINGS if isinstance(op, llvm.Func) and not op.is_declaration else ():
+        if key in op.attrs:
+            strings[key.replace("_", "-")] = _setting(op.attrs[key])
     effects = op.attrs.get("memory_effects")
     if isinstance(effects, llvm.MemoryEffects):
-        places = [f"{name}: {effects.get(key)}" for key, name in _LOCATIONS.items()]
-        words.append(f"memory({', '.join([effects.get('other'), *places])})")
+        words["memory"] = _memory(effects)
     bounds = op.attrs.get("vscale_range")
     if isinstance(bounds, llvm.VScaleRange):
-        words.append(f"vscale_range({bounds.get('minRange').value},{bounds.get('maxRange').value})")
+        least, greatest = bounds.get("minRange").value, bounds.get("maxRange").value
+        words["vscale_range"] = f"vscale_range({least},{greatest})"
     passed = op.attrs.get("passthrough")
     for item in passed.items if isinstance(passed, ArrayAttr) else ():
-        texts = [_setting(part) for part in item.children() or [item]][:2]
-        bare = len(texts) == 1 and texts[0] in _KEYWORD_ATTRIBUTES
-        words.append(texts[0] if bare else "=".join(map(string, texts)))
-    return words
+        name, value = [*map(_setting, item.children() or [item]), ""][:2]
+        if name == "alignstack" and value.isdecimal():
+            words[name] = f"{name}={int(value)}"
+        elif name in _KEYWORD_ATTRIBUTES and name not in _WITH_ARGUMENTS and not value:
+            words[name] = name
+        else:
+            strings[name] = value
+    texts = [words[name] for name in _KEYWORD_ATTRIBUTES if name in words] if words else []
+    for name, value in sorted(strings.items()):
+        texts.append(f"{string(name)}={string(value)}" if value else string(name))
+    return " ".join(texts)
+
+
+def _memory(effects: llvm.MemoryEffects) -> str:
+    usual = effects.get("other")
+    places = [
+        f"{n}: {effects.get(key)}" for key, n in _LOCATIONS.items() if effects.get(key) != usual
+    ]
+    return f"memory({', '.join(places if usual == 'none' and places else [usual, *places])})"
+
+
+def attributes_comment(attributes: str) -> str:
+    """The line above a function, which leaves out the strings."""
+    words = re.sub(r"=(\d+)", r"(\1)", attributes.partition('"')[0]).strip()
+    return f"; Function Attrs: {words}\n" if words else ""
 
 
 def _setting(attr: Attribute) -> str:
@@ -63,8 +100,8 @@ def parameter_attributes(op: Operation, key: str, position: int, types: TypeName
     if not isinstance(listed, ArrayAttr) or position >= len(listed.items):
         return ""
     entries = getattr(listed.items[position], "entries", {})
-    known = [name for name in entries if name in llvm.PARAMETER_ATTRIBUTES]
-    return "".join([_parameter(name[5:], entries[name], types) + " " for name in known])
+    known = [name for name in _PARAMETER_ORDER if "llvm." + name in entries]
+    return "".join([_parameter(name, entries["llvm." + name], types) + " " for name in known])
 
 
 def _parameter(name: str, attr: Attribute, types: TypeNames) -> str:
@@ -82,7 +119,7 @@ def calling_convention(name: str) -> str:
     if name == "ccc":
         return ""
     if name.startswith("cc_"):
-        return f"cc {name[3:]} "
+        return "ghccc " if name == "cc_10" else f"cc{name[3:]} "
     if name.startswith("aarch64"):
         return name.replace("callcc", "_pcs ")
     return (name[:-2] if name.startswith(("ptx", "spir", "amdgpu")) else name) + " "

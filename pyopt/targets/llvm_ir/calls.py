@@ -13,7 +13,9 @@ from pyopt.targets.llvm_ir.annotations import (
 )
 from pyopt.targets.llvm_ir.constants import scalar
 from pyopt.targets.llvm_ir.function import FunctionWriter
-from pyopt.targets.llvm_ir.instructions import flags, translates
+from pyopt.targets.llvm_ir.instruction_flags import flags
+from pyopt.targets.llvm_ir.instructions import CONTINUED, translates
+from pyopt.targets.llvm_ir.intrinsics import function_attributes_of, signature
 from pyopt.targets.llvm_ir.spelling import identifier, mangled, string
 
 Argument = tuple[Type, str]
@@ -29,7 +31,10 @@ def _result_type(op: Operation) -> Type:
 
 def _fast_math(op: Operation) -> str:
     """LLVM takes these flags only on a call that returns floats."""
-    return flags(op) * llvm.is_float(llvm.flattened(_result_type(op))[1])
+    type = _result_type(op)
+    if isinstance(type, llvm.StructType) and len(set(type.fields)) == 1 and not type.identifier:
+        type = type.fields[0]
+    return flags(op) * llvm.is_float(llvm.flattened(type)[1])
 
 
 def _arguments(op: Operation, w: FunctionWriter, values: Sequence[Value]) -> list[Argument]:
@@ -53,7 +58,7 @@ def _function_call(op: llvm.FunctionCall, w: FunctionWriter) -> str:
     returned = parameter_attributes(op, "res_attrs", 0, w.types)
     type = w.types(op.var_callee_type or _result_type(op))
     arguments = _listed(w, _arguments(op, w, op.call_operands))
-    trailing = "".join([" " + word for word in function_attributes(op)]) + _bundles(op, w)
+    trailing = w.module.call_attributes(function_attributes(op)) + _bundles(op, w)
     return f"{calling_convention(op.cconv)}{returned}{type} {callee}{arguments}{trailing}"
 
 
@@ -68,7 +73,7 @@ def call(op: llvm.Call, w: FunctionWriter) -> str:
 
 @translates(llvm.Invoke)
 def invoke(op: llvm.Invoke, w: FunctionWriter) -> str:
-    return f"invoke {_function_call(op, w)} to {w.target(op, 0)} unwind {w.target(op, 1)}"
+    return f"invoke {_function_call(op, w)}{CONTINUED}to {w.target(op, 0)} unwind {w.target(op, 1)}"
 
 
 @translates(llvm.InlineAsm)
@@ -87,23 +92,33 @@ def assembly(op: llvm.InlineAsm, w: FunctionWriter) -> str:
 
 
 def call_intrinsic(
-    op: Operation, w: FunctionWriter, name: str, arguments: Sequence[Argument], declare: bool = True
+    op: Operation, w: FunctionWriter, name: str, arguments: Sequence[Argument]
 ) -> str:
     """A call of the intrinsic whose full name is `name`, with the result of `op`."""
     callee, result = identifier("@", name), w.types(_result_type(op))
-    if declare:
-        params = ", ".join([w.types(type) for type, _ in arguments])
-        w.module.declarations.setdefault(name, f"declare {result} {callee}({params})\n")
     return f"call{_fast_math(op)} {result} {callee}{_listed(w, arguments)}"
 
 
-def _overloaded(op: llvm.Intrinsic, w: FunctionWriter, arguments: Sequence[Argument]) -> str:
+def _declared(
+    op: Operation, w: FunctionWriter, types: Sequence[Type], arguments: Sequence[Argument]
+) -> str:
+    """A call of the intrinsic that `op` is named after, overloaded on `types`."""
     stem = op.name.removeprefix("llvm.intr.")
+    stem = _RENAMED.get(stem, stem)
+    name = ".".join(["llvm", stem, *map(mangled, types)])
+    if name not in w.module.declarations:
+        params = [w.types(type) for type, _ in arguments]
+        immediates = len(getattr(op, "immediates", ())) * (not stem.startswith("invariant"))
+        text = signature(stem, w.types(_result_type(op)), identifier("@", name), params, immediates)
+        w.module.declarations[name] = ("declare " + text, function_attributes_of(stem))
+    return call_intrinsic(op, w, name, arguments)
+
+
+def _overloaded(op: llvm.Intrinsic, w: FunctionWriter, arguments: Sequence[Argument]) -> str:
     types = [_result_type(op) if n == llvm.RESULT else arguments[n][0] for n in op.overloads]
     if isinstance(op, llvm.FrExp):
         types = list(llvm.nested_types(op.res.type))
-    name = ".".join(["llvm", _RENAMED.get(stem, stem), *map(mangled, types)])
-    return call_intrinsic(op, w, name, arguments)
+    return _declared(op, w, types, arguments)
 
 
 def immediate(op: Operation, key: str) -> Argument:
@@ -133,8 +148,7 @@ def masked_access(op: llvm.MaskedAccess, w: FunctionWriter) -> str:
 @translates(llvm.InvariantStart, llvm.InvariantEnd)
 def invariant(op: llvm.InvariantStart, w: FunctionWriter) -> str:
     *start, pointer = _arguments(op, w, op.operands)
-    name = f"llvm.{op.name.removeprefix('llvm.intr.')}.{mangled(op.ptr.type)}"
-    return call_intrinsic(op, w, name, [*start, immediate(op, "size"), pointer])
+    return _declared(op, w, [op.ptr.type], [*start, immediate(op, "size"), pointer])
 
 
 @translates(llvm.Constrained)
@@ -142,7 +156,9 @@ def constrained(op: llvm.Constrained, w: FunctionWriter) -> str:
     modes = [f"round.{op.roundingmode}"] if isinstance(op, llvm.Rounded) else []
     modes.append(f"fpexcept.{op.fp_exception_behavior}")
     nodes: list[Argument] = [(_METADATA, "!" + string(mode)) for mode in modes]
-    return _overloaded(op, w, _arguments(op, w, op.operands) + nodes)
+    return _overloaded(op, w, _arguments(op, w, op.operands) + nodes) + w.module.call_attributes(
+        "strictfp"
+    )
 
 
 @translates(llvm.SsaCopy)
@@ -152,10 +168,10 @@ def copy(op: llvm.SsaCopy, w: FunctionWriter) -> str:
 
 @translates(llvm.Assume)
 def assume(op: llvm.Assume, w: FunctionWriter) -> str:
-    return call_intrinsic(op, w, "llvm.assume", _arguments(op, w, [op.cond])) + _bundles(op, w)
+    return _declared(op, w, [], _arguments(op, w, [op.cond])) + _bundles(op, w)
 
 
 @translates(llvm.CallIntrinsic)
 def named_intrinsic(op: llvm.CallIntrinsic, w: FunctionWriter) -> str:
     """LLVM works out the overloaded name of an intrinsic that is not declared."""
-    return call_intrinsic(op, w, op.intrin, _arguments(op, w, op.args), False) + _bundles(op, w)
+    return call_intrinsic(op, w, op.intrin, _arguments(op, w, op.args)) + _bundles(op, w)

@@ -9,7 +9,6 @@ from pyopt.dialects import llvm
 from pyopt.ir import Attribute, DenseArrayAttr, IntegerAttr, Operation, StringAttr, i1
 from pyopt.targets.llvm_ir.calls import Argument, call_intrinsic, immediate
 from pyopt.targets.llvm_ir.function import FunctionWriter, untranslatable
-from pyopt.targets.llvm_ir.spelling import string
 
 if TYPE_CHECKING:
     from pyopt.dialects._devices import DeviceOp
@@ -31,7 +30,7 @@ def convention_of(function: llvm.Func) -> str:
     return next((cc for mark, cc in _CONVENTIONS.items() if mark in function.attrs), function.cconv)
 
 
-def kernel_attributes(function: llvm.Func) -> list[str]:
+def kernel_settings(function: llvm.Func) -> dict[str, str]:
     given = function.attrs
     settings = {name: _text(given[key]) for key, name in _SETTINGS.items() if key in given}
     if "rocdl.max_flat_work_group_size" in given:
@@ -42,7 +41,7 @@ def kernel_attributes(function: llvm.Func) -> list[str]:
         settings["uniform-work-group-size"] = str(
             given.get("rocdl.uniform_work_group_size", "true")
         )
-    return [f"{string(name)}={string(value)}" for name, value in settings.items()]
+    return settings
 
 
 def _text(attr: Attribute) -> str:
@@ -61,7 +60,7 @@ def call_overloaded(
     op: Operation, w: FunctionWriter, name: str, arguments: Sequence[Argument]
 ) -> str:
     """LLVM adds the types to the name of an intrinsic that is not declared."""
-    text = call_intrinsic(op, w, name, arguments, declare=False)
+    text = call_intrinsic(op, w, name, arguments)
     bounds = op.attrs.get("range")
     if isinstance(bounds, llvm.ConstantRange) and bounds.lower != bounds.upper:
         return f"call range(i{bounds.width} {bounds.lower}, {bounds.upper}){text[len('call') :]}"

@@ -1,4 +1,4 @@
-"""The body of one function: naming values, and turning block arguments into phi nodes."""
+"""The body of one function: naming its values, and writing its blocks."""
 
 from __future__ import annotations
 
@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, Any
 
 from pyopt.dialects import llvm
 from pyopt.ir import Block, IRError, Operation, Region, Value
-from pyopt.ir.dominance import post_order
 from pyopt.ir.traits import CONSTANT_LIKE, UNREGISTERED
 from pyopt.spec.declaration import Invalid
-from pyopt.spec.interfaces import Branch
 from pyopt.spec.mixed import constant_of
 from pyopt.spec.op_table import OpTable
+from pyopt.targets.llvm_ir.control_flow import ControlFlow
+from pyopt.targets.llvm_ir.folding import Folder
 
 if TYPE_CHECKING:
-    from pyopt.targets.llvm_ir.module import ModuleWriter
+    from pyopt.targets.llvm_ir.module import Declaration, ModuleWriter
 
 INSTRUCTIONS: OpTable[Callable[[Any, FunctionWriter], str]] = OpTable()
 """`instruction(op, w)` gives the text after `%result = `."""
@@ -28,20 +28,30 @@ def untranslatable(op: Operation) -> IRError:
     return error.hint("--lower-to-llvm lowers a whole program to the llvm dialect")
 
 
+class _Names(dict[Value, str]):
+    """A constant is spelled when it is first used: most that are folded never are."""
+
+    def __init__(self, folder: Folder) -> None:
+        self.folder = folder
+
+    def __missing__(self, value: Value) -> str:
+        text = self[value] = self.folder.constants.text(self.folder.known[value], value.type)
+        return text
+
+
 class FunctionWriter:
     def __init__(self, module: ModuleWriter, body: Region) -> None:
         self.module = module
         self.types = module.types
-        reachable = set(post_order(body.blocks[:1]))
-        self.blocks = [block for block in body.blocks if block in reachable]
-        self.names: dict[Value, str] = {}
+        self.flow = ControlFlow(body, reachable_only=module.for_compiler)
+        self.folder = Folder(module.constants, module.addresses)
+        self.names = _Names(self.folder)
         self.labels: dict[Block, str] = {}
-        self.edges: dict[tuple[Operation, int], str] = {}  # where each branch really jumps
-        self.incoming: dict[Block, list[tuple[str, list[Value]]]] = {b: [] for b in self.blocks}
-        self.detours: list[str] = []
+        self.unchanged: dict[Value, Value] = {}  # what a cast to the same type stands for
+        self.instructions: dict[Block, list[Operation]] = {}
+        for block in self.flow.order:
+            self.instructions[block] = [op for op in block.ops if not self._vanishes(op)]
         self._name_all()
-        for block in self.blocks:
-            self._connect(block.terminator, self.labels[block])
 
     def typed(self, value: Value) -> str:
         return f"{self.types(value.type)} {self.names[value]}"
@@ -50,51 +60,73 @@ class FunctionWriter:
         return ", ".join([self.typed(value) for value in values])
 
     def target(self, op: Operation, position: int) -> str:
-        return "label " + self.edges[op, position]
+        assert op.block is not None
+        return "label " + self.labels[self.flow.successors[op.block][position]]
+
+    def _vanishes(self, op: Operation) -> bool:
+        if is_constant(op):
+            self.folder.known[op.results[0]], self.names[op.results[0]] = self.module.constant(op)
+            return True
+        if op.info.name.startswith("llvm.intr.dbg."):
+            return True
+        if self.module.for_compiler or not op.operands:
+            return False
+        if self.folder.fold(op):
+            return True
+        if not (isinstance(op, llvm.CastOp) and op.arg.type is op.res.type):
+            return False
+        source = self.unchanged.get(op.arg, op.arg)
+        if source is not op.res:  # it can be, where nothing reaches
+            self.unchanged[op.res] = source
+        return source is not op.res
 
     def _name_all(self) -> None:
         """LLVM wants arguments, blocks and instructions numbered in the order of the text."""
         count = 0
-        for block in self.blocks:
-            is_entry = block is self.blocks[0]
+        for block in self.flow.blocks:
+            is_entry = not count
             self.labels[block] = f"%{count + len(block.args) if is_entry else count}"
             for number, arg in enumerate(block.args, count + (not is_entry)):
                 self.names[arg] = f"%{number}"
             count += len(block.args) + 1
-            for op in block.ops:
-                if _is_constant(op):
-                    self.names[op.results[0]] = self.module.constant(op)
-                elif len(op.results) == 1:
+            for op in self.instructions[block]:
+                if len(op.results) == 1:
                     self.names[op.results[0]] = f"%{count}"
                     count += 1
-
-    def _connect(self, op: Operation, source: str) -> None:
-        """A phi has one value for each predecessor, so a second edge to a block takes a detour."""
-        seen: set[Block] = set()
-        for position, block in enumerate(op.successors):
-            if not isinstance(op, Branch):
-                raise untranslatable(op)
-            origin, self.edges[op, position] = source, self.labels[block]
-            if block in seen and block.args:
-                origin = self.edges[op, position] = f"%edge{len(self.detours)}"
-                self.detours.append(f"\n{origin[1:]}:\n  br label {self.labels[block]}\n")
-            seen.add(block)
-            self.incoming[block].append((origin, op.successor_operands(position)))
+        for value, source in reversed(self.unchanged.items()):
+            if source in self.names or source in self.folder.known:
+                self.names[value] = self.names[source]
 
     def write_body(self, out: list[str]) -> None:
-        for block in self.blocks:
-            if block is not self.blocks[0]:
-                out.append(f"\n{self.labels[block][1:]}:\n")
-                out += [self._phi(arg) for arg in block.args]
-            for op in block.ops:
-                if not _is_constant(op) and not op.info.name.startswith("llvm.intr.dbg."):
-                    assigned = self.names.get(op.results[0], "") + " = " if op.results else ""
-                    out.append(f"  {assigned}{self._instruction(op)}\n")
-        out += self.detours
+        """Intrinsics are declared in the order of `flow.order`, and all else in that of the text."""
+        needed: dict[Block, dict[str, Declaration]] = {}
+        declarations = self.module.declarations
+        for block in self.flow.blocks:
+            self.module.declarations = needed[block] = {}
+            if block is not self.flow.blocks[0]:
+                out.append(self._heading(block))
+                out += [self._phi(block, arg) for arg in block.args]
+            for op in self.instructions[block]:
+                assigned = self.names.get(op.results[0], "") + " = " if op.results else ""
+                out.append(f"  {assigned}{self._instruction(op)}\n")
+            if not self.instructions[block]:
+                out.append(f"  br label {self.labels[self.flow.successors[block][0]]}\n")
+        for block in self.flow.order:
+            declarations |= needed[block]
+        self.module.declarations = declarations
 
-    def _phi(self, arg: Value) -> str:
-        sources = self.incoming[arg.block]
-        pairs = [f"[ {self.names[values[arg.index]]}, {label} ]" for label, values in sources]
+    def _heading(self, block: Block) -> str:
+        sources = ", ".join([self.labels[source] for source in self.flow.predecessors[block]])
+        remark = "preds = " + sources if sources else "No predecessors!"
+        return f"\n{self.labels[block][1:] + ':':<49} ; {remark}\n"
+
+    def _phi(self, block: Block, arg: Value) -> str:
+        pairs = []
+        for source, values in reversed(self.flow.incoming[block]):
+            value = values[arg.index]
+            if value.producer and value not in self.names and value not in self.folder.known:
+                raise untranslatable(value.producer)
+            pairs.append(f"[ {self.names[value]}, {self.labels[source]} ]")
         return f"  {self.names[arg]} = phi {self.types(arg.type)} {', '.join(pairs)}\n"
 
     def _instruction(self, op: Operation) -> str:
@@ -111,12 +143,13 @@ class FunctionWriter:
         except Invalid as invalid:
             raise op.error(str(invalid)) from None
         except KeyError:  # an operand has no name, so the op that defines it has no translation
-            missing = [v.producer for v in op.operands if v not in self.names and v.producer]
+            named = self.names.keys() | self.folder.known.keys()
+            missing = [v.producer for v in op.operands if v not in named and v.producer]
             if not missing:
                 raise
             raise untranslatable(missing[0]) from None
 
 
-def _is_constant(op: Operation) -> bool:
+def is_constant(op: Operation) -> bool:
     is_ours = op.info.traits & CONSTANT_LIKE and op.info.dialect == "llvm"
     return bool(is_ours and constant_of(op.results[0])) or op.info is llvm.NoneToken.op_info

@@ -3,28 +3,14 @@
 from __future__ import annotations
 
 from pyopt.dialects import llvm
-from pyopt.ir import Operation, Value, VectorType
-from pyopt.targets.llvm_ir.annotations import loop_properties
+from pyopt.ir import Operation, Type, Value, i32, with_element
 from pyopt.targets.llvm_ir.constants import scalar
 from pyopt.targets.llvm_ir.function import INSTRUCTIONS, FunctionWriter
+from pyopt.targets.llvm_ir.instruction_flags import address_flags, flags
 from pyopt.targets.llvm_ir.spelling import string
 
 translates = INSTRUCTIONS.on
-
-_FLAG_WORDS = {"isExact": "exact", "isDisjoint": "disjoint", "nonNeg": "nneg"}
-
-
-def flags(op: Operation) -> str:
-    """Its fast-math, overflow and other flags, each after a space."""
-    words = ""
-    for key, attr in op.attrs.items():
-        if isinstance(attr, llvm.FastMath) and key == "fastmathFlags":
-            words += " " + attr.value
-        elif key == "overflowFlags":
-            words += " " + llvm.OVERFLOW_FLAGS.unwrap(attr)
-        elif key in _FLAG_WORDS:
-            words += " " + _FLAG_WORDS[key]
-    return words.replace(" none", "").replace(",", "")
+CONTINUED = "\n" + " " * 10
 
 
 def _opcode(op: Operation) -> str:
@@ -65,28 +51,38 @@ def member(op: llvm.MemberAccess, w: FunctionWriter) -> str:
 
 @translates(llvm.ShuffleVector)
 def shuffle(op: llvm.ShuffleVector, w: FunctionWriter) -> str:
-    lanes = ", ".join([f"i32 {'poison' if lane < 0 else lane}" for lane in op.mask])
-    scalable = isinstance(op.res.type, VectorType) and op.res.type.is_scalable
-    mask = f"<vscale x {len(op.mask)} x i32> zeroinitializer"
-    mask = mask if scalable else f"<{len(op.mask)} x i32> <{lanes}>"
-    return f"shufflevector {w.all_typed(op.operands)}, {mask}"
+    lanes = [f"i32 {'poison' if lane < 0 else lane}" for lane in op.mask]
+    uniform = {"i32 0": "zeroinitializer", "i32 poison": "poison"}
+    mask = uniform.get(lanes[0]) if len(set(lanes)) == 1 else None
+    type = w.types(with_element(op.res.type, i32))
+    return (
+        f"shufflevector {w.all_typed(op.operands)}, {type} {mask or '<' + ', '.join(lanes) + '>'}"
+    )
 
 
-def _align(alignment: int | None) -> str:
+def _align(op: Operation, w: FunctionWriter, type: Type) -> str:
+    """What the op asks for, or else what the data layout gives `type`, if that is known."""
+    alignment, layout = getattr(op, "alignment", None), w.module.layout
+    if not alignment and layout:
+        is_atomic = isinstance(op, (llvm.AtomicRMW, llvm.CmpXchg))
+        alignment = (
+            layout.size(type) if is_atomic else layout.alignment(type, isinstance(op, llvm.Alloca))
+        )
     return f", align {alignment}" if alignment else ""
 
 
 @translates(llvm.Alloca)
 def alloca(op: llvm.Alloca, w: FunctionWriter) -> str:
     space = op.res.type.space if isinstance(op.res.type, llvm.PointerType) else 0
-    slot = f"{'inalloca ' * op.inalloca}{w.types(op.elem_type)}, {w.typed(op.array_size)}"
-    return f"alloca {slot}{_align(op.alignment)}{f', addrspace({space})' if space else ''}"
+    slot, count = "inalloca " * op.inalloca + w.types(op.elem_type), w.typed(op.array_size)
+    slot += "" if count == "i32 1" else ", " + count
+    return f"alloca {slot}{_align(op, w, op.elem_type)}{f', addrspace({space})' if space else ''}"
 
 
 @translates(llvm.GetElementPtr)
 def address(op: llvm.GetElementPtr, w: FunctionWriter) -> str:
     indices = [w.typed(item) if isinstance(item, Value) else f"i32 {item}" for item in op.indices]
-    words = (" " + op.no_wrap_flags.replace("|", " ")).replace(" none", "")
+    words = address_flags(op.no_wrap_flags)
     return f"getelementptr{words} {', '.join([w.types(op.elem_type), w.typed(op.base), *indices])}"
 
 
@@ -100,7 +96,7 @@ def access(op: llvm.Load | llvm.Store, w: FunctionWriter) -> str:
     text = f"{op.info.short_name}{' atomic' * atomic}{' volatile' * op.volatile} "
     text += "".join([w.types(result.type) + ", " for result in op.results])
     text += w.all_typed(op.operands) + _ordering(op.syncscope, op.ordering) * atomic
-    text += _align(op.alignment)
+    text += _align(op, w, (op.results or op.operands)[0].type)
     if op.nontemporal:
         text += f", !nontemporal {w.module.metadata('i32 1')}"
     for key, name in ("invariant", "invariant.load"), ("invariantGroup", "invariant.group"):
@@ -112,14 +108,14 @@ def access(op: llvm.Load | llvm.Store, w: FunctionWriter) -> str:
 @translates(llvm.AtomicRMW)
 def atomic_update(op: llvm.AtomicRMW, w: FunctionWriter) -> str:
     what = f"{'volatile ' * op.volatile}{op.bin_op.lstrip('_')} {w.all_typed(op.operands)}"
-    return f"atomicrmw {what}{_ordering(op.syncscope, op.ordering)}{_align(op.alignment)}"
+    return f"atomicrmw {what}{_ordering(op.syncscope, op.ordering)}{_align(op, w, op.res.type)}"
 
 
 @translates(llvm.CmpXchg)
 def compare_and_swap(op: llvm.CmpXchg, w: FunctionWriter) -> str:
     what = f"{'weak ' * op.weak}{'volatile ' * op.volatile}{w.all_typed(op.operands)}"
     ordering = _ordering(op.syncscope, op.success_ordering, op.failure_ordering)
-    return f"cmpxchg {what}{ordering}{_align(op.alignment)}"
+    return f"cmpxchg {what}{ordering}{_align(op, w, op.operands[-1].type)}"
 
 
 @translates(llvm.Fence)
@@ -135,8 +131,10 @@ def variadic_argument(op: llvm.VaArg, w: FunctionWriter) -> str:
 @translates(llvm.LandingPad)
 def landing_pad(op: llvm.LandingPad, w: FunctionWriter) -> str:
     kinds = ["filter" if isinstance(v.type, llvm.ArrayType) else "catch" for v in op.operands]
-    clauses = "".join([f" {kind} {w.typed(v)}" for kind, v in zip(kinds, op.operands, strict=True)])
-    return f"landingpad {w.types(op.res.type)}{' cleanup' * op.cleanup}{clauses}"
+    clauses = "".join(
+        [f"{CONTINUED}{kind} {w.typed(v)}" for kind, v in zip(kinds, op.operands, strict=True)]
+    )
+    return f"landingpad {w.types(op.res.type)}{(CONTINUED + 'cleanup') * op.cleanup}{clauses}"
 
 
 @translates(llvm.Return)
@@ -157,8 +155,7 @@ def _branch_hints(op: Operation, w: FunctionWriter) -> str:
         text += ", !prof " + w.module.metadata('!"branch_weights"' + listed)
     annotation = op.attrs.get("loop_annotation")
     if isinstance(annotation, llvm.LoopAnnotation):
-        nodes = [w.module.metadata(node) for node in loop_properties(annotation)]
-        text += ", !llvm.loop " + w.module.loop_metadata(nodes)
+        text += ", !llvm.loop " + w.module.loop_metadata(annotation)
     return text
 
 

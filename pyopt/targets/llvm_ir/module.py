@@ -2,103 +2,155 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Sequence
+
 from pyopt.dialects import llvm
-from pyopt.ir import ArrayAttr, Attribute, Operation, StringAttr, SymbolRefAttr, Type
+from pyopt.ir import ArrayAttr, Attribute, Block, Operation, StringAttr, SymbolRefAttr, Type
 from pyopt.spec.declaration import Invalid
 from pyopt.spec.mixed import constant_of
 from pyopt.targets.llvm_ir import calls  # noqa: F401 - it registers instructions
+from pyopt.targets.llvm_ir.addresses import Addresses
 from pyopt.targets.llvm_ir.annotations import (
+    attributes_comment,
     calling_convention,
     function_attributes,
+    loop_properties,
     parameter_attributes,
 )
-from pyopt.targets.llvm_ir.constants import Constants, Initializer, raw_bytes
-from pyopt.targets.llvm_ir.devices import convention_of, kernel_attributes
-from pyopt.targets.llvm_ir.function import FunctionWriter, untranslatable
+from pyopt.targets.llvm_ir.constants import Constant, Constants, constant_from, raw_bytes
+from pyopt.targets.llvm_ir.devices import convention_of, kernel_settings
+from pyopt.targets.llvm_ir.folding import Folder
+from pyopt.targets.llvm_ir.function import FunctionWriter, is_constant, untranslatable
 from pyopt.targets.llvm_ir.spelling import TypeNames, identifier, string
+from pyopt.transforms.to_llvm.layout import DataLayout
 
 _LARGE_BYTES = 1024
+_CALL_GROUP = re.compile("\0([^\0]*)\0")
+"""Marks a call's attributes until they have a number. No other text has that byte unescaped."""
+
+Declaration = tuple[str, str]
+"""Its text, and its attributes."""
 
 
-def translate(module: Operation, arrays_as_bytes: bool = False) -> str:
+def translate(module: Operation, for_compiler: bool = False) -> str:
     """LLVM IR for a module in the llvm dialect. Raises IRError at an op that has no translation.
 
-    `arrays_as_bytes` writes large globals as little-endian bytes, which LLVM reads much faster.
+    It is mlir-translate's text, unless it is `for_compiler`. Then folding, and all that depends on
+    the data layout, are left to LLVM, and large globals are bytes, which LLVM reads much faster.
     """
-    return ModuleWriter(module, arrays_as_bytes).text()
+    return ModuleWriter(module, for_compiler).text()
 
 
 class ModuleWriter:
-    def __init__(self, module: Operation, arrays_as_bytes: bool) -> None:
+    def __init__(self, module: Operation, for_compiler: bool) -> None:
         self.module = module
-        self.arrays_as_bytes = arrays_as_bytes
+        self.for_compiler = for_compiler
+        self.ops = module.regions[0].entry.ops
         self.types = TypeNames()
         self.constants = Constants(self.types)
-        self.declarations: dict[str, str] = {}  # of intrinsics, by name
-        self.nodes: dict[str, str] = {}
+        layouts = [] if for_compiler else _possible_layouts(module)
+        self.layout = layouts[0] if layouts else None
+        variables = {op.sym_name: op for op in self.ops if isinstance(op, llvm.Global)}
+        self.addresses = Addresses(layouts, variables)
+        self.declarations: dict[str, Declaration] = {}  # of intrinsics, by name
+        self.groups: dict[str, str] = {}  # of attributes
+        self.nodes: dict[Attribute | str, tuple[str, str]] = {}  # each one's name and text
         self.comdats: list[str] = []
         self.variables: list[str] = []
         self.functions: list[str] = []
         self.structors: dict[str, list[str]] = {}
         self.linker_options: list[str] = []
-        self._known_constants: dict[tuple[Attribute | None, Type], str] = {}
+        self._known_constants: dict[tuple[Attribute | None, Type], tuple[Constant, str]] = {}
 
-    def constant(self, op: Operation) -> str:
+    def constant(self, op: Operation) -> tuple[Constant, str]:
+        """Its value and its text."""
         attr, type = key = constant_of(op.results[0]), op.results[0].type
         if key not in self._known_constants:
             try:
-                self._known_constants[key] = self.constants.text(attr, type) if attr else "none"
+                value = constant_from(attr, type) if attr else "none"
+                self._known_constants[key] = value, self.constants.text(value, type)
             except Invalid as invalid:
                 raise op.error(str(invalid)) from None
         return self._known_constants[key]
 
     def metadata(self, contents: str) -> str:
         """The name of the node `!{contents}`."""
-        return self.nodes.setdefault(f"!{{{contents}}}", f"!{len(self.nodes)}")
+        return self.nodes.setdefault(contents, (f"!{len(self.nodes)}", f"!{{{contents}}}"))[0]
 
-    def loop_metadata(self, properties: list[str]) -> str:
-        name = f"!{len(self.nodes)}"
-        return self.nodes.setdefault(f"distinct !{{{', '.join([name, *properties])}}}", name)
+    def loop_metadata(self, annotation: llvm.LoopAnnotation) -> str:
+        if annotation not in self.nodes:
+            name = f"!{len(self.nodes)}"
+            self.nodes[annotation] = name, ""
+            listed = ", ".join([name, *map(self.metadata, loop_properties(annotation))])
+            self.nodes[annotation] = name, f"distinct !{{{listed}}}"
+        return self.nodes[annotation][0]
+
+    def _group(self, attributes: str) -> str:
+        """` #0`, or nothing."""
+        return attributes and " " + self.groups.setdefault(attributes, f"#{len(self.groups)}")
+
+    def call_attributes(self, attributes: str) -> str:
+        """Their groups are numbered after those of all the functions."""
+        return attributes and f"\0{attributes}\0"
 
     def text(self) -> str:
-        ops = self.module.regions[0].entry.ops
+        self._write_all([op for op in self.ops if not isinstance(op, llvm.Func)])
+        entry = "{ i32, ptr, ptr }"
+        for name, items in self.structors.items():
+            listed = ", ".join([f"{entry} {item}" for item in items])
+            value = f"[{listed}]" if items else "zeroinitializer"
+            self.variables.append(f"@{name} = appending global [{len(items)} x {entry}] {value}\n")
+        options = ", ".join(self.linker_options)
+        named = [f"!llvm.linker.options = !{{{options}}}\n"] * bool(options)
+        version = self.metadata('i32 2, !"Debug Info Version", i32 3')
+        functions = self._all_functions()
+        sections = [
+            *self._header(),
+            [f"{name} = type {body}\n" for name, body in self.types.definitions.items()],
+            *[[comdat] for comdat in self.comdats],
+            self.variables,
+            [functions] if functions else [],
+            [f"attributes {name} = {{ {group} }}\n" for group, name in self.groups.items()],
+            [*named, f"!llvm.module.flags = !{{{version}}}\n"],
+            [f"{name} = {node}\n" for name, node in self.nodes.values()],
+        ]
+        return "\n".join(["".join(section) for section in sections if section])
+
+    def _all_functions(self) -> str:
+        functions = [op for op in self.ops if isinstance(op, llvm.Func)]
+        self._write_all(functions)
+        for function in functions:
+            self.declarations.pop(function.sym_name, None)
+        for text, attributes in self.declarations.values():
+            self.functions += [
+                "\n",
+                attributes_comment(attributes),
+                text,
+                self._group(attributes),
+                "\n",
+            ]
+        return _CALL_GROUP.sub(lambda match: self._group(match[1]), "".join(self.functions[1:]))
+
+    def _write_all(self, ops: Sequence[Operation]) -> None:
         for op in ops:
             try:
                 self._write(op)
             except Invalid as invalid:
                 raise op.error(str(invalid)) from None
-        for op in ops:
-            if isinstance(op, llvm.Func):
-                self.declarations.pop(op.sym_name, None)
-        entry = "{ i32, ptr, ptr }"
-        for name, items in self.structors.items():
-            listed = ", ".join([f"{entry} {item}" for item in items])
-            self.variables.append(
-                f"@{name} = appending global [{len(items)} x {entry}] [{listed}]\n"
-            )
-        options = ", ".join(self.linker_options)
-        sections = [
-            self._header(),
-            [f"{name} = type {body}\n" for name, body in self.types.definitions.items()],
-            self.comdats,
-            self.variables,
-            self.functions[1:],
-            list(self.declarations.values()),
-            [f"!llvm.linker.options = !{{{options}}}\n"] * bool(options),
-            [f"{name} = {node}\n" for node, name in self.nodes.items()],
-        ]
-        return "\n".join(["".join(section) for section in sections if section])
 
-    def _header(self) -> list[str]:
+    def _header(self) -> list[list[str]]:
         lines = ["; ModuleID = 'LLVMDialectModule'\n", 'source_filename = "LLVMDialectModule"\n']
         for key, name in ("llvm.data_layout", "datalayout"), ("llvm.target_triple", "triple"):
             value = self.module.attrs.get(key)
             if isinstance(value, StringAttr) and value.value:
                 lines.append(f"target {name} = {string(value.value)}\n")
         assembly = self.module.attrs.get("llvm.module_asm")
-        for line in assembly.items if isinstance(assembly, ArrayAttr) else ():
-            lines += [f"module asm {string(line.value)}\n"] if isinstance(line, StringAttr) else []
-        return lines
+        given = assembly.items if isinstance(assembly, ArrayAttr) else ()
+        code = [
+            f"module asm {string(line.value)}\n" for line in given if isinstance(line, StringAttr)
+        ]
+        return [lines, code]
 
     def _write(self, op: Operation) -> None:
         if isinstance(op, llvm.Func):
@@ -108,7 +160,7 @@ class ModuleWriter:
         elif isinstance(op, llvm.Structors):
             entries = self.structors.setdefault(op.name.replace(".mlir", ""), [])
             for name, priority, data in zip(op.functions, op.priorities, op.data, strict=True):
-                key = self.constants.text(data, llvm.ptr)
+                key = self.constants.text(constant_from(data, llvm.ptr), llvm.ptr)
                 entries.append(f"{{ i32 {priority}, ptr {identifier('@', name)}, ptr {key} }}")
         elif isinstance(op, llvm.Comdat):
             for selector in op.find_all(llvm.ComdatSelector):
@@ -125,7 +177,7 @@ class ModuleWriter:
         linkage = "" if value and op.linkage == "external" else op.linkage
         words = llvm.keywords(
             linkage,
-            "dso_local" * op.dso_local,
+            _locality(op),
             op.visibility,
             "thread_local" * op.thread_local,
             op.unnamed_addr,
@@ -141,53 +193,81 @@ class ModuleWriter:
     def _contents(self, op: llvm.Global) -> tuple[str, str, int | None]:
         """Its type, its initial value or "", and its alignment."""
         type = op.global_type
+        name = self.types(type)
         if op.value is not None:
-            data = raw_bytes(op.value, type) if self.arrays_as_bytes else None
+            data = raw_bytes(op.value, type) if self.for_compiler else None
             if data is not None and len(data) >= _LARGE_BYTES:
                 alignment = op.alignment or 16
                 return f"[{len(data)} x i8]", 'c"\\' + data.hex("\\") + '"', alignment
-            value = self.constants.text(op.value, type)
+            value = self.constants.text(constant_from(op.value, type), type)
         elif op.initializer.blocks:
-            value = Initializer(self.constants).evaluate(op.initializer.entry)
+            value = self.constants.text(self._initial_value(op.initializer.entry), type)
         else:
             absent = "zeroinitializer" if op.linkage == "common" else "undef"
             value = "" if op.linkage in ("external", "extern_weak") else absent
-        return self.types(type), value, op.alignment
+        return name, value, op.alignment
+
+    def _initial_value(self, block: Block) -> Constant:
+        folder = Folder(self.constants, self.addresses)
+        for op in block.body_ops:
+            if is_constant(op):
+                folder.known[op.results[0]] = self.constant(op)[0]
+            elif not folder.fold(op):
+                raise op.error("cannot be part of a constant in LLVM IR")
+        return folder.known[block.terminator.operands[0]]
 
     def _function(self, op: llvm.Func) -> None:
-        body = None if op.is_declaration else FunctionWriter(self, op.body)
-        type = op.function_type
+        type, defined = op.function_type, not op.is_declaration
+        result = self.types(type.result)
         params = []
         for position, param in enumerate(type.params):
             attributes = parameter_attributes(op, "arg_attrs", position, self.types)
             params.append(
-                f"{self.types(param)} {attributes}{f'%{position}' if body else ''}".strip()
+                f"{self.types(param)} {attributes}{f'%{position}' if defined else ''}".strip()
             )
         params += ["..."] * type.variadic
         returned = calling_convention(convention_of(op)) + parameter_attributes(
             op, "res_attrs", 0, self.types
         )
+        attributes = function_attributes(op, kernel_settings(op))
         header = llvm.keywords(
             "" if op.linkage == "external" else op.linkage,
-            "dso_local" * op.dso_local,
+            _locality(op),
             op.visibility,
-            returned + self.types(type.result),
+            returned + result,
             f"{identifier('@', op.sym_name)}({', '.join(params)})",
             op.unnamed_addr,
-            *function_attributes(op),
-            *kernel_attributes(op),
+            self._group(attributes).strip(),
             *_placement(op, op.alignment),
             op.garbage_collector and f"gc {string(op.garbage_collector)}",
-            op.personality and f"personality ptr {identifier('@', op.personality)}",
+            f"personality ptr {identifier('@', op.personality)}"
+            if defined and op.personality
+            else "",
         )
-        self.functions += ["\n", f"define{header} {{\n" if body else f"declare{header}\n"]
-        if body:
-            body.write_body(self.functions)
+        self.functions += ["\n", attributes_comment(attributes)]
+        self.functions.append(f"define{header} {{\n" if defined else f"declare{header}\n")
+        if defined:
+            FunctionWriter(self, op.body).write_body(self.functions)
             self.functions.append("}\n")
+
+
+def _possible_layouts(module: Operation) -> list[DataLayout]:
+    """The module's own. If it has none, LLVM's default, and then what 64-bit targets make of it."""
+    given = module.attrs.get("llvm.data_layout")
+    if isinstance(given, StringAttr) and given.value:
+        return [DataLayout(given.value)]
+    return [DataLayout(), DataLayout("i64:64-i128:128")]
+
+
+def _locality(op: llvm.GlobalValue) -> str:
+    is_implied = op.linkage in ("internal", "private") or op.visibility
+    return "dso_local" if op.dso_local and not is_implied else ""
 
 
 def _placement(op: llvm.GlobalValue, alignment: int | None) -> list[str]:
     comdat: SymbolRefAttr | None = op.comdat
     parts = [f"section {string(op.section)}"] if op.section else []
-    parts += [f"comdat({identifier('$', comdat.leaf)})"] if comdat else []
+    if comdat:
+        is_own = comdat.leaf == op.sym_name
+        parts.append("comdat" if is_own else f"comdat({identifier('$', comdat.leaf)})")
     return parts + ([f"align {alignment}"] if alignment else [])

@@ -41,7 +41,7 @@ _READERS = {
 def size(op: DeviceOp, w: FunctionWriter) -> str:
     for name, body in _READERS.items():
         header = f"define private i32 @rocdl.{name}(i32 %axis) alwaysinline"
-        w.module.declarations["rocdl." + name] = f"{header} {{{body}}}\n"
+        w.module.declarations["rocdl." + name] = (f"{header} {{{body}}}", "")
     return call_overloaded(op, w, op.name[:-2], [(i32, str("xyz".index(op.name[-1])))])
 
 

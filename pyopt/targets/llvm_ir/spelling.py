@@ -9,7 +9,7 @@ from pyopt.ir import FloatType, IntegerType, Type, VectorType
 from pyopt.ir.attribute import to_bytes
 from pyopt.spec.declaration import Invalid
 
-_PLAIN_NAME = re.compile(r"[-a-zA-Z$._][-a-zA-Z$._0-9]*")
+_PLAIN_NAME = re.compile(r"[-a-zA-Z._][-a-zA-Z._0-9]*")
 _ESCAPED = re.compile(rb'[^ -~]|["\\]')
 _FLOATS = {
     "f16": "half",
@@ -21,9 +21,13 @@ _FLOATS = {
 }
 
 
+def _escape(match: re.Match[bytes]) -> bytes:
+    return b"\\\\" if match[0] == b"\\" else b"\\%02X" % match[0][0]
+
+
 def string(text: str | bytes) -> str:
     data = to_bytes(text) if isinstance(text, str) else text
-    return '"' + _ESCAPED.sub(lambda match: b"\\%02X" % match[0][0], data).decode() + '"'
+    return '"' + _ESCAPED.sub(_escape, data).decode() + '"'
 
 
 def identifier(sigil: str, name: str) -> str:
@@ -84,16 +88,19 @@ class TypeNames:
     def _struct(self, type: llvm.StructType) -> str:
         if type.reference:
             raise Invalid(f"the struct '{type.identifier}' contains itself")
-        body = "opaque" if type.opaque else braced(type, [self(field) for field in type.fields])
         if type.identifier is None:
-            return body
+            return self._body(type)
         stem = type.identifier or "struct"
         name = identifier("%", stem)
         while name in self.definitions:
             name = identifier("%", f"{stem}.{len(self.known)}")
             stem += "_"
-        self.definitions[name] = body
+        self.definitions[name] = ""  # it is listed before the structs in it
+        self.definitions[name] = self._body(type)
         return name
+
+    def _body(self, type: llvm.StructType) -> str:
+        return "opaque" if type.opaque else braced(type, [self(field) for field in type.fields])
 
 
 def braced(type: llvm.StructType, members: list[str]) -> str:

@@ -17,7 +17,7 @@ _ORDERINGS = {
     "le": {LESS, EQUAL},
     "ne": {LESS, GREATER},
 }
-_TRUE_FOR = {
+TRUE_FOR = {
     "false": set(),
     "ord": {LESS, EQUAL, GREATER},
     "uno": {UNORDERED},
@@ -66,7 +66,7 @@ def compare_floats(op: arith.CmpF) -> Folded:
         return None
     ordering = compare(known[0].semantics, known[0].bits, known[-1].bits)
     if len(known) == 2 or ordering == UNORDERED:
-        return int(ordering in _TRUE_FOR[op.predicate])
+        return int(ordering in TRUE_FOR[op.predicate])
     return None
 
 
