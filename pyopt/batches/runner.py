@@ -81,6 +81,8 @@ class Runner:
             [name for name in map(symbol_name, own) if name is not None and name not in old_names],
             current.requests,
         )
+        if len(result.front) + len(result.back) < len(added_by):  # erased, so its place is lost
+            raise Abandoned
         tear_down(module)
         return result
 

@@ -7,6 +7,7 @@ from pyopt.ir.core import NO_ATTRS, Block, Operation, Region, Value, create_op
 from pyopt.ir.diagnostics import error_at
 from pyopt.ir.locations import FileLoc, Source
 from pyopt.parser.parser import Parser
+from pyopt.parser.scanner import WORD
 from pyopt.spec.declaration import declaration_of
 from pyopt.spec.registry import op_named
 
@@ -27,8 +28,24 @@ def parse_source(
 
 
 def parse_aliases(p: Parser) -> None:
-    while p.peek("#") or p.peek("!"):
-        p.rule("attribute_alias" if p.peek("#") else "type_alias")
+    while p.char == 35 or p.char == 33:
+        if p.char == 33:
+            p.rule("type_alias")
+        elif not _parse_position_alias(p):
+            p.positions.note(p.rule("attribute_alias"))
+
+
+def _parse_position_alias(p: Parser) -> bool:
+    """`#loc3 = loc("file":12:7)`"""
+    end = p.skip_class(p.position + 1, WORD)
+    name = p.text[p.position : end]
+    if not name[1:].isidentifier() or p.text.find(" = ", end, end + 3) < 0 or name in p.aliases:
+        return False
+    location = p.positions.read(p, end + 3)
+    if location is not None:
+        p.aliases[name] = location
+        p.alias_depths[name] = 1
+    return location is not None
 
 
 def parse_top_level(p: Parser, implicit_module: bool) -> Operation:

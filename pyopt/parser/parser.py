@@ -29,6 +29,7 @@ from pyopt.parser.attribute_parser import AttributeParser
 from pyopt.parser.custom import parse_custom
 from pyopt.parser.generic import parse_generic
 from pyopt.parser.line_shapes import LineShapes
+from pyopt.parser.positions import Positions
 from pyopt.parser.scanner import DIGIT, is_class
 from pyopt.parser.value_names import Name, Names
 from pyopt.spec.builder import ensure_terminator
@@ -129,6 +130,7 @@ class Parser(AttributeParser):
         self.op_position = 0
         self.property_name = ""  # of the property being read, for messages
         self.line_shapes = LineShapes()
+        self.positions = Positions()
         self._declarations: dict[str, Declaration] = {}
         self._subscripts: dict[str, Subscripts] = {}
 
@@ -299,16 +301,19 @@ class Parser(AttributeParser):
         return arguments, values
 
     def trailing_location(self) -> Location | ForwardLocation | None:
-        if self.char != 108 or not self.accept("loc"):
+        if self.char != 108:
             return None
+        location: Location | ForwardLocation | None = self.positions.read(self, self.position)
+        if location is not None or not self.accept("loc"):
+            return location
         self.expect("(", "in location")
-        location: Location | ForwardLocation
         if self.char == 35:
             start = self.position
             self.advance(self.suffix_end())
             location = ForwardLocation(self.text[start : self.token_end], start)
         else:
             location = self.rule("location")
+            self.positions.note(location)
         self.expect(")", "in location")
         return location
 

@@ -68,7 +68,9 @@ def test_random_kernels(kernels, passes, workers):
 
 
 @pytest.mark.parametrize("workers", [1, 2])
-@pytest.mark.parametrize("first", ["", "symbol-dce,"], ids=["apart", "after a pass on the whole"])
+@pytest.mark.parametrize(
+    "first", ["", "normalize-memrefs,"], ids=["apart", "after a pass on the whole"]
+)
 def test_random_tensor_programs(first, workers):
     text = joined(Program(seed).text for seed in range(8))
     assert in_batches(text, first + BUFFERIZE, workers) == whole(text, first + BUFFERIZE)
@@ -83,6 +85,7 @@ LAUNCH = """gpu.launch blocks(%a, %b, %c) in (%d = %n, %e = %n, %f = %n)
   }
 """
 SAME = {
+    "a dead function": (function("a") + function("b").replace("@", "private @"), "symbol-dce"),
     "numbered strings": (function("a", ASSERT, "%c: i1") + function("b", ASSERT, "%c: i1"), LOWER),
     "numbered constants": (
         constants("a", 1, 2) + constants("b", 3) + constants("c", 2, 4),
@@ -136,6 +139,10 @@ SAME = {
     "CRLF": ((function("a") + function("b")).replace("\n", "\r\n"), "cse"),
 }
 GIVEN_UP = {
+    "a declaration that is used only from afar": (
+        "func.func private @p()\n" + function("a") + function("b", "call @p() : () -> ()"),
+        "symbol-dce",
+    ),
     "a constant that has a global already": (
         'memref.global "private" constant @g : memref<1xi8> = dense<1>\n' + constants("a", 1),
         BUFFERIZE,

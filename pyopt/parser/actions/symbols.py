@@ -33,9 +33,10 @@ def new_type_alias(p: AttributeParser, parts: list[Any], start: int) -> str:
     return _new_alias(p, parts[0], "type")
 
 
-def attribute_alias(p: AttributeParser, parts: list[Any], start: int) -> None:
+def attribute_alias(p: AttributeParser, parts: list[Any], start: int) -> Any:
     p.aliases[parts[0]] = parts[1]
     p.alias_depths[parts[0]] = p.deepest - 1
+    return parts[1]
 
 
 def type_alias(p: AttributeParser, parts: list[Any], start: int) -> None:

@@ -1,10 +1,11 @@
 from pyopt.ir import Operation, SymbolTables, symbol_name, traits
+from pyopt.ir.batching import current_batch, require_whole_module
 from pyopt.ir.reports import count_statistic
 from pyopt.ir.symbols import nearest_symbol_table, symbol_references, symbol_visibility
 from pyopt.passes.registry import define_pass
 
 
-@define_pass(title="SymbolDCE", statistics={"num-dce'd": "Number of symbols DCE'd"})
+@define_pass(title="SymbolDCE", statistics={"num-dce'd": "Number of symbols DCE'd"}, separable=True)
 def symbol_dce(root: Operation) -> None:
     """Erase the symbols that are not public and that nothing live refers to.
 
@@ -14,6 +15,9 @@ def symbol_dce(root: Operation) -> None:
         raise root.error(
             " was scheduled to run under SymbolDCE, but does not define a symbol table"
         )
+    batch = current_batch.get()
+    if batch is not None and any(symbol_visibility(op) != "public" for op in batch.borrowed):
+        require_whole_module()  # the batch that has the original would think it unused
     liveness = _Liveness()
     liveness.enter_table(root, root.parent is None or _hides_its_symbols(root))
     liveness.propagate()
