@@ -90,6 +90,24 @@ CASES = {
         "fold-memref-alias-ops",
         [9],
     ),
+    "vectors that run past a row of an expansion": (
+        """%rows = memref.expand_shape %grid [[0, 1], [2]] output_shape [3, 1, 4]
+             : memref<3x4xi32> into memref<3x1x4xi32>
+           %halves = memref.expand_shape %grid [[0], [1, 2]] output_shape [3, 2, 2]
+             : memref<3x4xi32> into memref<3x2x2xi32>
+           %pad = arith.constant -1 : i32
+           %a = vector.transfer_read %rows[%one, %c0, %c3], %pad : memref<3x1x4xi32>, vector<2xi32>
+           %b = vector.transfer_read %halves[%c1, %c0, %one], %pad : memref<3x2x2xi32>, vector<2xi32>
+           %lane = vector.load %halves[%one, %c1, %c0] : memref<3x2x2xi32>, vector<1xi32>
+           %x = vector.reduction <add>, %a : vector<2xi32> into i32
+           %y = vector.reduction <add>, %b : vector<2xi32> into i32
+           %z = vector.extract %lane[0] : i32 from vector<1xi32>
+           vector.print %x : i32
+           vector.print %y : i32
+           vector.print %z : i32""",
+        "fold-memref-alias-ops",
+        [6, 4, 6],
+    ),
     "a copy from a reversed view": (
         """%back = memref.subview %grid[1, 3] [1, 4] [1, -1]
              : memref<3x4xi32> to memref<4xi32, strided<[-1], offset: 7>>

@@ -1,6 +1,7 @@
 """Turns named ops, and elementwise ops on tensors, into linalg.generic."""
 
 from pyopt.dialects import linalg
+from pyopt.dialects._shaped import tensor_type
 from pyopt.dialects.linalg import builders
 from pyopt.dialects.linalg.attributes import PARALLEL
 from pyopt.dialects.linalg.payload import scalar_type
@@ -21,8 +22,13 @@ def generalize(op: linalg.Structured, rw: Rewriter) -> bool:
     return True
 
 
-def _is_ranked_tensor(type: Type) -> bool:
-    return isinstance(type, TensorType) and type.ranked
+def is_elementwise_on_tensors(op: Operation) -> bool:
+    """On at least one, and on none that is unranked."""
+    if not (op.has(ELEMENTWISE) and op.results):
+        return False
+    tensors = [type for type in op.operand_types if isinstance(type, TensorType)]
+    types = tensors + op.result_types
+    return bool(tensors) and all(isinstance(type, TensorType) and type.ranked for type in types)
 
 
 def _destination(b: Builder, type: Type, tensors: list[Value]) -> Value:
@@ -38,13 +44,8 @@ def _destination(b: Builder, type: Type, tensors: list[Value]) -> Value:
 
 def generalize_elementwise(op: Operation, rw: Rewriter) -> bool:
     """arith.addf %a, %b : tensor<4xf32>  =>  linalg.generic ins(%a, %b) outs(%a) { arith.addf }"""
-    tensors = [value for value in op.operands if _is_ranked_tensor(value.type)]
-    if not (op.has(ELEMENTWISE) and tensors and op.results):
-        return False
-    shaped = [type for type in op.operand_types + op.result_types if isinstance(type, TensorType)]
-    if not all(type.ranked for type in shaped):
-        return False
-    rank = shaped[0].rank
+    tensors = [value for value in op.operands if isinstance(value.type, TensorType)]
+    rank = tensor_type(tensors[0]).rank
     outs = [_destination(rw, type, tensors) for type in op.result_types]
     whole, scalar = AffineMap.identity(rank), AffineMap.get(rank, 0, [])
     maps = [whole if isinstance(v.type, TensorType) else scalar for v in op.operands + outs]

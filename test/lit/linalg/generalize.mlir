@@ -28,3 +28,10 @@ func.func @unranked_stays(%x: tensor<*xf32>) -> tensor<*xf32> {
   %r = math.exp %x : tensor<*xf32>
   return %r : tensor<*xf32>
 }
+
+// CHECK-LABEL: @folds_first
+// CHECK-NEXT: return %arg0
+func.func @folds_first(%x: tensor<4xi8>) -> tensor<4xi8> {
+  %r = arith.ori %x, %x : tensor<4xi8>
+  return %r : tensor<4xi8>
+}
