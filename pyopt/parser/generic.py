@@ -52,7 +52,7 @@ def parse_generic(p: Parser) -> OpState:
     if not isinstance(type, FunctionType):
         raise p.error("expected function type", type_position)
     if len(operands) != len(type.inputs):
-        wanted = f"{len(operands)} operand type{' ' if len(operands) == 1 else 's'}"
+        wanted = f"{len(operands)} operand type{'' if len(operands) == 1 else 's'}"
         raise p.error(f"expected {wanted} but had {len(type.inputs)}", type_position)
     state.operands = p.resolve_all(operands, type.inputs)
     state.result_types = list(type.results)

@@ -120,9 +120,12 @@ def same_type(*fields: str, description: str = "") -> TypeRule:
 
 
 def derived_type(
-    target: str, source: str, derive: Callable[[Any], Any], description: str
+    target: str, source: str, derive: Callable[[Any], Any], description: str = ""
 ) -> TypeRule:
-    """type(target) is derive(type(source)). A variadic field gives and takes a list."""
+    """type(target) is derive(type(source)). A variadic field gives and takes a list.
+
+    Without a description it only infers, and the op's own verifier must check it.
+    """
     return TypeRule((source, target), derive, description)
 
 

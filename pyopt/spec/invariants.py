@@ -47,6 +47,8 @@ def check_signature(op: Operation, declared: Declaration) -> None:
     _check_types(op, declared.operands, "operand")
     _check_types(op, declared.results, "result")
     for rule in declared.type_rules:
+        if not rule.description:
+            continue
         types = [_field_types(op, declared.fields[name]) for name in rule.fields]
         if isinstance(rule, TypeCondition):
             holds = rule.holds(*[_field_types(op, declared.fields[name]) for name in rule.tested])

@@ -302,7 +302,10 @@ class IntEnum(Kind[str]):
 
     def parse(self, p: Parser) -> Attribute:
         start = p.position
-        case = p.string() if p.peek('"') else p.optional_keyword()
+        quoted = p.peek('"')
+        case = p.string() if quoted else p.optional_keyword()
+        if quoted and case not in self.attrs:
+            raise p.op_error(f'invalid {p.property_name} attribute specification: "{case}"', start)
         if case not in self.attrs:
             message = "expected string or keyword containing one of the following enum values"
             raise p.op_error(
