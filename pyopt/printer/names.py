@@ -61,7 +61,7 @@ class Namer:
         self.op_ids: dict[Operation, str] = {}  # of ops without results, for `value_users`
 
     def name_all(self, root: Operation) -> None:
-        if root.results:
+        if root.results or (self.options.value_users and self.options.unique_ids):
             self.name_results(root)
         self.name_regions(root)
 

@@ -78,7 +78,7 @@ def format_mixed(p: Printer, items: Iterable[Mixed]) -> str:
 
 
 def _parse_mixed_list(p: Parser) -> tuple[Any, ...]:
-    return split_mixed(p.delimited("[", lambda: parse_mixed_item(p), "]"))
+    return split_mixed(p.delimited("[", lambda: parse_mixed_item(p), "]", "in dynamic index list"))
 
 
 def _print_mixed_list(p: Printer, op: Operation, dynamic: list[Value], static: Any) -> None:
