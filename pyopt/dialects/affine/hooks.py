@@ -219,7 +219,7 @@ def verify_apply(op: Operation) -> None:
     for position in range(map_of(op).dim_count, len(op.operands)):
         value = op.operands[position]
         if not is_valid_symbol(value, op) and is_valid_dim(value, op):
-            raise op.error("dimensional operand cannot be used as a symbol")
+            raise op.plain_error("dimensional operand cannot be used as a symbol")
 
 
 # affine.for

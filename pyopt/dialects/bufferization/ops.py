@@ -47,9 +47,7 @@ class AllocTensor(Op, name="bufferization.alloc_tensor"):
     size_hint = OptionalOperand(INDEX)
     memory_space = OptionalProp(ANY_ATTR)
     result = Result(ANY_TENSOR)
-    type_rules = (
-        derived_type("copy", "result", lambda type: type, "`copy` and return type match"),
-    )
+    type_rules = (derived_type("copy", "result", lambda type: type),)
     syntax = """"(" dynamic_sizes ")" ["copy" "(" copy ")"] ["size_hint" nospace "=" nospace size_hint]
         attr_dict ":" type{result}"""
 
@@ -57,6 +55,8 @@ class AllocTensor(Op, name="bufferization.alloc_tensor"):
         given, wanted = len(self.dynamic_sizes), cast("TensorType", self.result.type).dynamic_count
         if self.copy is not None and given:
             raise self.plain_error("dynamic sizes not needed when copying a tensor")
+        if self.copy is not None and self.copy.type is not self.result.type:
+            raise self.plain_error("expected that `copy` and return type match")
         if self.copy is None and given != wanted:
             raise self.error(f"incorrect number of dynamic sizes, has {given}, expected {wanted}")
 
@@ -166,17 +166,13 @@ class Dealloc(Op, name="bufferization.dealloc"):
     conditions = Operands(I1)
     retained = Operands(ANY_BASE_MEMREF)
     updated_conditions = Results(_ONE_FOR_EACH_RETAINED)
-    type_rules = (
-        derived_type(
-            "updated_conditions",
-            "retained",
-            lambda types: [i1] * len(types),
-            "it must have the same number of updated conditions (results) as retained operands",
-        ),
-    )
+    type_rules = (derived_type("updated_conditions", "retained", lambda types: [i1] * len(types)),)
     syntax = """[space "(" anchor{memrefs} ":" type{memrefs} ")" "if" space "(" conditions ")"]
         ["retain" space "(" retained ":" type{retained} ")"] attr_dict"""
 
     def verify_types(self) -> None:
         if len(self.memrefs) != len(self.conditions):
             raise self.error("must have the same number of conditions as memrefs to deallocate")
+        if len(self.retained) != len(self.results):
+            updated = "updated conditions (results) as retained operands"
+            raise self.error(f"must have the same number of {updated}")

@@ -53,7 +53,9 @@ def verify_attribute(op: Operation, name: str, attr: Attribute) -> None:
         raise op.plain_error(f"'{name}' is expected to be a #{name} attribute")
     if isinstance(attr, Spec) and op.name == "builtin.module":
         for entry in attr.entries:
-            problem = _type_problem(entry) if isinstance(entry.key, Type) else _name_problem(entry)
+            problem = (
+                _type_problem(entry) if isinstance(entry.key, Type) else _name_problem(op, entry)
+            )
             if problem:
                 raise op.plain_error(problem)
         _verify_nesting(op, attr)
@@ -82,12 +84,14 @@ def _type_problem(entry: Entry) -> str:
     return ""
 
 
-def _name_problem(entry: Entry) -> str:
+def _name_problem(module: Operation, entry: Entry) -> str:
     assert isinstance(entry.key, StringAttr)
     dialect, _, name = entry.key.value.partition(".")
     if dialect != "dlti":
         unsupported = f"the '{dialect}' dialect does not support identifier data layout entries"
-        return unsupported if name and load_dialect(dialect) is not None else ""
+        # mlir-opt asks only the dialects that it has had to load.
+        is_used = load_dialect(dialect) and any(op.info.dialect == dialect for op in module.walk())
+        return unsupported if name and is_used else ""
     if name == "endianness":
         if entry.value in (StringAttr.get("big"), StringAttr.get("little")):
             return ""

@@ -104,8 +104,10 @@ class Contract(Maskable, name="vector.contract", traits=PURE):
         if not isinstance(trait, DictAttr):
             raise Invalid("invalid kind of attribute specified")
         operands = p.operands()
+        if len(operands) == 4:  # masks were once operands, in pairs
+            raise Invalid("expected zero or exactly 2 vector mask operands")
         if len(operands) != 3:
-            raise Invalid("expected 3 operands")
+            raise Invalid(f"expected 3 operands, but found {len(operands)}")
         state.add_attrs(p.attr_dict())
         p.expect(":")
         types = p.types()

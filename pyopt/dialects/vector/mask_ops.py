@@ -119,7 +119,7 @@ class Mask(Op, name="vector.mask", traits=RECURSIVE_EFFECTS | NO_REGION_ARGUMENT
         ops = region.entry.ops if region.blocks else []
         if len(ops) == 1 and not isinstance(ops[0], Yield):
             b = Builder()
-            b.locate(p.source.at(state.position))
+            b.locate(ops[0].loc)
             b.at_end(region.entry)
             b.op(Yield, ops[0].results)
         ensure_terminator(region, cls.implicit_terminator, p.source, state.position)

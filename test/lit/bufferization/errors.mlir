@@ -29,3 +29,17 @@ func.func @f(%t: tensor<3xf32>, %m: memref<3xf32>, %p: i1) {
   %0 = arith.andi %p, %p {bufferization.manual_deallocation} : i1
   return
 }
+
+// -----
+func.func @copy_of_another_size(%t: tensor<2xi8>) {
+  // expected-error @below {{expected that `copy` and return type match}}
+  "bufferization.alloc_tensor"(%t) <{operandSegmentSizes = array<i32: 0, 1, 0>}> : (tensor<2xi8>) -> tensor<3xi8>
+  return
+}
+
+// -----
+func.func @nothing_retained() {
+  // expected-error @below {{same number of updated conditions (results) as retained operands}}
+  "bufferization.dealloc"() : () -> i1
+  return
+}

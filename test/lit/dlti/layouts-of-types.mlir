@@ -24,3 +24,11 @@ module attributes {demo.first = #dlti.dl_spec<>, demo.second = #dlti.dl_spec<>} 
 // -----
 // expected-error @below {{no DLTI entries provided}}
 #nothing = #dlti.target_system_spec<>
+
+// -----
+// Only a dialect that the module uses is asked about a key with its prefix.
+module attributes {dlti.dl_spec = #dlti.dl_spec<"func.width" = 8>} {}
+
+// -----
+// expected-error @below {{the 'func' dialect does not support identifier data layout entries}}
+module attributes {dlti.dl_spec = #dlti.dl_spec<"func.width" = 8>} { func.func private @f() }

@@ -671,3 +671,19 @@ func.func @f(%a: vector<2x3xi32>, %b: vector<3xi32>, %c: vector<2xi32>) {
   vector.print punctuation <colon>
   return
 }
+
+// -----
+#all = affine_map<(i) -> (i)>
+#sum = {indexing_maps = [#all, #all, affine_map<(i) -> ()>], iterator_types = ["reduction"]}
+func.func @one_mask(%v: vector<2xf32>, %x: f32, %m: vector<2xi1>) {
+  // expected-error @below {{expected zero or exactly 2 vector mask operands}}
+  vector.contract #sum %v, %v, %x, %m : vector<2xf32>, vector<2xf32> into f32
+  return
+}
+
+// -----
+func.func @complex_padding(%m: memref<4xcomplex<f32>>, %i: index, %p: complex<f32>) {
+  // expected-error @below {{requires valid padding vector elemental type}}
+  vector.transfer_read %m[%i], %p : memref<4xcomplex<f32>>, vector<2xf32>
+  return
+}
