@@ -18,6 +18,7 @@ from mypy_extensions import i64, mypyc_attr
 from pyopt.ir.attribute import Attribute, Type
 from pyopt.ir.diagnostics import Diagnostic, IRError
 from pyopt.ir.locations import UNKNOWN_LOC, Location
+from pyopt.ir.op_attrs import with_attr
 from pyopt.ir.traits import TERMINATOR, UNREGISTERED
 
 OpT = TypeVar("OpT", bound="Operation")
@@ -356,17 +357,6 @@ class Operation:
 
     def __repr__(self) -> str:
         return f"<{self.info.name} at {self.loc}>"
-
-
-def with_attr(
-    attrs: dict[str, Attribute], name: str, value: Attribute | None
-) -> dict[str, Attribute]:
-    copy = attrs.copy()
-    if value is None:
-        copy.pop(name, None)
-    else:
-        copy[name] = value
-    return copy
 
 
 def create_op(

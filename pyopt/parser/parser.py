@@ -18,10 +18,10 @@ from pyopt.ir.core import (
     Region,
     Value,
     create_op,
-    with_attr,
 )
 from pyopt.ir.diagnostics import IRError, suggestion
 from pyopt.ir.locations import Location, Source
+from pyopt.ir.op_attrs import with_attr
 from pyopt.ir.traits import SINGLE_BLOCK
 from pyopt.ir.types import index
 from pyopt.parser.actions.affine import AffineScope

@@ -9,8 +9,9 @@ from mypy_extensions import mypyc_attr
 
 from pyopt.ir.attribute import Attribute, Type
 from pyopt.ir.clone import ValueMap, clone_op
-from pyopt.ir.core import Block, Operation, OpInfo, Region, Value, create_op, with_attr
+from pyopt.ir.core import Block, Operation, OpInfo, Region, Value, create_op
 from pyopt.ir.locations import UNKNOWN_LOC, Location
+from pyopt.ir.op_attrs import with_attr
 from pyopt.ir.traits import TERMINATOR
 from pyopt.spec.declaration import as_list, declaration_of, with_segments
 from pyopt.spec.fields import ONE, OPERAND, RESULT

@@ -7,7 +7,8 @@ from typing import Any, Final, final
 
 from pyopt.ir.attribute import Attribute, Type
 from pyopt.ir.attributes import DenseArrayAttr, StringAttr, SymbolRefAttr
-from pyopt.ir.core import Operation, OpInfo, Value, have_types, types_of, with_attr
+from pyopt.ir.core import Operation, OpInfo, Value, have_types, types_of
+from pyopt.ir.op_attrs import with_attr
 from pyopt.ir.traits import EQUAL_VARIADICS, SAME_OPERAND_TYPE, SAME_TYPE, SYMBOL
 from pyopt.ir.types import i32
 from pyopt.spec.constraints import TypeRule

@@ -10,7 +10,8 @@ from pyopt.ir.affine_map import AffineMap
 from pyopt.ir.attribute import Attribute
 from pyopt.ir.attributes import ArrayAttr, DictAttr, StringAttr
 from pyopt.ir.clone import clone_region
-from pyopt.ir.core import Operation, OpInfo, Region, Value, types_of, with_attr
+from pyopt.ir.core import Operation, OpInfo, Region, Value, types_of
+from pyopt.ir.op_attrs import with_attr
 from pyopt.parser.custom import check_written_attrs
 from pyopt.parser.generic import set_properties
 from pyopt.spec.declaration import Invalid, segment_sizes, with_segments

@@ -9,6 +9,7 @@ from pyopt.dialects.llvm.memory import split_indices
 from pyopt.dialects.llvm.types import member_type
 from pyopt.ir import Attribute, DenseArrayAttr, IntegerAttr, Type, Value, VectorType, index
 from pyopt.ir.core import NO_ATTRS, Operation, OpInfo, create_op
+from pyopt.ir.op_attrs import with_attr
 from pyopt.rewrite.folding import constant_attr
 from pyopt.spec.builder import Builder
 from pyopt.spec.declaration import declaration_of
@@ -29,7 +30,7 @@ def _make(
 def constant(b: Builder, value: Attribute | int | float, type: Type) -> Value:
     """A number is given the type `type`, and is splat over a vector."""
     attr = value if isinstance(value, Attribute) else constant_attr(value, type)
-    return _make(b, llvm.Constant.op_info, [], type, {"value": attr})
+    return _make(b, llvm.Constant.op_info, [], type, with_attr(NO_ATTRS, "value", attr))
 
 
 def index_constant(b: Builder, number: int, type: Type) -> Value:
@@ -44,12 +45,12 @@ def poison(b: Builder, type: Type) -> Value:
 def extract_value(b: Builder, container: Value, *position: int) -> Value:
     key = (container.type, position)
     type = _member_types.get(key) or _member_types.setdefault(key, member_type(*key))
-    attrs: dict[str, Attribute] = {"position": DenseArrayAttr.get(position)}
+    attrs = with_attr(NO_ATTRS, "position", DenseArrayAttr.get(position))
     return _make(b, llvm.ExtractValue.op_info, [container], type, attrs)
 
 
 def insert_value(b: Builder, container: Value, value: Value, *position: int) -> Value:
-    attrs: dict[str, Attribute] = {"position": DenseArrayAttr.get(position)}
+    attrs = with_attr(NO_ATTRS, "position", DenseArrayAttr.get(position))
     return _make(b, llvm.InsertValue.op_info, [container, value], container.type, attrs)
 
 
