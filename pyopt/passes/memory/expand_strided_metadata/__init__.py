@@ -15,7 +15,6 @@ from pyopt.passes.registry import define_pass
 from pyopt.rewrite.greedy import apply_greedily
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.rewrite.rules import Pattern
-from pyopt.spec.interfaces import View
 from pyopt.spec.op_table import OpTable
 
 _PATTERNS: OpTable[Pattern] = OpTable()
@@ -108,9 +107,9 @@ def metadata_of_base(op: memref.ExtractStridedMetadata, rw: Rewriter) -> bool:
 
 @_PATTERNS.on(memref.ExtractAlignedPointerAsIndex)
 def pointer_of_view(op: memref.ExtractAlignedPointerAsIndex, rw: Rewriter) -> bool:
-    """A view has its source's aligned pointer, unless it shifts it or changes its memory space."""
+    """A subview or a reinterpretation has its source's aligned pointer."""
     view = op.source.producer
-    if not isinstance(view, View) or isinstance(view, memref.View | memref.MemorySpaceCast):
+    if not isinstance(view, memref.SubView | memref.ReinterpretCast):
         return False
     rw.update(op, source=view.view_source)
     return True
