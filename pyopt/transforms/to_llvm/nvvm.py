@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from pyopt.dialects import llvm, nvvm
 from pyopt.dialects.llvm.builders import constant, extract_value
-from pyopt.ir import Operation, Type, Value, i32
+from pyopt.ir import IntegerType, Operation, Type, Value, i32
 from pyopt.ir.dominance import Dominance
 from pyopt.rewrite.conversion import ConversionPattern
 from pyopt.spec.op_table import OpTable
@@ -31,14 +31,20 @@ def _assemble(
     )
 
 
+def _input_class(value: Value) -> str:
+    """A constant integer is an immediate. A predicate has to be in a register."""
+    is_number = isinstance(value.type, IntegerType) and value.type.width > 1
+    is_known = isinstance(value.producer, llvm.Constant)
+    return "n" if is_number and is_known else register_class(value.type)
+
+
 @PATTERNS.on(nvvm.BarrierArrive, nvvm.MBarrierTryWaitParity)
 def lower_to_ptx(op: Operation, rw: Lowering) -> bool:
     write = PTX.first_for(op)
     assert write is not None
-    classes = [register_class(type) for type in op.operand_types]
-    rw.replace(
-        op, _assemble(rw, guarded_ptx(op, write(op)), classes, rw.converted_all(op.operands), None)
-    )
+    inputs = rw.converted_all(op.operands)
+    classes = [_input_class(value) for value in op.operands]
+    rw.replace(op, _assemble(rw, guarded_ptx(op, write(op)), classes, inputs, None))
     return True
 
 
@@ -70,7 +76,7 @@ def lower_product(op: nvvm.WgmmaMmaAsync, rw: Lowering) -> bool:
     operands += "".join([", " + names.take(2, ",  ") for _ in immediates[1::2]])
     text = f"{{\n.reg .pred p;\nsetp.ne.b32 p, {scale}, 0;\n{name} {operands};\n}}\n"
     classes = ["=" + register_class(register.type) for register in registers]
-    classes += [*map(str, range(count)), "l", "l", *"n" * len(numbers)]
+    classes += [*map(str, range(count)), *map(_input_class, op.operands[1:] + numbers)]
     rw.replace(op, _assemble(rw, text, classes, registers + descriptors + numbers, sums.type))
     return True
 
@@ -85,11 +91,12 @@ def lower_inline_ptx(op: nvvm.InlinePtx, rw: Lowering) -> bool:
     read = rw.converted_all(op.read_only_args + ([op.predicate] if op.predicate else []))
     outputs = [value.type for value in changed] + (written or [])
     classes = ["=" + register_class(type) for type in outputs]
-    classes += [register_class(value.type) for value in read]
+    classes += map(_input_class, read)
     if written is None or "=" in classes or "" in classes:
         return False
     starts = {"rw": 0, "w": len(changed), "r": len(outputs)}
     text = re.sub(r"\{\$(rw|w|r)(\d{1,6})\}", lambda m: f"${starts[m[1]] + int(m[2])}", op.ptx_code)
+    text = re.sub(r"%(?=\d)", "$", text)  # as CUDA writes operands; %tid is a register
     text = guarded_ptx(op, text, len(outputs) - len(changed))
     classes += map(str, range(len(changed)))
     results = _assemble(

@@ -31,3 +31,12 @@ func.func @shifted_pointer_stays(%m: memref<64xi8>, %shift: index) -> index {
   %p = memref.extract_aligned_pointer_as_index %v : memref<2xi32> -> index
   return %p : index
 }
+
+// CHECK-LABEL: @pointer_of_an_assumption
+// CHECK: %[[ALIGNED:.*]] = memref.assume_alignment
+// CHECK-NEXT: memref.extract_aligned_pointer_as_index %[[ALIGNED]]
+func.func @pointer_of_an_assumption(%m: memref<4xf32>) -> index {
+  %aligned = memref.assume_alignment %m, 16 : memref<4xf32>
+  %address = memref.extract_aligned_pointer_as_index %aligned : memref<4xf32> -> index
+  return %address : index
+}
