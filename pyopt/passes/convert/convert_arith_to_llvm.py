@@ -1,7 +1,5 @@
-from typing import Annotated
-
 from pyopt.ir import Operation
-from pyopt.passes.options import AtLeast
+from pyopt.passes.convert._options import IndexBitwidth
 from pyopt.passes.registry import define_pass
 from pyopt.transforms.to_llvm.lowering import lower_to_llvm
 
@@ -10,9 +8,7 @@ from pyopt.transforms.to_llvm.lowering import lower_to_llvm
 def convert_arith_to_llvm(
     op: Operation,
     *,
-    index_bitwidth: Annotated[
-        int, "Bits in an index; 0 takes them from the data layout", AtLeast(0)
-    ] = 0,
+    index_bitwidth: IndexBitwidth = 0,
 ) -> None:
     """Lower arith to the llvm dialect.
 

@@ -15,6 +15,7 @@ from pyopt.rewrite.conversion import ConversionPattern, Target, convert
 from pyopt.rewrite.greedy import apply_greedily
 from pyopt.spec.op_table import OpTable
 from pyopt.transforms.gpu_lowering.preparation import EXPANSIONS
+from pyopt.transforms.to_llvm.casting import resize_integer
 from pyopt.transforms.to_llvm.func.c_interface import C_INTERFACE
 from pyopt.transforms.to_llvm.lowering import Lowering
 from pyopt.transforms.to_llvm.type_converter import LLVMTypes
@@ -86,12 +87,7 @@ class DeviceLowering(Lowering):
         return constant(self, number, i32)
 
     def as_index(self, number: Value) -> Value:
-        """Of an i32."""
-        if self.index is i32:
-            return number
-        return self.value(
-            llvm.SExt if self.index.width > 32 else llvm.Trunc, number, res=self.index
-        )
+        return resize_integer(self, number, self.index)
 
     def add_global(self, user: Operation, stem: str, type: Type, **fields: object) -> llvm.Global:
         """An internal one at the start of the module, named `stem` and a number."""

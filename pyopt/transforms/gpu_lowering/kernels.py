@@ -25,13 +25,13 @@ from pyopt.spec.functions import Attrs, FunctionLike
 from pyopt.spec.kinds import I32_ARRAY
 from pyopt.spec.registry import op_named
 from pyopt.transforms.gpu_lowering.device import SHARED_PATTERNS, WORKGROUP_SPACE, DeviceLowering
+from pyopt.transforms.to_llvm.casting import in_space
 from pyopt.transforms.to_llvm.descriptors import Descriptor
 from pyopt.transforms.to_llvm.func.calls import lower_return
 from pyopt.transforms.to_llvm.memref.allocation import describe, row_major_extent
 from pyopt.transforms.to_llvm.memref.common import (
     byte_count,
     can_branch_around,
-    in_space,
     pointer_type,
 )
 from pyopt.transforms.to_llvm.type_converter import is_fully_static

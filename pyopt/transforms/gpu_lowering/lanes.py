@@ -7,12 +7,9 @@ from collections.abc import Callable
 from pyopt.dialects import llvm
 from pyopt.dialects._shaped import listable
 from pyopt.dialects.llvm.builders import constant, poison
-from pyopt.ir import IntegerType, Operation, Type, Value, VectorType, bit_width, i32
+from pyopt.ir import IntegerType, Value, VectorType, bit_width, i32
 from pyopt.spec.builder import Builder
-
-
-def _cast(b: Builder, cls: type[Operation], value: Value, type: Type) -> Value:
-    return value if value.type is type else b.value(cls, value, res=type)
+from pyopt.transforms.to_llvm.casting import cast_to
 
 
 def by_words(b: Builder, value: Value, exchange: Callable[[Value], Value]) -> Value:
@@ -26,11 +23,11 @@ def by_words(b: Builder, value: Value, exchange: Callable[[Value], Value]) -> Va
     count = -(-bits // 32)
     exact, padded = IntegerType.get(bits), IntegerType.get(32 * count)
     if exact is not padded:
-        value = _cast(b, llvm.ZExt, _cast(b, llvm.Bitcast, value, exact), padded)
+        value = cast_to(b, llvm.ZExt, cast_to(b, llvm.Bitcast, value, exact), padded)
     if count == 1:
-        result = exchange(_cast(b, llvm.Bitcast, value, i32))
+        result = exchange(cast_to(b, llvm.Bitcast, value, i32))
     else:
-        packed = _cast(b, llvm.Bitcast, value, VectorType.get([count], i32))
+        packed = cast_to(b, llvm.Bitcast, value, VectorType.get([count], i32))
         words = [
             b.value(llvm.ExtractElement, packed, constant(b, n, i32))
             for n in range(listable(count))
@@ -40,5 +37,5 @@ def by_words(b: Builder, value: Value, exchange: Callable[[Value], Value]) -> Va
         for position, word in enumerate(words):
             result = b.value(llvm.InsertElement, result, word, constant(b, position, i32))
     if exact is not padded:
-        result = _cast(b, llvm.Trunc, _cast(b, llvm.Bitcast, result, padded), exact)
-    return _cast(b, llvm.Bitcast, result, type)
+        result = cast_to(b, llvm.Trunc, cast_to(b, llvm.Bitcast, result, padded), exact)
+    return cast_to(b, llvm.Bitcast, result, type)

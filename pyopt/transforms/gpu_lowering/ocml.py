@@ -25,6 +25,7 @@ from pyopt.rewrite.conversion import ConversionPattern
 from pyopt.spec.op_table import OpTable
 from pyopt.spec.registry import op_named
 from pyopt.transforms.gpu_lowering.library_calls import by_elements, call_library
+from pyopt.transforms.to_llvm.casting import cast_to
 from pyopt.transforms.to_llvm.elementwise import elementwise
 
 if TYPE_CHECKING:
@@ -108,6 +109,5 @@ def _print_through_host(op: gpu.Printf, rw: ROCDLLowering) -> None:
 
 def _as_bits(rw: ROCDLLowering, value: Value) -> Value:
     if isinstance(value.type, FloatType):
-        wide = value if value.type is f64 else rw.value(llvm.FPExt, value, res=f64)
-        return rw.value(llvm.Bitcast, wide, res=i64)
-    return value if value.type is i64 else rw.value(llvm.ZExt, value, res=i64)
+        return rw.value(llvm.Bitcast, cast_to(rw, llvm.FPExt, value, f64), res=i64)
+    return cast_to(rw, llvm.ZExt, value, i64)

@@ -14,11 +14,12 @@ from pyopt.ir import IntegerType, MemRefType, Operation, Type, Value, bit_width,
 from pyopt.ir.symbols import nearest_symbol_table
 from pyopt.rewrite.conversion import ConversionPattern
 from pyopt.spec.op_table import OpTable
+from pyopt.transforms.to_llvm.casting import in_space
 from pyopt.transforms.to_llvm.func.calls import passed
 from pyopt.transforms.to_llvm.layout import byte_size
 from pyopt.transforms.to_llvm.lowering import Lowering
 from pyopt.transforms.to_llvm.memref.allocation import describe, is_plain, row_major_extent
-from pyopt.transforms.to_llvm.memref.common import byte_count, in_space, pointer_type
+from pyopt.transforms.to_llvm.memref.common import byte_count, pointer_type
 from pyopt.transforms.to_llvm.type_converter import LLVMTypes
 
 RUNTIME_CALLS: OpTable[ConversionPattern] = OpTable()

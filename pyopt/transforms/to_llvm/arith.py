@@ -8,13 +8,13 @@ from pyopt.ir import IntegerType, MemRefType, Operation, element_type, with_elem
 from pyopt.rewrite.conversion import ConversionPattern
 from pyopt.spec.op_table import OpTable
 from pyopt.transforms.arith_expansion import ROUNDING_DIVISIONS
+from pyopt.transforms.to_llvm.casting import resize_integer
 from pyopt.transforms.to_llvm.elementwise import by_rows, elementwise, one_to_one
 from pyopt.transforms.to_llvm.lowering import Lowering
 from pyopt.transforms.to_llvm.scalar_ops import (
     OF_ARITH,
     has_llvm_floats,
     llvm_attrs,
-    resize_integer,
 )
 
 PATTERNS: OpTable[ConversionPattern] = OpTable()

@@ -6,9 +6,10 @@ from pyopt.ir import Operation
 from pyopt.rewrite.conversion import ConversionPattern
 from pyopt.spec.op_table import OpTable
 from pyopt.transforms.arith_expansion import divide_down_signed, divide_up_signed
+from pyopt.transforms.to_llvm.casting import resize_integer
 from pyopt.transforms.to_llvm.elementwise import one_to_one
 from pyopt.transforms.to_llvm.lowering import Lowering
-from pyopt.transforms.to_llvm.scalar_ops import DirectBuilder, Equivalents, resize_integer
+from pyopt.transforms.to_llvm.scalar_ops import DirectBuilder, Equivalents
 
 PATTERNS: OpTable[ConversionPattern] = OpTable()
 

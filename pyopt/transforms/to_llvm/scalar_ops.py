@@ -7,7 +7,7 @@ from pyopt.dialects import arith, llvm, math
 from pyopt.dialects.arith.attributes import FastMath, Overflow
 from pyopt.dialects.llvm import attributes as llvm_attributes
 from pyopt.dialects.llvm.builders import constant
-from pyopt.ir import Attribute, FloatType, Operation, Type, Value, bit_width, element_type
+from pyopt.ir import Attribute, FloatType, Operation, Value, element_type
 from pyopt.spec.builder import Builder, build_op
 from pyopt.spec.declaration import declaration_of
 from pyopt.spec.op import Op
@@ -114,13 +114,6 @@ def has_llvm_floats(op: Operation, rw: Lowering) -> bool:
         if isinstance(element, FloatType) and rw.types.convert(element) is not element:
             return False
     return True
-
-
-def resize_integer(b: Builder, value: Value, type: Type, signed: bool) -> Value:
-    old, new = bit_width(element_type(value.type)), bit_width(element_type(type))
-    if old == new:
-        return value
-    return b.value(llvm.Trunc if new < old else llvm.SExt if signed else llvm.ZExt, value, res=type)
 
 
 class DirectBuilder(Builder):

@@ -27,6 +27,7 @@ from pyopt.ir import (
 from pyopt.ir.strides import has_identity_layout, size_product
 from pyopt.ir.symbols import symbol_visibility
 from pyopt.spec.mixed import Mixed
+from pyopt.transforms.to_llvm.casting import in_space
 from pyopt.transforms.to_llvm.descriptors import ALLOCATED, SIZES, STRIDES, Descriptor, field_types
 from pyopt.transforms.to_llvm.layout import byte_size
 from pyopt.transforms.to_llvm.lowering import Lowering
@@ -35,7 +36,6 @@ from pyopt.transforms.to_llvm.memref.common import (
     byte_count,
     converted_mixed,
     header_fields,
-    in_space,
     pointer_type,
 )
 

@@ -6,6 +6,7 @@ from pyopt.dialects import llvm, memref
 from pyopt.dialects._shaped import memref_type
 from pyopt.dialects.llvm.builders import gep
 from pyopt.ir import Block, Type, Value, bit_width, i8
+from pyopt.transforms.to_llvm.casting import in_space, resize_integer
 from pyopt.transforms.to_llvm.descriptors import (
     ALIGNED,
     ALLOCATED,
@@ -21,7 +22,6 @@ from pyopt.transforms.to_llvm.memref.common import (
     can_branch_around,
     header_fields,
     header_slot,
-    in_space,
     on_stack,
     pointer_type,
 )
@@ -84,13 +84,6 @@ def lower_memory_space_cast(op: memref.MemorySpaceCast, rw: Lowering) -> bool:
     return True
 
 
-def as_index(rw: Lowering, number: Value) -> Value:
-    if number.type is rw.index:
-        return number
-    widens = bit_width(number.type) < bit_width(rw.index)
-    return rw.value(llvm.SExt if widens else llvm.Trunc, number, res=rw.index)
-
-
 @PATTERNS.on(memref.Reshape)
 def lower_unranked_reshape(op: memref.Reshape, rw: Lowering) -> bool:
     struct = rw.types.convert(op.result.type)
@@ -128,7 +121,7 @@ def _fill_shape(
         address = gep(rw, elements, element, [dim])
     else:
         address = rw.descriptor(op.shape).element(shape, element, [dim])
-    size = as_index(rw, rw.value(llvm.Load, address, res=element))
+    size = resize_integer(rw, rw.value(llvm.Load, address, res=element), rw.index)
     rw.op(llvm.Store, size, gep(rw, sizes, rw.index, [dim]))
     rw.op(llvm.Store, stride, gep(rw, strides, rw.index, [dim]))
     stride = rw.value(llvm.Mul, stride, size)

@@ -30,10 +30,6 @@ def byte_count(rw: Lowering, element: Type, count: Mixed = 1, pointer: Type = ll
     return rw.value(llvm.PtrToInt, end, res=rw.index)
 
 
-def in_space(rw: Lowering, pointer: Value, type: Type) -> Value:
-    return pointer if pointer.type is type else rw.value(llvm.AddrSpaceCast, pointer, res=type)
-
-
 def pointer_type(rw: Lowering, memref: Value) -> Type:
     return rw.types.pointer(memref_type(memref)) or llvm.ptr
 

@@ -10,12 +10,11 @@ from pyopt.ir import (
     IntegerType,
     Operation,
     Region,
-    Type,
-    Value,
     bit_width,
     emit,
     i1,
 )
+from pyopt.transforms.to_llvm.casting import cast_to
 from pyopt.transforms.to_llvm.lowering import Lowering
 from pyopt.transforms.to_llvm.memref.common import PATTERNS, can_branch_around
 
@@ -51,10 +50,6 @@ def lower_alloca_scope(op: memref.AllocaScope, rw: Lowering) -> bool:
     return True
 
 
-def _bits_as(rw: Lowering, value: Value, type: Type) -> Value:
-    return value if value.type is type else rw.value(llvm.Bitcast, value, res=type)
-
-
 @PATTERNS.on(memref.GenericAtomicRMW)
 def lower_generic_atomic_rmw(op: memref.GenericAtomicRMW, rw: Lowering) -> bool:
     """old = load; do { old, done = cmpxchg(pointer, old, body(old)) } while (!done)"""
@@ -80,13 +75,13 @@ def lower_generic_atomic_rmw(op: memref.GenericAtomicRMW, rw: Lowering) -> bool:
     outcome = rw.value(
         llvm.CmpXchg,
         pointer,
-        _bits_as(rw, loop.args[0], bits),
-        _bits_as(rw, mapping[yielded], bits),
+        cast_to(rw, llvm.Bitcast, loop.args[0], bits),
+        cast_to(rw, llvm.Bitcast, mapping[yielded], bits),
         success_ordering="acq_rel",
         failure_ordering="monotonic",
         res=llvm.StructType((bits, i1)),
     )
-    found = _bits_as(rw, extract_value(rw, outcome, 0), type)
+    found = cast_to(rw, llvm.Bitcast, extract_value(rw, outcome, 0), type)
     rw.op(llvm.CondBr, extract_value(rw, outcome, 1), [], [found], true_dest=rest, false_dest=loop)
     rw.at_end(start)
     rw.op(llvm.Br, [first], dest=loop)

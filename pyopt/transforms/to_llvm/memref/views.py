@@ -8,6 +8,7 @@ from pyopt.dialects.llvm.builders import gep
 from pyopt.ir import DYNAMIC, Value, i8
 from pyopt.ir.strides import known_layout
 from pyopt.spec.mixed import Mixed, merge_mixed
+from pyopt.transforms.to_llvm.casting import resize_integer
 from pyopt.transforms.to_llvm.descriptors import (
     ALIGNED,
     ALLOCATED,
@@ -18,7 +19,6 @@ from pyopt.transforms.to_llvm.descriptors import (
 )
 from pyopt.transforms.to_llvm.lowering import Lowering
 from pyopt.transforms.to_llvm.memref.access import accessed_pointer
-from pyopt.transforms.to_llvm.memref.casts import as_index
 from pyopt.transforms.to_llvm.memref.common import PATTERNS, converted_mixed, header_fields
 
 
@@ -58,7 +58,7 @@ def lower_ranked_reshape(op: memref.Reshape, rw: Lowering) -> bool:
         stride = stride if stride and static == DYNAMIC else rw.index_constant(static)
         if type.shape[dim] == DYNAMIC:
             address = accessed_pointer(rw, op.shape, [rw.index_constant(dim)])
-            size = as_index(rw, rw.value(llvm.Load, address, res=element))
+            size = resize_integer(rw, rw.value(llvm.Load, address, res=element), rw.index)
         else:
             size = rw.index_constant(type.shape[dim])
         descriptor.set_size(dim, size)

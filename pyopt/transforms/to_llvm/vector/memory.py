@@ -29,7 +29,7 @@ from pyopt.ir import (
 )
 from pyopt.ir.strides import has_unit_last_stride, known_layout
 from pyopt.spec.mixed import constant_int
-from pyopt.spec.op import Op
+from pyopt.transforms.to_llvm.casting import cast_to
 from pyopt.transforms.to_llvm.descriptors import Descriptor
 from pyopt.transforms.to_llvm.layout import byte_size, preferred_alignment
 from pyopt.transforms.to_llvm.lowering import Lowering
@@ -70,10 +70,6 @@ def _in_memory(rw: Lowering, base: Value, lanes: Value) -> Type:
     return with_element(type, IntegerType.get(8 * byte_size(stored)))
 
 
-def _resized(rw: Lowering, cast: type[Op], lanes: Value, type: Type) -> Value:
-    return lanes if lanes.type is type else rw.value(cast, lanes, res=type)
-
-
 @PATTERNS.on(vector.Load, vector.MaskedLoad)
 def lower_load(op: vector.Load | vector.MaskedLoad, rw: Lowering) -> bool:
     if not _is_flat_access(op.base, op.result):
@@ -83,9 +79,9 @@ def lower_load(op: vector.Load | vector.MaskedLoad, rw: Lowering) -> bool:
     if isinstance(op, vector.Load):
         lanes = rw.value(llvm.Load, pointer, nontemporal=op.nontemporal, **fields)
     else:
-        others = _resized(rw, llvm.ZExt, rw.converted(op.pass_thru), type)
+        others = cast_to(rw, llvm.ZExt, rw.converted(op.pass_thru), type)
         lanes = rw.value(llvm.MaskedLoad, pointer, rw.converted(op.mask), others, **fields)
-    rw.replace(op, _resized(rw, llvm.Trunc, lanes, rw.type(op.result.type)))
+    rw.replace(op, cast_to(rw, llvm.Trunc, lanes, rw.type(op.result.type)))
     return True
 
 
@@ -94,7 +90,7 @@ def lower_store(op: vector.Store | vector.MaskedStore, rw: Lowering) -> bool:
     lanes = op.value_to_store
     if not _is_flat_access(op.base, lanes):
         return False
-    value = _resized(rw, llvm.ZExt, rw.converted(lanes), _in_memory(rw, op.base, lanes))
+    value = cast_to(rw, llvm.ZExt, rw.converted(lanes), _in_memory(rw, op.base, lanes))
     pointer, align = rw.element_pointer(op.base, op.indices), _alignment(rw, op, op.base, lanes)
     if isinstance(op, vector.Store):
         rw.replace_with(op, llvm.Store, value, pointer, alignment=align, nontemporal=op.nontemporal)
