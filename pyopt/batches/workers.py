@@ -41,13 +41,17 @@ def run_tasks(task: Callable[[int], Any], count: int) -> list[Any]:
         results = _drain(task, queue)
         for pipe in children.values():
             while size := int.from_bytes(pipe.read(8)):
-                results.append(marshal.loads(pipe.read(size)))
+                data = pipe.read(size)
+                if len(data) == size:  # or it was killed meanwhile
+                    results.append(marshal.loads(data))
     finally:
         os.close(queue)
         for pid, pipe in children.items():
             pipe.close()
-            os.kill(pid, _KILL)
-            os.waitpid(pid, 0)
+            with suppress(OSError):  # it is gone already if SIGCHLD is ignored
+                if os.waitpid(pid, os.WNOHANG)[0] == 0:
+                    os.kill(pid, _KILL)
+                    os.waitpid(pid, 0)
     if len(results) < count:
         raise Abandoned
     return [result for _, result in sorted(results)]

@@ -1,6 +1,7 @@
 """A module that goes through its passes in batches comes out as it does in one piece."""
 
 import re
+import signal
 
 import pytest
 from support.affine_programs import HELPERS, random_kernel
@@ -197,3 +198,9 @@ def test_the_command_on_a_large_input(separator, fault):
             plain.stdout,
             plain.stderr,
         )
+
+
+def test_workers_when_child_signals_are_ignored():
+    text = many_functions()
+    done = pyopt(stdin=text, preexec_fn=lambda: signal.signal(signal.SIGCHLD, signal.SIG_IGN))
+    assert (done.returncode, done.stdout) == (0, whole(text) + "\n")
