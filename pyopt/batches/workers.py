@@ -24,6 +24,7 @@ def run_tasks(task: Callable[[int], Any], count: int) -> list[Any]:
     workers = min(processes.get(), count // _TASKS_PER_WORKER) if hasattr(os, "fork") else 1
     if workers < 2:
         return [_run(task, number) for number in range(count)]
+    leader = os.getpid()
     queue, filler = os.pipe()
     with open(filler, "wb") as file:  # no pipe holds less than this
         file.write(b"".join([number.to_bytes(2) for number in range(count)]))
@@ -36,9 +37,9 @@ def run_tasks(task: Callable[[int], Any], count: int) -> list[Any]:
                     pid = os.fork()
                     if pid == 0:
                         os.close(reader)
-                        _serve(task, queue, answer)
+                        _serve(task, queue, leader, answer)
                 children[pid] = open(reader, "rb")  # noqa: SIM115
-        results = _drain(task, queue)
+        results = _drain(task, queue, leader)
         for pipe in children.values():
             while size := int.from_bytes(pipe.read(8)):
                 data = pipe.read(size)
@@ -67,10 +68,11 @@ def _run(task: Callable[[int], Any], number: int) -> Any:
     return result
 
 
-def _drain(task: Callable[[int], Any], queue: int) -> list[tuple[int, Any]]:
+def _drain(task: Callable[[int], Any], queue: int, leader: int) -> list[tuple[int, Any]]:
+    """A worker stops if the process that forked it has been killed."""
     results = []
     try:
-        while ticket := os.read(queue, 2):
+        while leader in (os.getpid(), os.getppid()) and (ticket := os.read(queue, 2)):
             number = int.from_bytes(ticket)
             results.append((number, _run(task, number)))
     finally:
@@ -78,9 +80,9 @@ def _drain(task: Callable[[int], Any], queue: int) -> list[tuple[int, Any]]:
     return results
 
 
-def _serve(task: Callable[[int], Any], queue: int, answer: BinaryIO) -> NoReturn:
+def _serve(task: Callable[[int], Any], queue: int, leader: int, answer: BinaryIO) -> NoReturn:
     try:
-        for result in _drain(task, queue):
+        for result in _drain(task, queue, leader):
             data = marshal.dumps(result)
             answer.write(len(data).to_bytes(8))
             answer.write(data)

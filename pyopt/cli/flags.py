@@ -100,6 +100,7 @@ FLAG_GROUPS = {
         Flag("mlir-print-op-generic", "Use the generic form"),
         Flag("mlir-print-debuginfo", "Print locations"),
         Flag("mlir-pretty-debuginfo", "Print them for people; the result cannot be read back"),
+        Flag("mlir-print-assume-verified", "Use the custom form after a failed pass, unchecked"),
         Flag("mlir-print-local-scope", "Use no aliases"),
         Flag("mlir-print-skip-regions", "Leave out regions"),
         Flag("mlir-print-unique-ssa-ids", "Never reuse a value's name"),

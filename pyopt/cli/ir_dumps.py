@@ -10,6 +10,7 @@ from pyopt.cli.arguments import Settings
 from pyopt.cli.files import write_output
 from pyopt.cli.terminal import show, write_plain
 from pyopt.ir.core import Operation
+from pyopt.ir.diagnostics import IRError
 from pyopt.ir.symbols import symbol_name
 from pyopt.passes.manager import Observer
 from pyopt.passes.options import UsageError
@@ -17,10 +18,19 @@ from pyopt.passes.pipeline import Pass
 from pyopt.passes.registry import find_pass
 from pyopt.printer.file import print_op
 from pyopt.printer.options import PrintOptions
+from pyopt.spec.verifier import verify
 
 
 def _pass_names(lists: tuple[str, ...]) -> set[str]:
     return {find_pass(name).name for listed in lists for name in listed.split(",")}
+
+
+def _is_valid(op: Operation) -> bool:
+    try:
+        verify(op)
+    except IRError:
+        return False
+    return True
 
 
 class IRDumper(Observer):
@@ -43,8 +53,10 @@ class IRDumper(Observer):
         unchanged = settings.mlir_print_ir_after_change and self.snapshots.pop() == _snapshot(op)
         named = settings.mlir_print_ir_after_all or step.info.name in self.after
         if failed and (named or (settings.mlir_print_ir_after_failure and not self.after)):
-            generic = PrintOptions(generic=True, debug_info=self.options.debug_info)
-            self._dump(f"After {step.info.title} Failed", step, op, generic)
+            options = self.options
+            if not (settings.mlir_print_assume_verified or _is_valid(op)):
+                options = PrintOptions(generic=True, debug_info=options.debug_info)
+            self._dump(f"After {step.info.title} Failed", step, op, options)
         elif named and not unchanged and not settings.mlir_print_ir_after_failure:
             self._dump(f"After {step.info.title}", step, op, self.options)
 
