@@ -68,7 +68,7 @@ def _float(bits: int, type: FloatType) -> str:
     if name == "f32":  # written as the double of the same value, or the same NaN payload
         nan = (bits >> 31) << 63 | 0x7FF << 52 | (bits & 0x7FFFFF) << 29
         bits = nan if math.isnan(value) else f64.semantics.encode(value)
-    short = f64.semantics.spell(bits)
+    short = f64.semantics.spell(bits) if float(f"{value:e}") == value else ""  # spelling is slow
     return short if _SIX_DIGITS.fullmatch(short) else f"0x{bits:X}"
 
 
