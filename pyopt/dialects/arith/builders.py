@@ -47,7 +47,7 @@ REDUCTION_OPS: dict[str, type[Operation]] = {
 _REDUCTION_KINDS = {cls: kind for kind, cls in REDUCTION_OPS.items()}
 
 
-def constant(b: Builder, number: float, type: Type = index) -> Value:
+def constant(b: Builder, number: int | float, type: Type = index) -> Value:
     """An integer, index or float constant; a splat if `type` is shaped."""
     return b.value(arith.Constant, value=constant_attr(number, type), result=type)
 
