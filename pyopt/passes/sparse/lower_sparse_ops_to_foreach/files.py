@@ -8,7 +8,6 @@ from pyopt.ir import Value, index
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.transforms.sparse.storage.copying import dimension_sizes, for_each_entry
 from pyopt.transforms.sparse.storage.functions import Functions
-from pyopt.transforms.sparse.storage.library import POINTER, Library
 
 
 def read_through_list(op: sparse_tensor.New, rw: Rewriter) -> bool:
@@ -34,6 +33,9 @@ def read_through_list(op: sparse_tensor.New, rw: Rewriter) -> bool:
 
 def write_entries(functions: Functions, op: sparse_tensor.Out, rw: Rewriter) -> bool:
     """out %a, %path  =>  open a writer; write the sizes; foreach entry { write it }; close"""
+    # Here, as it loads the llvm dialect.
+    from pyopt.transforms.sparse.storage.library import POINTER, Library
+
     if op.dest.type is not POINTER:
         raise op.error(f"expects the file's name as '{POINTER}'")
     lib, type = Library(rw, functions), SparseType(op.tensor)
