@@ -50,7 +50,7 @@ def commands(workload: Workload, path: Path, xdsl: str | None) -> dict[str, list
         theirs = ["bash", "-o", "pipefail", "-c", f"{shlex.join(theirs)} | {runner}"]
     if workload.peer:
         found["peer"] = theirs
-    if xdsl and workload.name == "round trip":
+    if xdsl and workload.name.startswith("round trip") and "MB" not in workload.name:
         found["xdsl"] = [xdsl, path]
     return found
 

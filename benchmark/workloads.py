@@ -212,6 +212,7 @@ GROUPS = {
     "Single inputs": [
         Workload("unroll by 8, cholesky", "polybench/cholesky", *UNROLL),
         Workload("round trip, DeepSeek", "models/deepseek-decode-memref"),
+        Workload("round trip, a chain of 50,000", "chain 50000"),  # xDSL can read it
         Workload("round trip, 200 MB of hex", "weights hex"),
         Workload("round trip, 200 MB of resources", "weights resource"),
         Workload("canonicalize and cse, ResNet-50", "models/resnet50-linalg", CLEAN_UP),
