@@ -11,6 +11,7 @@ work is therefore in functions and in the other classes, and hot loops call thos
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import count
 from typing import Any, Final, TypeVar, cast, final
 
 from mypy_extensions import i64, mypyc_attr
@@ -19,30 +20,14 @@ from pyopt.ir.attribute import Attribute, Type
 from pyopt.ir.diagnostics import Diagnostic, IRError
 from pyopt.ir.locations import UNKNOWN_LOC, Location
 from pyopt.ir.op_attrs import with_attr
+from pyopt.ir.op_order import UNORDERED, is_before
 from pyopt.ir.traits import TERMINATOR, UNREGISTERED
 
 OpT = TypeVar("OpT", bound="Operation")
 
 NO_ATTRS: Final[dict[str, Attribute]] = {}
 NO_VALUES: Final[list[Value]] = []
-_UNORDERED: Final = -1
-_ORDER_GAP: Final = 1 << 24
-
-
-@final
-class _Counts:
-    def __init__(self) -> None:
-        self.kinds: i64 = 0
-        self.marks: i64 = 0
-
-
-_COUNTS: Final = _Counts()
-
-
-def new_mark() -> i64:
-    """One that no op or block has yet. A walk puts it on those that it has seen."""
-    _COUNTS.marks += 1
-    return _COUNTS.marks
+_KIND_NUMBERS: Final = count()
 
 
 @final
@@ -176,8 +161,7 @@ class OpInfo:
         self.cls = cls
         self.traits: i64 = traits
         self.declaration: Any = None  # spec.declaration.Declaration
-        self.number: i64 = _COUNTS.kinds  # its place in tables that have an entry for each kind
-        _COUNTS.kinds += 1
+        self.number: i64 = next(_KIND_NUMBERS)  # its place in tables with an entry for each kind
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)
@@ -198,7 +182,7 @@ class Operation:
     erased: bool
     first_operand: Use | None
     order: int
-    mark: int  # see `new_mark`
+    mark: int  # see `marks.new_mark`
     queued: int  # the mark of the worklist that it waits in, or 0
     signature: object  # the last that was found for it; see spec.declaration
     signed_attrs: object  # its `attrs` at that time
@@ -381,7 +365,7 @@ def create_op(
     op.origin = origin
     op.offset = offset
     op.erased = False
-    op.order = _UNORDERED
+    op.order = UNORDERED
     op.mark = 0
     op.queued = 0
     op.signature = None
@@ -479,40 +463,6 @@ def _drop_references(op: Operation) -> None:
                 child = child.next_op
 
 
-def is_before(first: Operation, second: Operation) -> bool:
-    if first.order == _UNORDERED:
-        _assign_order(first)
-    if second.order == _UNORDERED:
-        _assign_order(second)
-    return first.order < second.order
-
-
-def _assign_order(op: Operation) -> None:
-    """Number the run of new ops around `op` in the gap it fills, widening the run if that is full."""
-    first = last = op
-    count = 1
-    needed = 1
-    while True:
-        before, after = first.previous_op, last.next_op
-        if before is not None and before.order == _UNORDERED:
-            first = before
-        elif after is not None and after.order == _UNORDERED:
-            last = after
-        else:
-            low = 0 if before is None else before.order
-            step = _ORDER_GAP if after is None else (after.order - low) // (count + 1)
-            if after is None or step >= needed:
-                break
-            last = after
-            needed = min(count, _ORDER_GAP)
-        count += 1
-    current: Operation | None = first
-    while current is not None and current is not after:
-        low += step
-        current.order = low
-        current = current.next_op
-
-
 @final
 class Block:
     def __init__(self) -> None:
@@ -521,7 +471,7 @@ class Block:
         self.first_op: Operation | None = None
         self.last_op: Operation | None = None
         self.branches: list[Operation] = []  # an entry for each edge into it, oldest first
-        self.mark = 0  # see `new_mark`
+        self.mark = 0  # see `marks.new_mark`
         self.seen = 0  # likewise, for `post_order`, which may run within such a walk
         self.number = 0  # scratch space of the printer
         self.symbols: dict[str, Operation] | None = None  # see `symbols.find_symbol`
@@ -607,7 +557,7 @@ class Block:
             op.block.remove(op)
         previous = self.last_op if before is None else before.previous_op
         op.block = self
-        op.order = _UNORDERED
+        op.order = UNORDERED
         op.previous_op = previous
         op.next_op = before
         if previous is None:

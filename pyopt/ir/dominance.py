@@ -6,7 +6,9 @@ from typing import final
 
 from mypy_extensions import i64
 
-from pyopt.ir.core import Block, Operation, Region, Value, is_before, new_mark, parent_op
+from pyopt.ir.core import Block, Operation, Region, Value, parent_op
+from pyopt.ir.marks import new_mark
+from pyopt.ir.op_order import is_before
 from pyopt.ir.traits import GRAPH_REGIONS, UNREGISTERED
 
 
@@ -21,7 +23,7 @@ def is_graph_region(region: Region) -> bool:
 def post_order(roots: list[Block], backwards: bool = False) -> list[Block]:
     """The blocks reachable from `roots`, each after those that it leads to."""
     order: list[Block] = []
-    seen: int = new_mark()
+    seen = new_mark()
     stack: list[Block | None] = []  # None lies on top of a block that has been entered
     stack += roots[::-1]
     while stack:

@@ -9,8 +9,9 @@ from collections.abc import Iterable
 from typing import Final, final
 
 from pyopt.ir.batching import require_whole_module
-from pyopt.ir.core import Operation, Region, Value, collect_ops, is_used, new_mark, parent_op
+from pyopt.ir.core import Operation, Region, Value, collect_ops, is_used, parent_op
 from pyopt.ir.dominance import is_graph_region
+from pyopt.ir.marks import new_mark
 from pyopt.ir.traits import CONSTANT_LIKE, ISOLATED, RECURSIVE_EFFECTS
 from pyopt.rewrite.block_merging import drop_redundant_arguments, merge_identical_blocks
 from pyopt.rewrite.folding import ConstantPool, fold, materialize_folded
@@ -53,7 +54,7 @@ class _Driver(Rewriter):
         self.scope = scope
         self.folding = folding
         self.stack: list[Operation] = []
-        self.mark: int = new_mark()  # of the ops on the stack
+        self.mark = new_mark()  # of the ops on the stack
         self.outer_marks: dict[Operation, int] = {}  # of a driver whose pattern started this one
         self.allowed: set[Operation] | None = None  # None allows every op in the scope
         self.allow_new = True

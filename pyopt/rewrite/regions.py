@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import Any, final
 
-from pyopt.ir.core import Block, Operation, Region, Value, new_mark
+from pyopt.ir.core import Block, Operation, Region, Value
 from pyopt.ir.dominance import post_order
+from pyopt.ir.marks import new_mark
 from pyopt.ir.traits import UNREGISTERED
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.spec.effects import is_removable
@@ -68,7 +69,7 @@ class _Liveness:
     """Assumes that everything is dead until it is shown live, so dead cycles go too."""
 
     def __init__(self, ops: list[Operation]) -> None:
-        self.mark: int = new_mark()  # of the live ops
+        self.mark = new_mark()  # of the live ops
         self.live_args: set[Value] = set()
         self.pending: list[Value] = []
         for op in reversed(ops):

@@ -5,9 +5,10 @@ from __future__ import annotations
 from typing import final
 
 from pyopt.ir import traits
-from pyopt.ir.core import Block, BlockArgument, Operation, Region, Value, new_mark
+from pyopt.ir.core import Block, BlockArgument, Operation, Region, Value
 from pyopt.ir.diagnostics import IRError, error_at
 from pyopt.ir.dominance import Dominance
+from pyopt.ir.marks import new_mark
 from pyopt.ir.symbols import SymbolTables
 from pyopt.spec import invariants
 from pyopt.spec.declaration import Declaration, Signature, declaration_of, signature_of
@@ -27,7 +28,7 @@ class _Verifier:
     """
 
     def __init__(self, root: Operation, outer: _Verifier | None) -> None:
-        self.stamp: int = new_mark()
+        self.stamp = new_mark()
         self.root = root
         self.doubtful: list[Operation] = []
         self.dominance = Dominance()

@@ -14,10 +14,10 @@ from pyopt.ir.core import (
     create_op,
     erase_op,
     have_types,
-    is_before,
     parent_op,
 )
 from pyopt.ir.dominance import Dominance
+from pyopt.ir.op_order import is_before
 from pyopt.spec.builder import Builder
 from pyopt.spec.registry import op_named
 
