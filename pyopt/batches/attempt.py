@@ -39,7 +39,7 @@ def run_in_batches(
     if not options.allow_segments or _is_mostly_weights(source.text) or MARK in source.text:
         return None
     try:
-        with handling(abandon):
+        with handling(_abandon):
             ops: Ops = TextOps(source, allow_unregistered)
             batches = plan_batches(ops.entries, batch_size)
             if len(batches) < 2:  # but outlining may yet make many modules of one function
@@ -79,5 +79,5 @@ def _is_mostly_weights(text: str) -> bool:
     return text.find("\n", middle) - text.rfind("\n", 0, middle) > 100_000
 
 
-def abandon(_: Diagnostic) -> NoReturn:
+def _abandon(_: Diagnostic) -> NoReturn:
     raise Abandoned

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from pyopt.batches.plan import Batch
-from pyopt.batches.sources import Ops
+from pyopt.batches.sources import Ops, has_body
 from pyopt.ir.batching import Abandoned, CurrentBatch, Request, current_batch
 from pyopt.ir.clone import clone_op
 from pyopt.ir.core import NO_ATTRS, Block, Operation, create_op
@@ -94,8 +94,7 @@ class Runner:
         # Two batches' functions of one name are one function. That need not be so of globals.
         if not isinstance(op, FunctionLike) and TAG_START not in name:
             raise Abandoned
-        has_body = isinstance(op, FunctionLike) and not op.is_declaration
-        return name, added_by[name], has_body, SegmentPrinter(self.options).ops([op])
+        return name, added_by[name], has_body(op), SegmentPrinter(self.options).ops([op])
 
 
 def _fence() -> Operation:

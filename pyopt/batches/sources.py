@@ -8,7 +8,7 @@ from pyopt.batches.plan import Entry
 from pyopt.ir.attribute import Attribute
 from pyopt.ir.batching import Abandoned
 from pyopt.ir.clone import clone_op
-from pyopt.ir.core import Operation, collect_ops
+from pyopt.ir.core import Operation
 from pyopt.ir.locations import Source
 from pyopt.ir.symbols import symbol_name, symbol_references
 from pyopt.ir.traits import SYMBOL_TABLE
@@ -34,13 +34,13 @@ class Ops:
         leaf = self._leaves.get(number)
         if leaf is None:
             ops = self.take(number, number + 1)
-            if len(ops) != 1 or _has_body(ops[0]):
+            if len(ops) != 1 or has_body(ops[0]):
                 raise Abandoned
             leaf = self._leaves[number] = ops[0]
         return clone_op(leaf, {})
 
 
-def _has_body(op: Operation) -> bool:
+def has_body(op: Operation) -> bool:
     for region in op.regions:
         if region.blocks:
             return True
@@ -134,15 +134,14 @@ class ParsedOps(Ops):
                 self._ops.append([])
             entry = self.entries[-1]
             self._ops[-1].append(top)
-            ops: list[Operation] = []
-            collect_ops(top, ops, True)
+            ops = top.walk()
             start += len(ops) * _CHARACTERS_PER_OP
             for op in ops:
                 if op.attrs:
                     for reference in symbol_references(op):
                         if reference.root not in tables:
                             entry.references.append(reference.root)
-            entry.is_leaf = len(self._ops[-1]) == 1 and not (entry.references or _has_body(top))
+            entry.is_leaf = len(self._ops[-1]) == 1 and not (entry.references or has_body(top))
             if entry.is_leaf:
                 self._leaves[len(self._ops) - 1] = clone_op(top, {})
 

@@ -124,8 +124,8 @@ class Job:
     def process_ahead(self, chunks: list[Source]) -> list[str | None]:
         """The outputs of those chunks that worker processes can see to."""
         sizes = [len(chunk.text) for chunk in chunks]
-        has_plugin = any(step.info.is_plugin for step in self.pipeline.passes())
-        if not max(sizes) < LARGE_INPUT <= sum(sizes) or has_plugin or not self.is_unwatched:
+        pays = max(sizes) < LARGE_INPUT <= sum(sizes) and self.is_unwatched
+        if not pays or any(step.info.is_plugin for step in self.pipeline.passes()):
             return [None] * len(chunks)
         from pyopt.batches.chunks import process_quiet_chunks
 

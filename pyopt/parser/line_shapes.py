@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Final, final
 
 from mypy_extensions import i64
 
-from pyopt.ir.core import Operation, Value, create_op, have_types, types_of
+from pyopt.ir.core import Operation, Value, create_op, have_types
 from pyopt.parser.scanner import WORD, is_class
 from pyopt.spec.declaration import signature_of
 
@@ -34,8 +34,6 @@ class Recipe:
         self.info = op.info
         self.attrs = op.attrs
         self.sources = sources  # for each operand, which of the line's names it is
-        self.operand_types = types_of(op.operands)
-        self.result_types = types_of(op.results)
         self.signature = signature_of(op)
         self.followers: i64 = 0
 
@@ -106,8 +104,10 @@ class LineShapes:
             before = p.token_end
             p.advance(end)
             operands = [named[source] for source in recipe.sources]
-            if recipe.followers & _follower(p) and have_types(operands, recipe.operand_types):
-                types, attrs = recipe.result_types, recipe.attrs
+            if recipe.followers & _follower(p) and have_types(
+                operands, recipe.signature.operand_types
+            ):
+                types, attrs = recipe.signature.result_types, recipe.attrs
                 op = create_op(recipe.info, operands, types, attrs, (), (), p.source, start)
                 op.signature, op.signed_attrs = recipe.signature, attrs
                 return op
