@@ -1,26 +1,14 @@
 from typing import Annotated
 
+from pyopt.analysis.stack_use import MAX_BYTES_OVER_ITERATIONS, element_bits
 from pyopt.dialects import memref
-from pyopt.dialects.dlti.layout import index_width
-from pyopt.ir import (
-    ComplexType,
-    MemRefType,
-    Operation,
-    Type,
-    VectorType,
-    bit_width,
-    index,
-    traits,
-)
+from pyopt.ir import Operation, traits
 from pyopt.ir.reports import remark_missed, remark_passed
 from pyopt.passes.bufferization._fates import Fate, Fates
 from pyopt.passes.options import AtLeast
 from pyopt.passes.registry import define_pass
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.spec.interfaces import Loop, RegionBranch
-
-MAX_BYTES_OVER_ITERATIONS = 1 << 20
-"""Lowered code gives stack memory back only when the function returns."""
 
 
 @define_pass(on="func.func", title="PromoteBuffersToStackPass")
@@ -59,7 +47,7 @@ def _size_obstacle(alloc: memref.Alloc, max_bytes: int, max_rank: int) -> str:
     if not type.is_static:
         are_ranks = all(isinstance(size.producer, memref.Rank) for size in alloc.operands)
         return "" if are_ranks and type.rank <= max_rank else "its size is not known"
-    bits = _bits(type.element, alloc)
+    bits = element_bits(type.element, alloc)
     if not bits:
         return "the size of its elements is not known"
     bits *= type.element_count
@@ -71,19 +59,6 @@ def _size_obstacle(alloc: memref.Alloc, max_bytes: int, max_rank: int) -> str:
     if bits > 8 * max(max_bytes, MAX_BYTES_OVER_ITERATIONS):
         return "its copies over all iterations could overflow the stack"
     return ""
-
-
-def _bits(type: Type, op: Operation) -> int:
-    """With padding. 0 if it is not known."""
-    if isinstance(type, VectorType) and not type.is_scalable:
-        *outer, last = type.shape or (1,)
-        rows = type.element_count // last if outer else 1
-        return rows * (1 << (last - 1).bit_length()) * -(-_bits(type.element, op) // 8) * 8
-    if isinstance(type, ComplexType):
-        return 2 * _bits(type.element, op)
-    if isinstance(type, MemRefType):
-        return (3 + 2 * type.rank) * index_width(op)
-    return index_width(op) if type is index else bit_width(type)
 
 
 def _lifetime_obstacle(alloc: memref.Alloc, fate: Fate) -> str:

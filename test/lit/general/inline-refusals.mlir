@@ -53,3 +53,41 @@ func.func @caller(%m: memref<8xf32>, %c: i1, %n: index) {
   }
   return
 }
+
+func.func @scratch() {
+  %m = memref.alloca() : memref<1024xi8>
+  return
+}
+
+// CHECK-LABEL: @stack_in_loops
+// CHECK: affine.for
+// CHECK-NEXT: scf.for
+// CHECK-NEXT: memref.alloca()
+// CHECK: scf.for
+// CHECK-NEXT: call @scratch
+// CHECK: scf.for
+// CHECK-NEXT: call @scratch
+// CHECK: memref.alloca_scope
+// CHECK-NEXT: memref.alloca()
+// CHECK: ^bb1:
+// CHECK-NEXT: call @scratch
+func.func @stack_in_loops(%n: index, %again: i1) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %few = arith.constant 8 : index
+  %many = arith.constant 2000 : index
+  affine.for %j = 0 to 8 {
+    scf.for %i = %c0 to %few step %c1 { func.call @scratch() : () -> () }
+  }
+  scf.for %i = %c0 to %many step %c1 { func.call @scratch() : () -> () }
+  scf.for %i = %c0 to %n step %c1 {
+    func.call @scratch() : () -> ()
+    memref.alloca_scope { func.call @scratch() : () -> () }
+  }
+  cf.br ^loop
+^loop:
+  call @scratch() : () -> ()
+  cf.cond_br %again, ^loop, ^end
+^end:
+  return
+}

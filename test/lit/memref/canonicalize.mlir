@@ -87,6 +87,23 @@ func.func @hoisted(%c: i1) {
   return
 }
 
+// CHECK-LABEL: @each_thread_keeps_its_buffer
+// CHECK: scf.forall
+// CHECK-NEXT: memref.alloca()
+func.func @each_thread_keeps_its_buffer(%c: i1) {
+  scf.if %c {
+    memref.alloca_scope {
+      %shared = memref.alloca() : memref<i8>
+      func.call @use(%shared) : (memref<i8>) -> ()
+      scf.forall (%i) in (4) {
+        %own = memref.alloca() : memref<i8>
+        func.call @use(%own) : (memref<i8>) -> ()
+      }
+    }
+  }
+  return
+}
+
 // CHECK-LABEL: @view_of_cast
 // CHECK-NEXT: memref.view %arg0[%arg2][] : memref<16xi8> to
 // CHECK-NEXT: %[[PLAIN:.*]] = memref.cast %arg1

@@ -8,6 +8,9 @@ from pyopt.ir.traits import ALLOCATION_SCOPE
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.rewrite.rules import canonicalizes
 from pyopt.spec.effects import own_effects
+from pyopt.spec.interfaces import Loop
+
+_SEQUENTIAL_SCOPES = ("memref.alloca_scope", "scf.for", "affine.for")
 
 
 def _may_allocate_on_stack(region: Region) -> bool:
@@ -29,9 +32,17 @@ def _ends_region(op: Operation) -> bool:
     return block.may_be_terminated and op.next_op is block.last_op
 
 
+def _would_pile_up(op: Operation) -> bool:
+    """Whether an alloca here would be in a loop, which once lowered does not give the stack back."""
+    bounds = (o for o in op.ancestors() if isinstance(o, Loop) or o.has(ALLOCATION_SCOPE))
+    return isinstance(next(bounds, None), Loop)
+
+
 @canonicalizes(memref.AllocaScope)
 def inline_scope(op: memref.AllocaScope, rw: Rewriter) -> bool:
     """A scope is needless if it allocates nothing, or if the scope around it ends when it does."""
+    if _would_pile_up(op) and op.find_all(memref.Alloca):
+        return False
     parent = op.parent
     ends_with_parent = parent is not None and parent.has(ALLOCATION_SCOPE) and _ends_region(op)
     if not ends_with_parent and _may_allocate_on_stack(op.body_region):
@@ -41,6 +52,16 @@ def inline_scope(op: memref.AllocaScope, rw: Rewriter) -> bool:
     rw.replace(op, end.operands)
     rw.erase(end)
     return True
+
+
+def _may_coexist(alloca: Operation, scope: Operation) -> bool:
+    """Whether several of the buffers that it makes in one run of `scope` may be in use at once."""
+    owners = alloca.ancestors()
+    for owner in owners[: owners.index(scope)]:
+        repeats = isinstance(owner, Loop) or any(len(r.blocks) > 1 for r in owner.regions)
+        if (repeats or owner.has(ALLOCATION_SCOPE)) and owner.name not in _SEQUENTIAL_SCOPES:
+            return True
+    return False
 
 
 @canonicalizes(memref.AllocaScope)
@@ -56,10 +77,12 @@ def hoist_allocations(op: memref.AllocaScope, rw: Rewriter) -> bool:
         outermost = outermost.parent
     else:
         return False
+    if outermost is op or _would_pile_up(outermost):
+        return False
     movable = [
         alloca
         for alloca in op.find_all(memref.Alloca)
-        if outermost is not op and not any(map(outermost.defines, alloca.operands))
+        if not (any(map(outermost.defines, alloca.operands)) or _may_coexist(alloca, op))
     ]
     rw.before(outermost)
     for alloca in movable:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pyopt.ir import Operation, traits
 from pyopt.parser.pipeline import parse_pipeline
-from pyopt.passes.general.inline.driver import Inliner
+from pyopt.passes.general.inline.driver import NO_THRESHOLD, Inliner
 from pyopt.passes.manager import PassManager
 from pyopt.passes.options import AtLeast
 from pyopt.passes.pipeline import Pipeline
@@ -26,12 +26,13 @@ def inline(
     ] = 4,
     inlining_threshold: Annotated[
         int, "The largest callee to inline, as a percentage of the caller's ops", AtLeast(0)
-    ] = (1 << 32) - 1,
+    ] = NO_THRESHOLD,
 ) -> None:
     """Replace each func.call or llvm.call by the body of its callee, callees first.
 
     A private function goes when its last call does. Calls stay if they are recursive, are marked
-    `no_inline`, or would put an op where it is not allowed; remarks say which.
+    `no_inline`, would put an op where it is not allowed, or could overflow the stack by putting a
+    `memref.alloca` in a loop; remarks say which.
 
         %0 = call @double(%x) : (i32) -> i32   =>   %0 = arith.addi %x, %x : i32
     """

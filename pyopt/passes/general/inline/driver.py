@@ -10,7 +10,7 @@ from pyopt.passes.general.inline.legality import obstacle
 from pyopt.passes.general.inline.splicing import inline_call
 from pyopt.spec.functions import FunctionLike
 
-_NO_LIMIT = (1 << 32) - 1
+NO_THRESHOLD = (1 << 32) - 1
 
 
 class Inliner:
@@ -86,7 +86,7 @@ class Inliner:
             or callee.contains(call)
         ):
             return "it is recursive"
-        if self.threshold < _NO_LIMIT:
+        if self.threshold < NO_THRESHOLD:
             percentage = len(callee.body.walk()) * 100 // len(caller.body.walk())
             if self.threshold == 0 or percentage > self.threshold:
                 return f"the callee has {percentage}% of the caller's ops, over the threshold"

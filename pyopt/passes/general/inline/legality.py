@@ -32,9 +32,15 @@ def obstacle(call: Operation, callee: FunctionLike) -> str:
     if len(callee.body.blocks) > 1 or not callee.body.entry.terminator.has(traits.RETURN_LIKE):
         if not (isinstance(host, FunctionLike) or host.name == "scf.execute_region"):
             return f"the callee needs several blocks, and {host.name} holds only one"
-    for op in callee.body.walk():
+    ops = callee.body.walk()
+    for op in ops:
         if not _is_movable(op, host):
             return f"{op.name} cannot move into {host.name}"
+    if any(op.name == "memref.alloca" for op in ops):
+        from pyopt.analysis.stack_use import may_overflow_if_inlined  # loads that dialect
+
+        if may_overflow_if_inlined(call, callee):
+            return "the callee's stack buffers would pile up in the loop around the call"
     if host.info.dialect != "affine":
         return ""
     from pyopt.passes.general.inline.affine_hosts import affine_obstacle  # loads that dialect

@@ -23,25 +23,27 @@ def inline_call(call: Operation, body: Region, move: bool) -> list[Operation]:
     return [op for op in ops if not op.erased]
 
 
-def _called_from(location: Location, site: Location) -> Location:
-    """(a at b) called from c is (a at (b at c))."""
+def _called_from(location: Location, site: Location, known: dict[Location, Location]) -> Location:
+    """(a at b) called from c is (a at (b at c)). `known` has the answers so far for this site."""
     frames = []
-    while isinstance(location, CallSiteLoc):
-        frames.append(location.callee)
+    while isinstance(location, CallSiteLoc) and location not in known:
+        frames.append(location)
         location = location.caller
-    for frame in [location, *reversed(frames)]:
-        site = CallSiteLoc.get(frame, site)
-    return site
+    found = known.get(location) or CallSiteLoc.get(location, site)
+    for frame in reversed(frames):
+        found = known[frame] = CallSiteLoc.get(frame.callee, found)
+    return found
 
 
 def _locate_at_call(body: Region, ops: list[Operation], call: Operation) -> None:
     site = call.loc
+    known: dict[Location, Location] = {}
     for op in ops:
-        op.set_loc(_called_from(op.loc, site))
+        op.set_loc(_called_from(op.loc, site, known))
     regions = [body, *[region for op in ops for region in op.regions]]
     for arg in [arg for region in regions for block in region.blocks for arg in block.args]:
         assert isinstance(arg, BlockArgument)
-        arg.origin = _called_from(arg.loc, site)
+        arg.origin = _called_from(arg.loc, site, known)
 
 
 def _splice_blocks(rw: Rewriter, call: Operation, body: Region) -> None:
