@@ -184,21 +184,11 @@ def test_small_floats_round_to_nearest_even(type, option):
 SCALES = {1.4: 1, 1.5: 2, 3.0: 4, 5.9: 4, 0.0: 2.0**-127, 1.5 * 2.0**-127: 2.0**-126}
 
 
-def with_scale(steps):
-    body = "%n = arith.truncf %a : f32 to f8E8M0FNU\n" + steps
-    return program(body, "f32", [(x,) for x in literals("f32", SCALES)])
-
-
-def test_exact_scales_round_to_the_nearest_power():
-    source = with_scale("%r = arith.extf %n : f8E8M0FNU to f32\n" + printing("f32"))
-    printed = run_main(source, "arith-expand{exact-f8e8m0}")
+def test_scales_round_to_the_nearest_power():
+    body = "%n = arith.truncf %a : f32 to f8E8M0FNU\n%r = arith.extf %n : f8E8M0FNU to f32\n"
+    source = program(body + printing("f32"), "f32", [(x,) for x in literals("f32", SCALES)])
+    printed = run_main(source, "arith-expand{include-f8e8m0}")
     assert numbers(printed) == [FORMATS["f32"].encode(x) for x in SCALES.values()]
-
-
-def test_constant_scales_always_round():
-    source = with_scale(printing("f8E8M0FNU", "%n"))
-    printed = run_main(source, "inline,arith-expand{include-f8e8m0}")
-    assert [2.0 ** (code % 256 - 127) for code in numbers(printed)] == list(SCALES.values())
 
 
 def complex_results(steps, points, passes):

@@ -46,7 +46,7 @@ STAGES = (
     Stage("math", "convert-math-to-llvm{approximate-log1p=false}"),
     Stage("math", "convert-math-to-libm"),
     Stage("arith cf complex func index math memref ub vector", "convert-to-llvm{dynamic}"),
-    Stage("arith", "arith-expand{include-f4e2m1 exact-f8e8m0}"),
+    Stage("arith", "arith-expand{include-f4e2m1 include-f8e8m0}"),
     Stage(CAST, "reconcile-unrealized-casts"),
 )
 

@@ -1,7 +1,6 @@
 // RUN: pyopt %s --arith-expand | filecheck %s --check-prefixes=CHECK,KEPT
 // RUN: pyopt %s --arith-expand=include-bf16 | filecheck %s --check-prefix=BF16
 // RUN: pyopt %s --arith-expand=include-f8e8m0 | filecheck %s --check-prefix=E8M0
-// RUN: pyopt %s --arith-expand=exact-f8e8m0 | filecheck %s --check-prefix=E8M0
 // RUN: pyopt %s --arith-expand=include-f4e2m1 | filecheck %s --check-prefix=E2M1
 
 // CHECK-LABEL: @round_down
@@ -51,4 +50,15 @@ func.func @small_floats(%a: bf16, %b: f8E8M0FNU, %c: f4E2M1FN) -> (f32, f32, f32
   %1 = arith.extf %b : f8E8M0FNU to f32
   %2 = arith.extf %c : f4E2M1FN to f32
   return %0, %1, %2 : f32, f32, f32
+}
+
+// CHECK-LABEL: @dynamic_shape
+// CHECK-NEXT: arith.ceildivsi
+// BF16-LABEL: @dynamic_shape
+// BF16: arith.extf
+func.func @dynamic_shape(%n: tensor<?xi8>, %d: tensor<?xi8>, %x: tensor<?xbf16>)
+    -> (tensor<?xi8>, tensor<?xf32>) {
+  %0 = arith.ceildivsi %n, %d : tensor<?xi8>
+  %1 = arith.extf %x : tensor<?xbf16> to tensor<?xf32>
+  return %0, %1 : tensor<?xi8>, tensor<?xf32>
 }

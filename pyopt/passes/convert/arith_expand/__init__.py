@@ -2,13 +2,12 @@ from collections.abc import Callable
 from typing import Annotated, Any
 
 from pyopt.dialects import arith
-from pyopt.ir import Operation, Type, Value, bf16, element_type, f32
+from pyopt.ir import Operation, TensorType, Type, Value, bf16, element_type, f32
 from pyopt.passes.convert.arith_expand import small_floats
 from pyopt.passes.convert.arith_expand.small_floats import F4, SCALE
 from pyopt.passes.registry import define_pass
 from pyopt.rewrite.conversion import Conversion, ConversionPattern, Target, convert
 from pyopt.spec.builder import Builder
-from pyopt.spec.mixed import constant_of
 from pyopt.spec.op_table import OpTable
 from pyopt.transforms.arith_expansion import EXTREMES, ROUNDING_DIVISIONS
 
@@ -53,24 +52,24 @@ def _narrow_and_wide(op: arith.FloatResize) -> tuple[Type, Type]:
     return (source, target) if isinstance(op, arith.ExtF) else (target, source)
 
 
-class _Expansion(Conversion):
-    exact_scales = False
-
-
-@_REWRITES.on(arith.ExtF, arith.TruncF)
-def _expand_resize(op: arith.FloatResize, rw: _Expansion) -> bool:
-    narrow, _ = _narrow_and_wide(op)
-    is_exact = narrow is SCALE and (rw.exact_scales or constant_of(op.in_) is not None)
-    if isinstance(op, arith.ExtF):
-        expand = _EXTENSIONS[narrow]
-        rw.replace(op, small_floats.extend_scale(op, rw, True) if is_exact else expand(op, rw))
-        return True
-    assert isinstance(op, arith.TruncF)
-    modes = (None, "to_nearest_even") if is_exact or narrow is F4 else (None,)
-    if op.roundingmode not in modes:
-        return False
-    rw.replace(op, (small_floats.round_to_scale if is_exact else _TRUNCATIONS[narrow])(op, rw))
+@_REWRITES.on(arith.ExtF)
+def _expand_extension(op: arith.ExtF, rw: Conversion) -> bool:
+    rw.replace(op, _EXTENSIONS[element_type(op.in_.type)](op, rw))
     return True
+
+
+@_REWRITES.on(arith.TruncF)
+def _expand_truncation(op: arith.TruncF, rw: Conversion) -> bool:
+    if op.roundingmode not in (None, "to_nearest_even"):
+        return False
+    rw.replace(op, _TRUNCATIONS[element_type(op.out.type)](op, rw))
+    return True
+
+
+def _has_dynamic_shape(op: Operation) -> bool:
+    """An expansion needs constants of the op's shape."""
+    type = op.results[0].type
+    return isinstance(type, TensorType) and not type.is_static
 
 
 @define_pass(title="ArithExpandOpsPass", separable=True)
@@ -78,28 +77,24 @@ def arith_expand(
     op: Operation,
     *,
     include_bf16: Annotated[bool, "Also expand conversions between bf16 and f32"] = False,
-    include_f8e8m0: Annotated[
-        bool, "Also expand conversions of f8E8M0FNU, as the exponent field of an f32"
-    ] = False,
-    exact_f8e8m0: Annotated[
-        bool, "Also expand conversions of f8E8M0FNU, rounding to nearest. Not in mlir-opt"
-    ] = False,
+    include_f8e8m0: Annotated[bool, "Also expand conversions of f8E8M0FNU"] = False,
     include_f4e2m1: Annotated[bool, "Also expand conversions of f4E2M1FN"] = False,
 ) -> None:
     """Write rounding divisions, minima, maxima and scaling conversions with simpler arith ops.
 
-    %m = arith.maxsi %x, %y   =>   %c = arith.cmpi sgt, %x, %y
-                                   %m = arith.select %c, %x, %y
+    A division or a small-float conversion of a tensor with a dynamic shape is left as it is.
+
+        %m = arith.maxsi %x, %y   =>   %c = arith.cmpi sgt, %x, %y
+                                       %m = arith.select %c, %x, %y
     """
-    scales = include_f8e8m0 or exact_f8e8m0
-    included: dict[Type, bool] = {bf16: include_bf16, SCALE: scales, F4: include_f4e2m1}
+    included: dict[Type, bool] = {bf16: include_bf16, SCALE: include_f8e8m0, F4: include_f4e2m1}
 
     def stays(resize: arith.FloatResize) -> bool:
         narrow, wide = _narrow_and_wide(resize)
-        return not included.get(narrow) or (narrow is bf16 and wide is not f32)
+        is_covered = included.get(narrow) and (narrow is not bf16 or wide is f32)
+        return not is_covered or _has_dynamic_shape(resize)
 
-    target = Target(legal=["arith", "vector"], illegal=[*ROUNDING_DIVISIONS, *EXTREMES, *_SCALING])
+    target = Target(legal=["arith", "vector"], illegal=[*EXTREMES, *_SCALING])
+    target.legal_if(_has_dynamic_shape, *ROUNDING_DIVISIONS)
     target.legal_if(stays, arith.ExtF, arith.TruncF)
-    expansion = _Expansion(rewrites=_REWRITES)
-    expansion.exact_scales = exact_f8e8m0
-    convert(op, target, expansion)
+    convert(op, target, Conversion(rewrites=_REWRITES))

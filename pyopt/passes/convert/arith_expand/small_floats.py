@@ -71,28 +71,19 @@ def truncate_to_bf16(op: arith.TruncF, b: Builder) -> Value:
     return b.value(arith.Bitcast, b.value(arith.Select, is_nan, nan, high), out=op.out.type)
 
 
-def extend_scale(op: arith.ExtF, b: Builder, exact: bool = False) -> Value:
+def extend_scale(op: arith.ExtF, b: Builder) -> Value:
     """An f8E8M0FNU is the exponent field of an f32, except that 0xFF is NaN and 0 is 2^-127."""
     bits = _Bits(op, b)
     code = bits_of(b, op.in_)
     nan_code, nan, shift = bits.number(-1, i8), bits.number(-1), bits.number(_F32_FRACTION_BITS)
     power = b.value(arith.ShLI, bits.cast(arith.ExtUI, code, i32), shift)
     word = b.value(arith.Select, compare(b, "eq", code, nan_code), nan, power)
-    if exact:
-        least = bits.number(f32.semantics.encode(2.0**-_SCALE_BIAS))
-        word = b.value(arith.Select, compare(b, "eq", code, bits.number(0, i8)), least, word)
+    least = bits.number(f32.semantics.encode(2.0**-_SCALE_BIAS))
+    word = b.value(arith.Select, compare(b, "eq", code, bits.number(0, i8)), least, word)
     return bits.resize(bits.cast(arith.Bitcast, word, f32), element_type(op.out.type), op.fastmath)
 
 
 def truncate_to_scale(op: arith.TruncF, b: Builder) -> Value:
-    """Keeps the exponent field, which is how microscaling formats take a scale from a float."""
-    bits = _Bits(op, b)
-    word = bits_of(b, bits.resize(op.in_, f32, op.fastmath))
-    exponent = b.value(arith.ShRUI, word, bits.number(_F32_FRACTION_BITS))
-    return bits.cast(arith.Bitcast, bits.cast(arith.TruncI, exponent, i8), SCALE)
-
-
-def round_to_scale(op: arith.TruncF, b: Builder) -> Value:
     """The nearest power of two: half of one is added to the fraction, and carries into the exponent.
 
     An f64 holds each of them as a normal number. Beyond the greatest is NaN.
@@ -147,7 +138,7 @@ def truncate_to_f4(op: arith.TruncF, b: Builder) -> Value:
 
 
 def apply_scale(op: arith.ScalingExtF | arith.ScalingTruncF, b: Builder) -> Value | None:
-    """extf(x) * extf(scale), or truncf(x / extf(scale)). A wide scale is cut to its exponent."""
+    """extf(x) * extf(scale), or truncf(x / extf(scale)). A wide scale is rounded to f8E8M0FNU."""
     bits, scale, fastmath = _Bits(op, b), op.scale, op.fastmath
     if width_of(scale) < 16 and element_type(scale.type) is not SCALE:
         return None
