@@ -40,5 +40,7 @@ EQUAL_VARIADICS: Final = 1 << 24
 NORMALIZABLE: Final = 1 << 25
 """Stays valid when its memrefs are rewritten to the identity layout."""
 UNREGISTERED: Final = 1 << 26
+READS_PARENT: Final = 1 << 27
+"""Its result depends on the op that it sits in, though no operand says so."""
 
 PURE: Final = NO_EFFECTS | SPECULATABLE

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pyopt.ir.core import Block, Operation, Region, Value
 from pyopt.ir.dominance import DominatorTree, is_graph_region
 from pyopt.ir.locations import UNKNOWN_LOC
-from pyopt.ir.traits import COMMUTATIVE, ISOLATED, TERMINATOR, UNREGISTERED
+from pyopt.ir.traits import COMMUTATIVE, ISOLATED, READS_PARENT, TERMINATOR, UNREGISTERED
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.spec.effects import READ, WRITE, all_effects, is_dead, is_effect_free, own_effects
 
@@ -23,6 +23,8 @@ def fingerprint(op: Operation, numbers: dict[object, int] | None = None) -> obje
         parts.append(frozenset(inputs))
     else:
         parts += inputs
+    if op.info.traits & READS_PARENT and numbers is None:
+        parts.append(op.block)
     for result in op.results:
         parts.append(result.type)
     for block in op.successors:
@@ -155,10 +157,3 @@ class Eliminator:
             if visited is None or use.op not in visited:
                 self.rw.set_use(use, new)
         return old.first_use is not None
-
-
-def eliminate_common_subexpressions(root: Operation, rw: Rewriter | None = None) -> bool:
-    """Merge the ops inside `root` that compute the same, and erase unused ones. True if any were."""
-    eliminator = Eliminator(Rewriter() if rw is None else rw)
-    eliminator.run(root)
-    return bool(eliminator.doomed)

@@ -181,3 +181,24 @@ def test_random_chains_keep_their_values(passes):
         removed -= len(module.find_all(linalg.Generic))
         assert interpret(body, [A], {})[0].tolist() == before.tolist(), seed
     assert removed
+
+
+def test_cse_keeps_the_indices_of_nested_ops_apart():
+    header = '{indexing_maps = [affine_map<(i) -> (i)>], iterator_types = ["parallel"]}'
+    text = f"""func.func @main() {{
+      %outer = memref.alloca() : memref<2xindex>
+      %inner = memref.alloca() : memref<3xindex>
+      linalg.generic {header} outs(%outer : memref<2xindex>) {{
+      ^bb0(%x: index):
+        %i = linalg.index 0 : index
+        linalg.generic {header} outs(%inner : memref<3xindex>) {{
+        ^bb0(%y: index):
+          %j = linalg.index 0 : index
+          vector.print %j : index
+          linalg.yield %j : index
+        }}
+        linalg.yield %i : index
+      }}
+      return
+    }}"""
+    assert run_main(text, "cse").split() == ["0", "1", "2"] * 2

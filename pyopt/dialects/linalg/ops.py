@@ -7,7 +7,7 @@ from pyopt.dialects.linalg import payload, syntax
 from pyopt.dialects.linalg.attributes import ITERATOR_LIST
 from pyopt.dialects.linalg.structured import InsOuts, Structured
 from pyopt.ir import AffineMap, ArrayAttr
-from pyopt.ir.traits import PURE, RETURN_LIKE, TERMINATOR
+from pyopt.ir.traits import PURE, READS_PARENT, RETURN_LIKE, TERMINATOR
 from pyopt.spec.constraints import INDEX
 from pyopt.spec.fields import Operands, OptionalProp, Prop, Result
 from pyopt.spec.kinds import I64_ATTR, MAP_LIST, STRING_ATTR
@@ -42,7 +42,7 @@ class Yield(Op, name="linalg.yield", traits=PURE | TERMINATOR | RETURN_LIKE):
     verify = payload.verify_yield
 
 
-class Index(Op, name="linalg.index", traits=PURE):
+class Index(Op, name="linalg.index", traits=PURE | READS_PARENT):
     """The current index of one loop of the structured op around it."""
 
     dim = Prop(I64_ATTR.where(lambda dim: dim >= 0, "whose minimum value is 0"))
