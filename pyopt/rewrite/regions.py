@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from typing import Any, final
+from typing import Any, Final, final
 
-from pyopt.ir.core import Block, Operation, Region, Value
+from pyopt.ir.core import Block, Operation, Region, Use, Value
 from pyopt.ir.dominance import post_order
 from pyopt.ir.marks import new_mark
 from pyopt.ir.traits import UNREGISTERED
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.spec.effects import is_removable
 from pyopt.spec.interfaces import Branch
+
+_FEW_USES: Final = 64
+"""So many come in the order of the use list, which decides the order of mlir-opt's output."""
 
 
 def branching_regions(ops: list[Operation]) -> list[Region]:
@@ -47,21 +50,22 @@ def incoming_edges(block: Block) -> list[tuple[Any, int]]:
     return edges
 
 
-def is_used_in(value: Value, blocks: list[Block]) -> bool:
+def uses_in(value: Value, blocks: list[Block]) -> list[Use]:
     """At any depth. It looks through the uses and the ops in step, as either may be very many."""
-    use = value.first_use
+    listed: list[Use] = []
+    walked: list[Use] = []
+    use, steps = value.first_use, 0
     pending = [block.first_op for block in blocks]
     while use is not None and pending:
         if any(block.ancestor_of(use.op) is not None for block in blocks):
-            return True
-        use = use.next_use
-        op = pending.pop()
+            listed.append(use)
+        use, steps = use.next_use, steps + 1
+        op = pending.pop() if steps > _FEW_USES else None
         if op is not None:
-            if value in op.operands:
-                return True
+            walked += [own for own in op.operand_uses if own.value is value]
             pending.append(op.next_op)
             pending += [block.first_op for region in op.regions for block in region.blocks]
-    return False
+    return listed if use is None else walked
 
 
 @final

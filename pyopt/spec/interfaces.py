@@ -8,7 +8,7 @@ from typing import ClassVar, NamedTuple
 from pyopt.ir.attribute import Attribute, Type
 from pyopt.ir.attributes import SymbolRefAttr
 from pyopt.ir.core import Block, Operation, Region, Use, Value
-from pyopt.ir.shaped import TensorType
+from pyopt.ir.shaped import MemRefType, TensorType
 from pyopt.ir.traits import RETURN_LIKE, TERMINATOR
 from pyopt.spec.invariants import check_branch
 from pyopt.spec.op import Op
@@ -206,6 +206,9 @@ class DestinationStyle(Op):
         return self.destination_uses[result.index]
 
     def verify_types_last(self) -> None:
+        for use in self.destination_uses:
+            if not isinstance(use.value.type, TensorType | MemRefType):
+                raise self.error(f"expected that operand #{use.index} is a tensor or a memref")
         tensors = [use for use in self.destination_uses if isinstance(use.value.type, TensorType)]
         results = [result for result in self.results if isinstance(result.type, TensorType)]
         if len(results) != len(tensors):

@@ -93,3 +93,19 @@ def test_loads_fold_from_the_global_of_their_own_module():
     for module, value in zip(modules, (3, 4), strict=True):
         module.run("canonicalize")
         assert f"arith.constant {value} : i32" in str(module)
+
+
+def test_a_condition_with_many_uses_is_known_in_each_arm():
+    arms = "scf.if %c { vector.print %c : i1 } else { vector.print %c : i1 } vector.print %c : i1\n"
+    text = f"""func.func @show(%c: i1) {{ {arms * 50} return }}
+    func.func @main() {{
+      %true = arith.constant true
+      %false = arith.constant false
+      call @show(%true) : (i1) -> ()
+      call @show(%false) : (i1) -> ()
+      return
+    }}"""
+    assert assert_same_output(text, "canonicalize").split() == ["1"] * 100 + ["0"] * 100
+    module = pyopt.parse(text)
+    module.run("canonicalize")
+    assert str(module).count("vector.print %arg0") == 50

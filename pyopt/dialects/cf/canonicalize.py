@@ -4,7 +4,7 @@ from pyopt.dialects import arith, ub
 from pyopt.dialects.arith.builders import constant
 from pyopt.dialects.cf.ops import Assert, Br, CondBr, Switch, Target, switch_fields
 from pyopt.ir import Block, IntegerAttr, Operation, i1
-from pyopt.rewrite.regions import is_used_in
+from pyopt.rewrite.regions import uses_in
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.rewrite.rules import canonicalizes
 from pyopt.spec.mixed import constant_int, constant_of
@@ -131,13 +131,13 @@ def propagate_branch_condition(op: CondBr, rw: Rewriter) -> bool:
     """cond_br c, ^a, ...; ^a: use(c)  =>  ...; ^a: use(true)"""
     changed = False
     for truth, block in (1, op.true_dest), (0, op.false_dest):
-        if len(block.branches) == 1 and is_used_in(op.condition, [block]):
-            uses = [use for use in op.condition.uses if use.op.block is block]
-            if uses:
-                known = constant(rw, truth, i1)
-                for use in uses:
-                    rw.set_use(use, known)
-                changed = True
+        inside = uses_in(op.condition, [block]) if len(block.branches) == 1 else []
+        uses = [use for use in inside if use.op.block is block]
+        if uses:
+            known = constant(rw, truth, i1)
+            for use in uses:
+                rw.set_use(use, known)
+            changed = True
     return changed
 
 

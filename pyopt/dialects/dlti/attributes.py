@@ -3,7 +3,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Self
 
-from pyopt.ir import Attribute, Formatter, StringAttr, Type
+from pyopt.ir import Attribute, Formatter, IRError, StringAttr, Type
 from pyopt.spec.declaration import Invalid
 from pyopt.spec.parametric import DialectAttr
 
@@ -62,7 +62,10 @@ class Table(DialectAttr):
     @staticmethod
     def _parse_entry(p: Parser) -> Entry:
         start = p.position
-        key = _parse_key(p)
+        try:
+            key = _parse_key(p)
+        except IRError as error:
+            raise error.then(p.error("error while parsing type DLTI key")) from None
         if key is not None:
             p.expect("=")
             return Entry(key, p.attribute())

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, ClassVar
 from pyopt.dialects.linalg import scalars, syntax
 from pyopt.dialects.linalg.attributes import TYPE_FN
 from pyopt.dialects.linalg.named import Fixed, Named, equation_maps, maps_in
-from pyopt.ir import AffineMap, ArrayAttr, Operation, ShapedType, Value, affine_dims
+from pyopt.ir import AffineMap, ArrayAttr, ShapedType, Value, affine_dims
 from pyopt.spec.constraints import ANY_SHAPED
 from pyopt.spec.fields import OptionalProp, Prop, Results
 from pyopt.spec.kinds import MAP_LIST
@@ -22,11 +22,16 @@ _SUMS = ("arith.addf", "arith.addi", "arith.ori", "complex.add")
 _PRODUCTS = ("arith.mulf", "arith.muli", "arith.andi", "complex.mul")
 
 
-def _before_casts(value: Value) -> Operation | None:
-    op = value.producer
-    while op is not None and len(op.operands) == 1:
-        op = op.operands[0].producer
-    return op
+def _before_casts(value: Value) -> Value:
+    while (op := value.producer) and (len(op.operands) == 1 or op.name == "complex.create"):
+        value = op.operands[0]
+    return value
+
+
+def _combined(value: Value, names: Sequence[str]) -> set[Value]:
+    """What one of these ops combines to give `value`, casts aside; else nothing."""
+    op = _before_casts(value).producer
+    return set(map(_before_casts, op.operands)) if op and op.name in names else set()
 
 
 class Contraction(Named):
@@ -41,9 +46,9 @@ class Contraction(Named):
             raise self.plain_error("expected indexing maps to be projected permutations")
 
     def verify_regions(self) -> None:
-        total = _before_casts(self.yielded[0])
-        terms = map(_before_casts, total.operands) if total and total.name in _SUMS else ()
-        if not any(term and term.name in _PRODUCTS for term in terms):
+        *factors, total = self.payload.args
+        terms = _combined(self.yielded[0], _SUMS)
+        if total not in terms or not any(_combined(t, _PRODUCTS) == set(factors) for t in terms):
             raise self.plain_error("expected add/mul op in the body")
 
 
@@ -66,7 +71,7 @@ class Remappable(Contraction):
 
     @classmethod
     def parse(cls, p: Parser, state: OpState) -> None:
-        maps = syntax.parse_indexing_maps(p) or cls.default_maps()
+        maps = syntax.parse_indexing_maps(p, state) or cls.default_maps()
         if maps is None:
             raise p.op_error("expected 'indexing_maps' attribute")
         state.set_attr("indexing_maps", maps)

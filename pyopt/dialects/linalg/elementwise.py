@@ -109,7 +109,7 @@ class Elementwise(Function, name="linalg.elementwise"):
         if not isinstance(kind, ElementwiseKind):
             raise p.op_error("expected ElementwiseKind attribute")
         state.set_attr("kind", kind)
-        maps = syntax.parse_indexing_maps(p)
+        maps = syntax.parse_indexing_maps(p, state)
         try:
             syntax.parse_named(p, state)
         except IRError as error:

@@ -113,14 +113,16 @@ def print_named(op: Operation, p: Printer) -> None:
     p.write(p.optional_arrow_types(types_of(op.results)))
 
 
-def parse_indexing_maps(p: Parser) -> ArrayAttr | None:
+def parse_indexing_maps(p: Parser, state: OpState) -> ArrayAttr | None:
     """An optional `indexing_maps = [...]`."""
     if not p.accept("indexing_maps"):
         return None
     p.expect("=")
     maps = p.delimited("[", p.attribute, "]")
     if not all(isinstance(map, AffineMap) for map in maps):
-        raise p.op_error("element of indexing_maps array is not an affine_map")
+        if state.declared.info.name in ("linalg.matmul", "linalg.contract"):
+            raise p.op_error("element of indexing_maps array is not an affine_map")
+        raise p.op_error("expected affine map attribute")
     return ArrayAttr.get(maps)
 
 

@@ -25,7 +25,7 @@ from pyopt.dialects.tensor.canonicalize.elements import (
     size_of_destination,
     size_of_reshape,
 )
-from pyopt.ir import AffineMap, MemRefType, Operation, Value
+from pyopt.ir import AffineMap, Operation, Value
 from pyopt.ir.affine_expr import DIM
 from pyopt.ir.reports import remark_missed
 from pyopt.rewrite.greedy import apply_greedily, try_canonical_patterns
@@ -69,7 +69,7 @@ class ScfLoops:
         maps = op.maps
         mapping = {}
         for value, map, arg in zip(op.operands, maps, op.payload.args, strict=True):
-            is_buffer = isinstance(value.type, MemRefType)
+            is_buffer = value.type is not arg.type
             mapping[arg] = self.load(b, value, _indices(b, map, point)) if is_buffer else value
         written = [_indices(b, map, point) for map in maps[len(op.ins) :]]
         for scalar in op.payload.body_ops:

@@ -29,3 +29,9 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<"dlti.endianness" = "big">} {
   // expected-error @+1 {{data layout does not combine with layouts of enclosing ops}}
   module attributes {dlti.dl_spec = #dlti.dl_spec<"dlti.endianness" = "little">} {}
 }
+
+// -----
+
+// expected-error @+2 {{expected non-function type}}
+// expected-error @+1 {{error while parsing type DLTI key}}
+module attributes {dlti.map = #dlti.map<tuple<nothing> = 1>} {}

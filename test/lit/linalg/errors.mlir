@@ -133,3 +133,32 @@ func.func @f(%t: tensor<5xf32>, %p: tensor<2x3xf32>) {
   %0 = linalg.unpack %p inner_dims_pos = [0] inner_tiles = [4] into %t : tensor<2x3xf32> -> tensor<5xf32>
   return
 }
+
+// -----
+
+func.func @f(%m: memref<3xf32>, %v: vector<3xf32>) {
+  // expected-error @+1 {{expected that operand #1 is a tensor or a memref}}
+  linalg.softmax dimension(0) ins(%m : memref<3xf32>) outs(%v : vector<3xf32>)
+  return
+}
+
+// -----
+
+func.func @f(%v: memref<3xi8>, %s: memref<i8>) {
+  // expected-error @+1 {{expected add/mul op in the body}}
+  "linalg.dot"(%v, %v, %s) <{operandSegmentSizes = array<i32: 2, 1>}> ({
+  ^bb0(%x: i8, %y: i8, %sum: i8):
+    %square = arith.muli %x, %x : i8
+    %next = arith.addi %sum, %square : i8
+    linalg.yield %next : i8
+  }) : (memref<3xi8>, memref<3xi8>, memref<i8>) -> ()
+  return
+}
+
+// -----
+
+func.func @f(%m: memref<2x2x2xi8>) {
+  // expected-error @+1 {{expected affine map attribute}}
+  linalg.batch_matmul indexing_maps = [unit]
+  return
+}

@@ -35,3 +35,17 @@ func.func @tensors_stay(%x: f32, %t: tensor<4xf32>) -> tensor<4xf32> {
   %r = linalg.fill ins(%x : f32) outs(%t : tensor<4xf32>) -> tensor<4xf32>
   return %r : tensor<4xf32>
 }
+
+func.func private @rank_of(memref<*xf32>) -> index
+
+// CHECK-LABEL: @unranked_input_is_a_scalar
+// CHECK-NEXT: call @rank_of(%arg0)
+func.func @unranked_input_is_a_scalar(%any: memref<*xf32>, %out: memref<index>) {
+  linalg.generic {indexing_maps = [affine_map<() -> ()>, affine_map<() -> ()>], iterator_types = []}
+      ins(%any : memref<*xf32>) outs(%out : memref<index>) {
+  ^bb0(%whole: memref<*xf32>, %old: index):
+    %rank = func.call @rank_of(%whole) : (memref<*xf32>) -> index
+    linalg.yield %rank : index
+  }
+  return
+}

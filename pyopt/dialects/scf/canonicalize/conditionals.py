@@ -10,7 +10,7 @@ from pyopt.dialects.scf.inlining import (
 )
 from pyopt.dialects.scf.ops import ExecuteRegion, If, IndexSwitch, Yield
 from pyopt.ir import Block, Operation, Region, Use, Value, i1, types_of
-from pyopt.rewrite.regions import is_used_in
+from pyopt.rewrite.regions import uses_in
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.rewrite.rules import canonicalizes
 from pyopt.spec.functions import FunctionLike
@@ -134,15 +134,12 @@ def propagate_condition(op: If, rw: Rewriter) -> bool:
     arms = op.then_region.blocks + op.else_region.blocks
     if constant_of(op.condition) is not None or _is_long_and_growing(op, arms):
         return False
-    if not is_used_in(op.condition, arms):
-        return False
-    known: dict[int, Value] = {}
-    for use in op.condition.uses:
-        for truth, region in (1, op.then_region), (0, op.else_region):
-            if _is_inside(use, region):
-                if truth not in known:
-                    known[truth] = constant(rw, truth, i1)
-                rw.set_use(use, known[truth])
+    known: dict[bool, Value] = {}
+    for use in uses_in(op.condition, arms):
+        truth = _is_inside(use, op.then_region)
+        if truth not in known:
+            known[truth] = constant(rw, truth, i1)
+        rw.set_use(use, known[truth])
     return bool(known)
 
 
