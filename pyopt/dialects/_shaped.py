@@ -50,6 +50,12 @@ def tensor_type(value: Value) -> TensorType:
     return value.type
 
 
+def is_sparse(type: Type) -> bool:
+    """Without loading that dialect."""
+    encoding = type.encoding if isinstance(type, TensorType) else None
+    return getattr(encoding, "dialect_name", "") == "sparse_tensor"
+
+
 def check_dynamic_sizes(op: Operation, type: ShapedType, sizes: Sequence[Value]) -> None:
     if len(sizes) != type.dynamic_count:
         counts = f"has {len(sizes)}, expected {type.dynamic_count}"

@@ -38,5 +38,11 @@ def mixed_sizes(b: Builder, source: Value) -> list[Mixed]:
     return [mixed_size(b, source, position) for position in range(shaped_type(source).rank)]
 
 
+def queried_sizes(b: Builder, source: Value) -> list[Mixed]:
+    """As `mixed_sizes`, with `dim` ops that are not folded."""
+    shape = shaped_type(source).shape
+    return [dim(b, source, n) if size == DYNAMIC else size for n, size in enumerate(shape)]
+
+
 def cast_if_needed(b: Builder, source: Value, type: Type) -> Value:
     return source if source.type is type else b.value(op_for(source, "cast"), source, dest=type)

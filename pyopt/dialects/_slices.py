@@ -171,10 +171,6 @@ class Slice(Op):
         is_full = tuple(map(constant_int, self.mixed_sizes)) == shape
         return is_full and self.has_zero_offsets and self.has_unit_strides
 
-    def is_same_slice(self, other: Slice) -> bool:
-        """Whether both name the same part of their wholes."""
-        return all(map(same_mixed_lists, self.mixed_lists, other.mixed_lists))
-
     def list_lengths(self) -> tuple[int, int, int]:
         rank = shaped_type(self.sliced).rank
         return rank, rank, rank

@@ -25,13 +25,12 @@ def _move_body(rw: Rewriter, loop: scf.Forall, before: Operation, variables: lis
     rw.erase(loop)
 
 
-def forall_to_for(rw: Rewriter, loop: scf.Forall) -> list[scf.For]:
+def forall_to_for(rw: Rewriter, loop: scf.Forall) -> None:
     """`scf.forall (%i, %j) in (%m, %n)`, without shared outputs, becomes a nest of two scf.for."""
     lowers, uppers, steps = _bounds(rw, loop)
     nest, _ = build_loop_nest(rw, lowers, uppers, steps)
     inside = nest[-1].body.terminator if nest else loop
     _move_body(rw, loop, inside, [level.induction_var for level in nest])
-    return nest
 
 
 def forall_to_parallel(rw: Rewriter, loop: scf.Forall) -> scf.Parallel | None:

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable
 
-from pyopt.ir import Operation, Region, Value, traits
+from pyopt.ir import Operation, Value, traits
 from pyopt.spec.effects import is_pure
 from pyopt.spec.interfaces import Loop
 
@@ -22,23 +22,14 @@ def _is_invariant(op: Operation, loop: Loop) -> bool:
     return not any(_is_any_from(region.captured_values(), loop) for region in op.regions)
 
 
-def hoist_invariant_ops(loop: Loop, may_move: Callable[[Operation], bool] = bool) -> int:
-    """for { %a = pure(%outer); use(%a) }  =>  %a = pure(%outer); for { use(%a) }
-
-    Returns how many moved.
-    """
-    return sum(_hoist_from(region, loop, may_move) for region in loop.loop_regions)
-
-
-def _hoist_from(region: Region, loop: Loop, may_move: Callable[[Operation], bool]) -> int:
-    moved = 0
-    pending = deque(op for block in region.blocks for op in block.ops)
-    while pending:
-        op = pending.popleft()
-        if op.region is not region or op.has(traits.TERMINATOR):
-            continue
-        if _is_invariant(op, loop) and may_move(op):
-            op.move_before(loop)
-            moved += 1
-            pending += op.users
-    return moved
+def hoist_invariant_ops(loop: Loop, may_move: Callable[[Operation], bool] = bool) -> None:
+    """for { %a = pure(%outer); use(%a) }  =>  %a = pure(%outer); for { use(%a) }"""
+    for region in loop.loop_regions:
+        pending = deque(op for block in region.blocks for op in block.ops)
+        while pending:
+            op = pending.popleft()
+            if op.region is not region or op.has(traits.TERMINATOR):
+                continue
+            if _is_invariant(op, loop) and may_move(op):
+                op.move_before(loop)
+                pending += op.users

@@ -33,12 +33,12 @@ def test_an_if_takes_its_types_from_its_arms():
     assert choice.result_types == loop.result_types == [index]
 
 
-def test_added_iter_args_replace_their_inits_inside_only():
+def test_added_iter_args_carry_what_is_yielded():
     module, rw, n, _ = empty_function()
     [loop], _ = build_loop_nest(rw, [n], [n], [n])
     square = Rewriter(loop.body.terminator).op(arith.MulI, n, n)
-    new = add_iter_args(rw, loop, [n], lambda b, args: square.results, replace_inits_inside=True)
+    new = add_iter_args(rw, loop, [n], lambda b, args: square.results)
     verify(module)
     assert module.find_all(scf.For) == [new]
     assert new.operands == [n] * 4
-    assert square.operands == new.iter_args * 2
+    assert new.body.terminator.operands == square.results

@@ -22,7 +22,7 @@ from pyopt.ir import (
     with_element,
 )
 from pyopt.ir.floats import IEEE
-from pyopt.rewrite.folding import constant_attr, create_or_fold
+from pyopt.rewrite.folding import constant_attr
 from pyopt.spec.builder import Builder
 from pyopt.spec.mixed import Mixed
 
@@ -67,7 +67,7 @@ def materialize_constant(b: Builder, attr: Attribute, type: Type) -> Value | Non
     return b.value(arith.Constant, value=attr, result=type)
 
 
-def cast_op(source: Type, target: Type, unsigned: bool = False) -> type[Operation] | None:
+def _cast_op(source: Type, target: Type, unsigned: bool = False) -> type[Operation] | None:
     """The one op that converts between the element types, if there is one."""
     source, target = element_type(source), element_type(target)
     narrow, wide = element_width(source), element_width(target)
@@ -88,14 +88,12 @@ def cast_op(source: Type, target: Type, unsigned: bool = False) -> type[Operatio
     return arith.TruncI if narrow > wide else arith.ExtUI if unsigned else arith.ExtSI
 
 
-def convert(
-    b: Builder, value: Value, target: Type, unsigned: bool = False, fold: bool = False
-) -> Value:
+def convert(b: Builder, value: Value, target: Type, unsigned: bool = False) -> Value:
     """`value` with the integer, index or float element type of `target`, keeping its number."""
     source, element = element_type(value.type), element_type(target)
     if source is element:
         return value
-    cls = cast_op(source, element, unsigned)
+    cls = _cast_op(source, element, unsigned)
     if cls is None:
         if isinstance(source, FloatType) and isinstance(element, FloatType):
             via: Type = f32 if source.width < 32 else f64
@@ -103,9 +101,8 @@ def convert(
             via = i64
         else:
             raise TypeError(f"no conversion from {source} to {element}")
-        return convert(b, convert(b, value, via, unsigned, fold), element, unsigned, fold)
-    type = with_element(value.type, element)
-    return create_or_fold(b, cls, value, out=type) if fold else b.value(cls, value, out=type)
+        return convert(b, convert(b, value, via, unsigned), element, unsigned)
+    return b.value(cls, value, out=with_element(value.type, element))
 
 
 def reduction_kind(op: Operation) -> str | None:
@@ -113,20 +110,20 @@ def reduction_kind(op: Operation) -> str | None:
     return _REDUCTION_KINDS.get(type(op))
 
 
-def identity_attr(kind: str, type: Type, finite: bool = False) -> Attribute:
+def identity_attr(kind: str, type: Type) -> Attribute:
     """What leaves a reduction's value as it is; a splat if `type` is shaped."""
     if isinstance(type, ShapedType):
-        return DenseAttr.get(type, [identity_attr(kind, type.element, finite)])
+        return DenseAttr.get(type, [identity_attr(kind, type.element)])
     if isinstance(type, FloatType) and kind[:3] in ("max", "min"):
         format, negative = type.semantics, kind.startswith("max")
         if kind.endswith("numf"):
             return FloatAttr.from_bits(format.nan(negative), type)
-        bounded = finite or format.specials != IEEE
+        bounded = format.specials != IEEE
         return FloatAttr.from_bits((format.largest if bounded else format.infinity)(negative), type)
     sign_bit = 1 << element_width(type) >> 1
     others = {"mulf": 1, "muli": 1, "andi": -1, "minu": -1, "maxs": sign_bit, "mins": sign_bit - 1}
     return constant_attr(others.get(kind, 0), type)
 
 
-def identity_value(b: Builder, kind: str, type: Type, finite: bool = False) -> Value:
-    return b.value(arith.Constant, value=identity_attr(kind, type, finite), result=type)
+def identity_value(b: Builder, kind: str, type: Type) -> Value:
+    return b.value(arith.Constant, value=identity_attr(kind, type), result=type)

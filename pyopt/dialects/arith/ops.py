@@ -27,6 +27,7 @@ from pyopt.ir.traits import (
     CONSTANT_LIKE,
     ELEMENTWISE,
     IDEMPOTENT,
+    INVOLUTION,
     NO_EFFECTS,
     PURE,
     SAME_OPERAND_TYPE,
@@ -240,7 +241,7 @@ class FloatBinary(Op, traits=PURE | ELEMENTWISE | SAME_TYPE):
     syntax = 'lhs "," rhs ["fastmath" nospace fastmath] attr_dict ":" type{result}'
 
 
-class NegF(FloatUnary, name="arith.negf"):
+class NegF(FloatUnary, name="arith.negf", traits=INVOLUTION):
     """Flips the sign of a float."""
 
 

@@ -10,7 +10,6 @@ from pyopt.ir import (
     Attribute,
     ComplexType,
     FloatAttr,
-    Operation,
     Type,
     Value,
     float_arithmetic,
@@ -50,13 +49,6 @@ def rejoin_parts(op: ops.Create) -> Folded:
     """create(re(z), im(z)) = z"""
     source = made_by(op.real, ops.Re)
     return source[0] if source and source == made_by(op.imaginary, ops.Im) else None
-
-
-@folds(ops.Neg, ops.Conj)
-def apply_twice(op: Operation) -> Folded:
-    """-(-z) = z;  conj(conj(z)) = z"""
-    inner = made_by(op.operands[0], type(op))
-    return inner[0] if inner else None
 
 
 @folds(ops.Bitcast)

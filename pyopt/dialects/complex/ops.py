@@ -1,6 +1,6 @@
 from pyopt.dialects.arith.attributes import FAST_MATH, fast_math_prop
 from pyopt.ir import ComplexType, FloatAttr, FloatType, IntegerAttr, IntegerType, Type, bit_width
-from pyopt.ir.traits import CONSTANT_LIKE, ELEMENTWISE, PURE, SAME_TYPE
+from pyopt.ir.traits import CONSTANT_LIKE, ELEMENTWISE, INVOLUTION, PURE, SAME_TYPE
 from pyopt.spec.constraints import (
     COMPLEX,
     FLOAT,
@@ -176,7 +176,7 @@ class Function(Unary, traits=SAME_TYPE):
     result = Result(_COMPLEX_FLOAT)
 
 
-class Conj(Function, name="complex.conj"):
+class Conj(Function, name="complex.conj", traits=INVOLUTION):
     """Negates the imaginary part."""
 
 
@@ -200,7 +200,7 @@ class Log1p(Function, name="complex.log1p"):
     """log(1 + z), accurate near 0."""
 
 
-class Neg(Function, name="complex.neg"):
+class Neg(Function, name="complex.neg", traits=INVOLUTION):
     """Negates both parts."""
 
 

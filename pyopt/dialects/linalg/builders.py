@@ -4,11 +4,10 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 from pyopt.dialects import linalg
+from pyopt.dialects._shaped_builders import mixed_size
 from pyopt.dialects.linalg.payload import scalar_type
 from pyopt.dialects.linalg.syntax import implied_body
-from pyopt.dialects.memref import builders as memref_builders
-from pyopt.dialects.tensor import builders as tensor_builders
-from pyopt.ir import AffineMap, MemRefType, TensorType, Type, Value
+from pyopt.ir import AffineMap, TensorType, Type, Value
 from pyopt.spec.builder import Builder
 from pyopt.spec.mixed import Mixed
 
@@ -45,21 +44,9 @@ def _with_implied_body(op: S) -> S:
     return op
 
 
-def named(b: Builder, cls: type[S], ins: Sequence[Value], out: Value, **fields: Any) -> S:
-    """A named op such as linalg.Matmul."""
-    if issubclass(cls, linalg.Remappable):
-        fields.setdefault("indexing_maps", cls.default_maps())
-    return _with_implied_body(
-        b.op(cls, list(ins), [out], result_tensors=result_types([out]), **fields)
-    )
-
-
 def fill(b: Builder, value: Value, out: Value) -> linalg.Fill:
-    return named(b, linalg.Fill, [value], out)
-
-
-def copy(b: Builder, source: Value, out: Value) -> linalg.Copy:
-    return named(b, linalg.Copy, [source], out)
+    op = b.op(linalg.Fill, [value], [out], result_tensors=result_types([out]))
+    return _with_implied_body(op)
 
 
 def transpose(b: Builder, source: Value, out: Value, order: Sequence[int]) -> linalg.Transpose:
@@ -79,13 +66,6 @@ def with_operands(b: Builder, op: S, operands: Sequence[Value]) -> S:
     for result, type in zip(new.results, result_types(new.outs), strict=True):
         result.type = type
     return new
-
-
-def mixed_size(b: Builder, value: Value, dim: int) -> Mixed:
-    """Of a tensor or a memref."""
-    builders = memref_builders if isinstance(value.type, MemRefType) else tensor_builders
-    size: Mixed = builders.mixed_size(b, value, dim)
-    return size
 
 
 def loop_ranges(b: Builder, op: linalg.Structured) -> list[Mixed]:

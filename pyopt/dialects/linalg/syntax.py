@@ -113,16 +113,22 @@ def print_named(op: Operation, p: Printer) -> None:
     p.write(p.optional_arrow_types(types_of(op.results)))
 
 
+def _parse_map(p: Parser) -> Attribute:
+    map = p.attribute()
+    if not isinstance(map, AffineMap):
+        raise p.op_error("expected affine map attribute")
+    return map
+
+
 def parse_indexing_maps(p: Parser, state: OpState) -> ArrayAttr | None:
     """An optional `indexing_maps = [...]`."""
     if not p.accept("indexing_maps"):
         return None
     p.expect("=")
-    maps = p.delimited("[", p.attribute, "]")
+    checks_at_end = state.declared.info.name in ("linalg.matmul", "linalg.contract")
+    maps = p.delimited("[", p.attribute if checks_at_end else lambda: _parse_map(p), "]")
     if not all(isinstance(map, AffineMap) for map in maps):
-        if state.declared.info.name in ("linalg.matmul", "linalg.contract"):
-            raise p.op_error("element of indexing_maps array is not an affine_map")
-        raise p.op_error("expected affine map attribute")
+        raise p.op_error("element of indexing_maps array is not an affine_map")
     return ArrayAttr.get(maps)
 
 

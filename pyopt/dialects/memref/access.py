@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from pyopt.dialects._prefetch import Prefetching
 from pyopt.dialects._shaped import ShapedDim, memref_type
@@ -37,9 +36,6 @@ from pyopt.spec.fields import Body, Operand, Operands, OptionalProp, Prop, Resul
 from pyopt.spec.interfaces import View
 from pyopt.spec.kinds import ALIGNMENT, BOOL_ATTR
 from pyopt.spec.op import Op
-
-if TYPE_CHECKING:
-    pass
 
 _SCALAR = SIGNLESS_INTEGER | FLOAT
 _SCALAR_MEMREF = container_of(MEMREF, _SCALAR)

@@ -176,14 +176,11 @@ def add_iter_args(
     rw: Rewriter,
     loop: For,
     inits: Sequence[Value],
-    yielded: Callable[[Builder, list[Value]], Sequence[Value]] | None = None,
-    *,
-    replace_inits_inside: bool = False,
+    yielded: Callable[[Builder, list[Value]], Sequence[Value]],
 ) -> For:
     """Replace `loop` by one that also carries `inits`.
 
-    `yielded(b, new iter_args)`, called just before the terminator, gives their next values; without
-    it they are passed on unchanged. `replace_inits_inside` makes the body use them for `inits`.
+    `yielded(b, new iter_args)`, called just before the terminator, gives their next values.
     """
     with rw.saved():
         rw.before(loop)
@@ -195,10 +192,6 @@ def add_iter_args(
         args = [new.body.add_arg(init.type, rw.origin, rw.offset) for init in inits]
         terminator = new.body.terminator
         rw.before(terminator)
-        values = args if yielded is None else yielded(rw, args)
-        rw.update(terminator, values=[*terminator.operands, *values])
-    if replace_inits_inside:
-        for init, arg in zip(inits, args, strict=True):
-            rw.replace_uses(init, arg, lambda use: use.op is not new and new.contains(use.op))
+        rw.update(terminator, values=[*terminator.operands, *yielded(rw, args)])
     rw.replace(loop, new.results[: len(loop.results)])
     return new

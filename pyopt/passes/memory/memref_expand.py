@@ -2,12 +2,12 @@ from __future__ import annotations
 
 from pyopt.dialects import arith, memref
 from pyopt.dialects._shaped import memref_type
+from pyopt.dialects.arith import builders as arith_builders
 from pyopt.dialects.arith.builders import as_value, constant
 from pyopt.dialects.memref.builders import reinterpret_cast
-from pyopt.ir import DYNAMIC, Operation, Value, index
+from pyopt.ir import DYNAMIC, Operation, index
 from pyopt.passes.registry import define_pass
 from pyopt.rewrite.conversion import Conversion, ConversionPattern, Target, convert
-from pyopt.spec.builder import Builder
 from pyopt.spec.mixed import Mixed
 from pyopt.spec.op_table import OpTable
 
@@ -30,11 +30,6 @@ def memref_expand(op: Operation) -> None:
     convert(op, target, Conversion(rewrites=_REWRITES))
 
 
-def _load_size(b: Builder, shape: Value, dim: int) -> Value:
-    size = b.value(memref.Load, shape, [constant(b, dim)])
-    return size if size.type is index else b.value(arith.IndexCast, size, out=index)
-
-
 @_REWRITES.on(memref.Reshape)
 def _expand_reshape(op: memref.Reshape, rw: Conversion) -> bool:
     type = memref_type(op.result)
@@ -43,7 +38,8 @@ def _expand_reshape(op: memref.Reshape, rw: Conversion) -> bool:
     for dim in reversed(range(type.rank)):
         static, stride = type.shape[dim], strides[dim]
         if static == DYNAMIC:
-            sizes[dim] = _load_size(rw, op.shape, dim)
+            loaded = rw.value(memref.Load, op.shape, [constant(rw, dim)])
+            sizes[dim] = arith_builders.convert(rw, loaded, index)
         size = as_value(rw, sizes[dim])
         if dim and static != DYNAMIC and isinstance(stride, int):
             strides[dim - 1] = stride * static

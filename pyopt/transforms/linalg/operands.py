@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterable, Sequence
 
 from pyopt.dialects import arith, linalg, tensor
+from pyopt.dialects._shaped import is_sparse
 from pyopt.dialects.linalg import builders
-from pyopt.dialects.linalg.canonicalize.redundant import is_sparse
 from pyopt.dialects.linalg.payload import operand_shape
 from pyopt.dialects.tensor import builders as tensor_builders
 from pyopt.ir import AffineMap, FloatAttr, IntegerAttr, TensorType, Use, Value, affine_constant

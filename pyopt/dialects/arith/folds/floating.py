@@ -4,7 +4,7 @@ import math
 from functools import partial
 
 from pyopt.dialects import arith
-from pyopt.dialects.arith.evaluation import Compute, evaluate_floats, made_by, uniform_float
+from pyopt.dialects.arith.evaluation import Compute, evaluate_floats, uniform_float
 from pyopt.ir import Operation, float_arithmetic
 from pyopt.rewrite.rules import Folded, folds
 
@@ -52,13 +52,6 @@ def multiply_by_zero(op: arith.MulF) -> Folded:
     if constant is None or not float_arithmetic.is_zero(constant.semantics, constant.bits):
         return None
     return op.rhs if {"nnan", "nsz"} <= op.fastmath.flags else None
-
-
-@folds(arith.NegF)
-def negate_twice(op: Operation) -> Folded:
-    """-(-x) = x"""
-    inner = made_by(op.operands[0], arith.NegF)
-    return inner[0] if inner else None
 
 
 _SEMANTICS: dict[type[Operation], Compute] = {

@@ -2,6 +2,7 @@
 
 from pyopt.dialects import bufferization, memref, tensor
 from pyopt.dialects._shaped import memref_type, tensor_type
+from pyopt.dialects._slices import with_constants
 from pyopt.dialects.bufferization.builders import cast_or_copy
 from pyopt.dialects.tensor import builders as tensor_builders
 from pyopt.ir import DYNAMIC, MemRefType, Value
@@ -9,7 +10,7 @@ from pyopt.ir.traits import TERMINATOR
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.rewrite.rules import canonicalizes
 from pyopt.spec.effects import READ, own_effects
-from pyopt.spec.mixed import constant_int, merge_mixed, split_mixed
+from pyopt.spec.mixed import merge_mixed, split_mixed
 
 
 @canonicalizes(tensor.Dim)
@@ -34,9 +35,7 @@ def allocate_static(op: bufferization.AllocTensor, rw: Rewriter) -> bool:
     if op.copy is not None:
         return False
     type = tensor_type(op.result)
-    sizes = merge_mixed(type.shape, op.dynamic_sizes)
-    known = [(size, constant_int(size)) for size in sizes]
-    dynamic, shape = split_mixed(size if n is None or n < 0 else n for size, n in known)
+    dynamic, shape = split_mixed(with_constants(merge_mixed(type.shape, op.dynamic_sizes)))
     if len(dynamic) == type.dynamic_count:
         return False
     new = rw.op(

@@ -4,6 +4,7 @@ from pyopt.dialects import linalg, tensor
 from pyopt.dialects._reshapes import Reshaping
 from pyopt.dialects._result_shapes import result_shapes
 from pyopt.dialects._shaped import tensor_type
+from pyopt.dialects._shaped_builders import queried_sizes
 from pyopt.dialects.affine.builders import folded_apply
 from pyopt.dialects.linalg import builders
 from pyopt.dialects.linalg.builders import filled_with
@@ -11,7 +12,7 @@ from pyopt.dialects.tensor import builders as tensor_builders
 from pyopt.ir import DYNAMIC, affine_symbols, element_type
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.rewrite.rules import canonicalizes
-from pyopt.spec.mixed import Mixed, constant_of
+from pyopt.spec.mixed import constant_of
 
 
 @canonicalizes(tensor.Concat)
@@ -132,10 +133,7 @@ def insert_pad_into_fill(op: tensor.InsertSlice, rw: Rewriter) -> bool:
     low, offset, stride = affine_symbols(3)
     starts = zip(pad.mixed_low, op.mixed_offsets, op.mixed_strides, strict=True)
     offsets = [folded_apply(rw, low * stride + offset, start) for start in starts]
-    sizes: list[Mixed] = [
-        tensor_builders.dim(rw, pad.source, dim) if size == DYNAMIC else size
-        for dim, size in enumerate(tensor_type(pad.source).shape)
-    ]
+    sizes = queried_sizes(rw, pad.source)
     rw.replace(
         op, tensor_builders.insert_slice(rw, pad.source, op.dest, offsets, sizes, op.mixed_strides)
     )

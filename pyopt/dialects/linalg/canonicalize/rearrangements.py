@@ -2,12 +2,11 @@
 
 from pyopt.dialects import linalg
 from pyopt.dialects._shaped import tensor_type
+from pyopt.dialects._shaped_builders import queried_sizes
 from pyopt.dialects.linalg import builders
 from pyopt.dialects.tensor import builders as tensor_builders
-from pyopt.ir import DYNAMIC
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.rewrite.rules import canonicalizes
-from pyopt.spec.mixed import Mixed
 
 
 @canonicalizes(linalg.Transpose)
@@ -28,13 +27,9 @@ def transpose_before_broadcast(op: linalg.Transpose, rw: Rewriter) -> bool:
     if not (isinstance(first, linalg.Broadcast) and op.input.has_one_use):
         return False
     source, kept = first.input, first.kept_dims
-    type = tensor_type(source)
     order = [kept.index(dim) for dim in op.permutation if dim in kept]
-    sizes: list[Mixed] = [
-        tensor_builders.dim(rw, source, dim) if size == DYNAMIC else size
-        for dim, size in enumerate(type.shape)
-    ]
-    out = tensor_builders.empty(rw, [sizes[dim] for dim in order], type.element)
+    sizes = queried_sizes(rw, source)
+    out = tensor_builders.empty(rw, [sizes[dim] for dim in order], tensor_type(source).element)
     transposed = builders.transpose(rw, source, out, order).results[0]
     added = [op.permutation.index(dim) for dim in first.dimensions]
     rw.replace(op, builders.broadcast(rw, transposed, op.init, added))

@@ -1,6 +1,7 @@
 """Structured ops that do nothing."""
 
 from pyopt.dialects import linalg, tensor
+from pyopt.dialects._shaped import is_sparse
 from pyopt.dialects.tensor.builders import cast_if_needed
 from pyopt.ir import DYNAMIC, MemRefType, TensorType, Type, Value
 from pyopt.rewrite.rewriter import Rewriter
@@ -25,11 +26,6 @@ def erase_self_copy(op: linalg.Copy, rw: Rewriter) -> bool:
         return False
     rw.replace(op, [source] if op.results else [])
     return True
-
-
-def is_sparse(type: Type) -> bool:
-    encoding = type.encoding if isinstance(type, TensorType) else None
-    return getattr(encoding, "dialect_name", "") == "sparse_tensor"
 
 
 def _converted(rw: Rewriter, value: Value, type: Type) -> Value:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from pyopt.dialects import arith, memref
+from pyopt.dialects import memref
 from pyopt.dialects._shaped import memref_type
 from pyopt.dialects._slices import with_constants
+from pyopt.dialects.arith.builders import convert
 from pyopt.ir import Operation, Use, Value, index
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.rewrite.rules import canonicalizes
@@ -73,5 +74,5 @@ def size_of_reshape(op: memref.Dim, rw: Rewriter) -> bool:
         return False
     rw.after(reshape)
     size = rw.value(memref.Load, reshape.shape, [op.index])
-    rw.replace(op, size if size.type is index else rw.value(arith.IndexCast, size, out=index))
+    rw.replace(op, convert(rw, size, index))
     return True

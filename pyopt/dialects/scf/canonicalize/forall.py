@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 
 from pyopt.dialects import tensor
+from pyopt.dialects._slices import with_constants
 from pyopt.dialects.arith.builders import as_value
 from pyopt.dialects.scf.builders import build_forall, forall_bounds
 from pyopt.dialects.scf.parallel import Forall
 from pyopt.dialects.scf.trip_counts import constant_trip_count
 from pyopt.dialects.tensor.casts import more_static_source
-from pyopt.ir import DYNAMIC, Value
+from pyopt.ir import Value
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.rewrite.rules import canonicalizes
-from pyopt.spec.mixed import Mixed, constant_int
+from pyopt.spec.mixed import Mixed
 
 
 def _empty_loop(
@@ -57,16 +58,11 @@ def share_uncast_tensors(op: Forall, rw: Rewriter) -> bool:
     return True
 
 
-def _static(item: Mixed) -> Mixed:
-    number = constant_int(item)
-    return item if number is None or number == DYNAMIC else number
-
-
 @canonicalizes(Forall)
 def make_bounds_static(op: Forall, rw: Rewriter) -> bool:
     """forall (i) in (%c4)  =>  forall (i) in (4)"""
     given = [op.lower_bounds, op.upper_bounds, op.steps]
-    folded = [[_static(item) for item in items] for items in given]
+    folded = [with_constants(items, negative=True) for items in given]
     if folded != given:
         rw.update(op, **forall_bounds(*folded))
     return folded != given

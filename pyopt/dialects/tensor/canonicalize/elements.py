@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from pyopt.dialects import arith, tensor
 from pyopt.dialects._shaped import tensor_type
+from pyopt.dialects.arith.builders import convert
 from pyopt.ir import DYNAMIC, ValueMap, index
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.rewrite.rules import canonicalizes
@@ -41,7 +42,7 @@ def size_of_reshape(op: tensor.Dim, rw: Rewriter) -> bool:
     if not isinstance(reshape, tensor.Reshape):
         return False
     size = rw.value(tensor.Extract, reshape.shape, [op.index])
-    rw.replace(op, size if size.type is index else rw.value(arith.IndexCast, size, out=index))
+    rw.replace(op, convert(rw, size, index))
     return True
 
 

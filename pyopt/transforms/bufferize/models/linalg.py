@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 from pyopt.dialects import linalg
+from pyopt.dialects._shaped import is_sparse
 from pyopt.dialects.linalg.payload import input_count
 from pyopt.ir import AffineMap, MemRefType, TensorType, Type, Use, Value, affine_constant
 from pyopt.ir.affine_expr import DIM
@@ -22,11 +23,6 @@ def _reaches_every_element(map: AffineMap, type: Type) -> bool:
     )
 
 
-def _is_sparse(type: Type) -> bool:
-    encoding = type.encoding if isinstance(type, TensorType) else None
-    return encoding is not None and str(encoding).startswith("#sparse_tensor.")
-
-
 @models(linalg.Structured)
 class Structured(Model[linalg.Structured]):
     def access(self, op: linalg.Structured, use: Use, flow: Flow) -> Access:
@@ -39,7 +35,7 @@ class Structured(Model[linalg.Structured]):
         return Access(reads, True, [op.results[output]])
 
     def is_elementwise(self, op: linalg.Structured, read: Use, write: Use) -> bool:
-        if not op.is_all_parallel or any(map(_is_sparse, op.operand_types)):
+        if not op.is_all_parallel or any(map(is_sparse, op.operand_types)):
             return False
         maps = op.maps
         return maps[read.index].is_identity and maps[write.index].is_identity
