@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from types import new_class
-from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from pyopt.dialects import gpu, llvm
 from pyopt.dialects.llvm.constraints import LLVM_TYPE
@@ -20,11 +19,10 @@ from pyopt.spec.syntax import Directive
 if TYPE_CHECKING:
     from pyopt.parser.parser import Parser
 
-OpT = TypeVar("OpT", bound=Op)
 I16_ATTR = IntKind(i16, "16-bit signless integer attribute")
 
 
-class Defaulted(llvm.Record):
+class RecordWithDefaults(llvm.Record):
     """A record that leaves out the entries that have their `defaults`."""
 
     defaults: ClassVar[Mapping[str, Any]]
@@ -40,7 +38,7 @@ class Defaulted(llvm.Record):
         return self.defaults.get(key) if value is None else value
 
 
-class LLVMTarget(Defaulted, gpu.Target):
+class LLVMTarget(RecordWithDefaults, gpu.Target):
     """A device that one of LLVM's back ends compiles for."""
 
     @staticmethod
@@ -111,15 +109,6 @@ def short_type(cls: type[DialectType]) -> Directive:
     """Syntax for a type of that class without its name: `<3>` is `!llvm.ptr<3>`."""
     kind = Stripped(cls, "type")
     return Directive(lambda p: (kind.parse(p),), lambda p, op, type: p.write(kind.format(p, type)))
-
-
-def declare(base: type[OpT], name: str, summary: str, **members: Any) -> type[OpT]:
-    """The op `name`: `base` with more fields and class variables."""
-    dialect, _, stem = name.partition(".")
-    members |= {"__doc__": summary, "__module__": "pyopt.dialects." + dialect}
-    title = stem.title().replace(".", "").replace("_", "")
-    made = new_class(title, (base,), {"name": name}, lambda namespace: namespace.update(members))
-    return cast("type[OpT]", made)
 
 
 def check_kernel_mark(op: Operation, message: str) -> None:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, ClassVar
+from types import new_class
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar, cast
 
 from pyopt.ir.attribute import Attribute, Type
 from pyopt.ir.core import Operation, OpInfo, Region, Use, Value
@@ -107,6 +108,17 @@ class Op(Operation):
 
         def is_speculatable(self) -> bool:
             """For an op that is safe to hoist only sometimes."""
+
+
+OpT = TypeVar("OpT", bound=Op)
+
+
+def declare_op(base: type[OpT], name: str, summary: str, **members: Any) -> type[OpT]:
+    """For families of ops that a table lists: `base`, with more fields and class variables."""
+    members |= {"__doc__": summary, "__module__": base.__module__}
+    title = name.partition(".")[2].title().replace(".", "").replace("_", "")
+    made = new_class(title, (base,), {"name": name}, lambda namespace: namespace.update(members))
+    return cast("type[OpT]", made)
 
 
 class UnregisteredOp(Op):

@@ -47,6 +47,13 @@ REDUCTION_OPS: dict[str, type[Operation]] = {
 _REDUCTION_KINDS = {cls: kind for kind, cls in REDUCTION_OPS.items()}
 
 
+def typed_reduction_kind(kind: str, type: Type) -> str:
+    """The REDUCTION_KIND for a kind as vector and gpu spell it: `add` on floats is `addf`."""
+    if kind.startswith(("min", "max")):
+        return kind.removesuffix("i")
+    return kind + ("f" if isinstance(element_type(type), FloatType) else "i")
+
+
 def constant(b: Builder, number: int | float, type: Type = index) -> Value:
     """An integer, index or float constant; a splat if `type` is shaped."""
     return b.value(arith.Constant, value=constant_attr(number, type), result=type)

@@ -9,19 +9,23 @@ if TYPE_CHECKING:
     from pyopt.parser.parser import Parser
 
 
-class TokenType(DialectType, name="gpu.async.token"):
+class HandleType(DialectType):
+    """Stands for an object of the device's runtime."""
+
+
+class TokenType(HandleType, name="gpu.async.token"):
     """Stands for the completion of work on the device."""
 
 
-class DenseHandleType(DialectType, name="gpu.sparse.dntensor_handle"):
+class DenseHandleType(HandleType, name="gpu.sparse.dntensor_handle"):
     """A dense vector or matrix of the device's sparse library."""
 
 
-class SparseHandleType(DialectType, name="gpu.sparse.spmat_handle"):
+class SparseHandleType(HandleType, name="gpu.sparse.spmat_handle"):
     """A sparse matrix of the device's sparse library."""
 
 
-class ProductHandleType(DialectType, name="gpu.sparse.spgemmop_handle"):
+class ProductHandleType(HandleType, name="gpu.sparse.spgemmop_handle"):
     """The state of a product of two sparse matrices."""
 
 

@@ -80,6 +80,24 @@ class UnwindTableKind(_ListedEnum, name="llvm.uwtableKind"):
     parameter = "UWTableKindAttr parameter 'uwtableKind'"
 
 
+class AddressSpace(DialectAttr, name="llvm.address_space"):
+    """A memory space by LLVM's number for it."""
+
+    number: int
+
+    @classmethod
+    def parse(cls, p: Parser) -> Self:
+        p.expect("<")
+        start, number = p.position, p.integer()
+        if not 0 <= number < 1 << 32:
+            raise p.error("integer value too large", start)
+        p.expect(">")
+        return cls(number)
+
+    def format_body(self, f: Formatter) -> str:
+        return f"<{self.number}>"
+
+
 class UndefAttr(DialectAttr, name="llvm.undef"):
     """An unspecified constant."""
 

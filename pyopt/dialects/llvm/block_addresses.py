@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from pyopt.dialects.llvm.constraints import POINTER
 from pyopt.dialects.llvm.functions import Func
 from pyopt.dialects.llvm.records import Nested, Record, Referring
-from pyopt.ir import SymbolTables, Value
-from pyopt.ir.traits import PURE
+from pyopt.ir import Attribute, SymbolTables, Value
+from pyopt.ir.traits import CONSTANT_LIKE, PURE
 from pyopt.spec.branches import Target, format_target, parse_target
 from pyopt.spec.fields import Operand, Operands, Prop, Result, Successors
 from pyopt.spec.interfaces import Branch
@@ -39,12 +39,15 @@ class BlockTag(Op, name="llvm.blocktag"):
     syntax = "tag attr_dict"
 
 
-class BlockAddress(Op, name="llvm.blockaddress", traits=PURE):
+class BlockAddress(Op, name="llvm.blockaddress", traits=PURE | CONSTANT_LIKE):
     """The address of the block of a function that has a tag."""
 
     block_addr = Prop(Stripped(BlockAddressAttr, "a block address"))
     res = Result(POINTER)
     syntax = 'block_addr attr_dict ":" type{res}'
+
+    def constant_value(self) -> Attribute:
+        return self.block_addr
 
     def verify_symbols(self, tables: SymbolTables) -> None:
         if not isinstance(tables.lookup(self, self.block_addr.get("function")), Func):

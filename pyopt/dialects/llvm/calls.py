@@ -327,8 +327,11 @@ class Invoke(FunctionCall, interfaces.Branch, name="llvm.invoke"):
             raise self.plain_error(f"first operation in unwind destination {wanted}")
 
 
-def _clause(type: Type) -> str:
+def clause_kind(type: Type) -> str:
     return "filter" if isinstance(type, ArrayType) else "catch"
+
+
+_TYPE_INFO = ("llvm.mlir.zero", "llvm.mlir.addressof", "llvm.bitcast")
 
 
 class LandingPad(Op, name="llvm.landingpad"):
@@ -352,7 +355,7 @@ class LandingPad(Op, name="llvm.landingpad"):
     def print(self, p: Printer) -> None:
         p.write(" cleanup " if self.cleanup else " ")
         for value in self.operands:
-            p.write(f"({_clause(value.type)} {p.name(value)} : {p.text(value.type)}) ")
+            p.write(f"({clause_kind(value.type)} {p.name(value)} : {p.text(value.type)}) ")
         p.write(f"{p.attr_dict(self.attrs, ['cleanup'])}: {p.text(self.res.type)}")
 
     def verify(self) -> None:
@@ -362,6 +365,11 @@ class LandingPad(Op, name="llvm.landingpad"):
         if not self.cleanup and not self.operands:
             wanted = "at least one clause or cleanup attribute"
             raise self.plain_error(f"landingpad instruction expects {wanted}")
+        for number, value in enumerate(self.operands):
+            source = value.producer.name if value.producer else ""
+            if clause_kind(value.type) == "catch" and source not in _TYPE_INFO:
+                known = "a known constant - null, addressof, bitcast"
+                raise self.plain_error(f"clause #{number} is not {known}")
 
 
 class Resume(Op, name="llvm.resume", traits=TERMINATOR):

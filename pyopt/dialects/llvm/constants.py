@@ -4,7 +4,14 @@ from math import prod
 
 from pyopt.dialects.llvm.attributes import PoisonAttr, UndefAttr, ZeroAttr
 from pyopt.dialects.llvm.constraints import LLVM_TYPE
-from pyopt.dialects.llvm.types import ArrayType, StructType, TargetType, TokenType
+from pyopt.dialects.llvm.types import (
+    ArrayType,
+    StructType,
+    TargetType,
+    TokenType,
+    flattened,
+    innermost,
+)
 from pyopt.ir import (
     ArrayAttr,
     Attribute,
@@ -27,15 +34,6 @@ from pyopt.spec.constraints import exactly
 from pyopt.spec.fields import Prop, Result
 from pyopt.spec.kinds import ANY_ATTR
 from pyopt.spec.op import Op
-
-
-def flattened(type: Type) -> tuple[list[int], Type]:
-    """The sizes of nested arrays and vectors, and what is inside them."""
-    sizes: list[int] = []
-    while isinstance(type, (ArrayType, VectorType)):
-        sizes += [type.count] if isinstance(type, ArrayType) else type.shape
-        type = type.element
-    return sizes, type
 
 
 class Constant(Op, name="llvm.mlir.constant", traits=PURE | CONSTANT_LIKE):
@@ -97,10 +95,8 @@ class Constant(Op, name="llvm.mlir.constant", traits=PURE | CONSTANT_LIKE):
         sizes, element = flattened(self.res.type)
         if not sizes:
             raise self.error("expected vector or array type")
-        innermost = self.res.type
-        while isinstance(innermost, ArrayType):
-            innermost = innermost.element
-        if isinstance(innermost, VectorType) and innermost.is_scalable:
+        row = innermost(self.res.type)[1]
+        if isinstance(row, VectorType) and row.is_scalable:
             if not (isinstance(value, DenseAttr) and value.is_splat):
                 raise self.error("scalable vector type requires a splat attribute")
         elif prod(sizes) != value.shaped.element_count:

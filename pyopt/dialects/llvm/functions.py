@@ -233,6 +233,18 @@ class Func(FunctionLike, GlobalValue, name="llvm.func"):
         for position, type in enumerate(self.input_types):
             if not is_compatible(type):
                 raise self.error(f"entry block argument #{position} is not of LLVM type")
+        if self.personality is not None:
+            self._verify_exception_types()
+
+    def _verify_exception_types(self) -> None:
+        thrown: Type | None = None
+        for op in self.body.walk():
+            if op.name in ("llvm.landingpad", "llvm.resume"):
+                for value in (op.results or op.operands)[:1]:
+                    thrown = thrown or value.type
+                    if value.type is not thrown:
+                        which = f"a consistent {'result' if op.results else 'input'} type"
+                        raise self.plain_error(f"'{op.name}' should have {which} inside a function")
 
 
 class Return(Op, name="llvm.return", traits=PURE | TERMINATOR | RETURN_LIKE):

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from types import new_class
-from typing import TYPE_CHECKING, ClassVar, TypeVar, cast
+from typing import TYPE_CHECKING, ClassVar
 
 from pyopt.dialects.llvm.attributes import EXCEPTION_BEHAVIOR, ROUNDING_MODE, fast_math_prop
 from pyopt.dialects.llvm.constraints import (
@@ -31,7 +30,7 @@ from pyopt.spec.kinds import (
     IntKind,
     Kind,
 )
-from pyopt.spec.op import Op
+from pyopt.spec.op import Op, OpT, declare_op
 
 if TYPE_CHECKING:
     from pyopt.parser.parser import OpState, Parser
@@ -61,15 +60,8 @@ class Intrinsic(Op):
     """The attributes that follow the operands as arguments."""
 
 
-IntrinsicT = TypeVar("IntrinsicT", bound=Intrinsic)
-
-
-def declare(base: type[IntrinsicT], name: str, summary: str) -> type[IntrinsicT]:
-    """The op `llvm.intr.<name>`, which adds nothing to `base`."""
-    members = {"__doc__": summary, "__module__": base.__module__}
-    title = name.title().replace(".", "")
-    made = new_class(title, (base,), {"name": "llvm.intr." + name}, lambda ns: ns.update(members))
-    return cast("type[IntrinsicT]", made)
+def declare(base: type[OpT], name: str, summary: str) -> type[OpT]:
+    return declare_op(base, "llvm.intr." + name, summary)
 
 
 class Function(Intrinsic, traits=PURE):
@@ -122,7 +114,7 @@ class ThreeWay(Function, traits=SAME_OPERAND_TYPE):
     overloads = (RESULT, 0)
 
 
-class WithOverflow(Function):
+class WithOverflow(Function, traits=SAME_OPERAND_TYPE):
     a = Operand(INTEGERS)
     b = Operand(INTEGERS)
     syntax = None

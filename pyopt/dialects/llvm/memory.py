@@ -13,7 +13,7 @@ from pyopt.dialects.llvm.constraints import (
     POINTER,
     POINTERS,
 )
-from pyopt.dialects.llvm.metadata import DEREFERENCEABLE
+from pyopt.dialects.llvm.metadata import DEREFERENCEABLE, AccessGroup, AliasScope, TbaaTag
 from pyopt.dialects.llvm.types import ArrayType, PointerType, StructType, TargetType, is_float
 from pyopt.ir import IntegerAttr, IntegerType, Operation, Type, Value, VectorType, bit_width, i1
 from pyopt.ir.traits import PURE
@@ -21,7 +21,14 @@ from pyopt.spec.constraints import SIGNLESS_INTEGER, derived_type, instance_of, 
 from pyopt.spec.effects import ALLOCATE, READ, WRITE, Effect
 from pyopt.spec.fields import Flag, Operand, Operands, OptionalProp, Prop, Result
 from pyopt.spec.interfaces import View
-from pyopt.spec.kinds import ARRAY_ATTR, I32_ARRAY, I64_ATTR, STRING_ATTR, TYPE_ATTR
+from pyopt.spec.kinds import (
+    I32_ARRAY,
+    I64_ATTR,
+    STRING_ATTR,
+    TYPE_ATTR,
+    ArrayOf,
+    AttrOf,
+)
 from pyopt.spec.mixed import Mixed, format_mixed, parse_mixed_item
 from pyopt.spec.op import Op
 from pyopt.spec.syntax import Directive
@@ -33,6 +40,7 @@ if TYPE_CHECKING:
 DYNAMIC_INDEX = -(1 << 31)
 """Stands for an operand among a getelementptr's constant indices."""
 
+_SCOPES = ArrayOf(AttrOf(AliasScope, ""), "LLVM dialect alias scope array")
 _SYNCSCOPE = '["syncscope" "(" syncscope ")"]'
 
 
@@ -142,10 +150,12 @@ class GetElementPtr(View, name="llvm.getelementptr", traits=PURE):
 class AliasInfo(Op):
     """What an op that touches memory may tell LLVM's alias analysis."""
 
-    access_groups = OptionalProp(ARRAY_ATTR)
-    alias_scopes = OptionalProp(ARRAY_ATTR)
-    noalias_scopes = OptionalProp(ARRAY_ATTR)
-    tbaa = OptionalProp(ARRAY_ATTR)
+    access_groups = OptionalProp(
+        ArrayOf(AttrOf(AccessGroup, ""), "LLVM dialect access group metadata array")
+    )
+    alias_scopes = OptionalProp(_SCOPES)
+    noalias_scopes = OptionalProp(_SCOPES)
+    tbaa = OptionalProp(ArrayOf(AttrOf(TbaaTag, ""), "LLVM dialect TBAA tag metadata array"))
 
 
 class Access(AliasInfo):
@@ -196,6 +206,8 @@ class Load(PlainAccess, name="llvm.load"):
 
     def verify_types(self) -> None:
         self.check_atomic(self.res.type, "release")
+        if self.dereferenceable and not isinstance(self.res.type, PointerType):
+            raise self.error("expected op to return a single LLVM pointer type")
 
     def effects(self) -> list[Effect]:
         return self.effects_on(READ, self.addr)

@@ -310,6 +310,21 @@ def nested_types(type: Type) -> Sequence[Type]:
     return (type.element,) if isinstance(type, (ArrayType, VectorType)) else ()
 
 
+def innermost(type: Type) -> tuple[list[int], Type]:
+    """The sizes of nested arrays, and the type inside them."""
+    sizes: list[int] = []
+    while isinstance(type, ArrayType):
+        sizes.append(type.count)
+        type = type.element
+    return sizes, type
+
+
+def flattened(type: Type) -> tuple[list[int], Type]:
+    """As `innermost`, but through a vector too."""
+    sizes, row = innermost(type)
+    return ([*sizes, *row.shape], row.element) if isinstance(row, VectorType) else (sizes, row)
+
+
 _compatible: dict[Type, bool] = {}
 
 

@@ -13,7 +13,7 @@ from pyopt.dialects.llvm.intrinsics import (
     declare,
 )
 from pyopt.dialects.llvm.types import is_vector
-from pyopt.ir import VectorType
+from pyopt.ir import Type, VectorType, element_type, with_element
 from pyopt.ir.traits import PURE, SAME_ELEMENT_TYPE
 from pyopt.spec.constraints import FLOAT, I32, SIGNLESS_INTEGER, TypeCondition, same_type
 from pyopt.spec.fields import Flag, Operand, Operands, OptionalOperand, Prop, Result
@@ -147,6 +147,11 @@ class VectorDeinterleave2(VectorFunction, name="llvm.intr.vector.deinterleave2")
 class MaskedAccess(Intrinsic):
     alignment = Prop(I32_ATTR)
 
+    def check_pointers(self, pointers: Type, lanes: Type, number: int) -> None:
+        wanted = with_element(lanes, element_type(pointers))
+        if pointers is not wanted:
+            raise self.error(f"expected operand #{number} type to be '{wanted}'")
+
 
 class MaskedLoad(MaskedAccess, name="llvm.intr.masked.load"):
     """Loads the lanes of a mask, and takes the others from `pass_thru`."""
@@ -170,6 +175,9 @@ class MaskedGather(MaskedAccess, name="llvm.intr.masked.gather"):
     overloads = (RESULT, 0)
     syntax = 'operands attr_dict ":" function_type{operands, results}'
 
+    def verify_types(self) -> None:
+        self.check_pointers(self.ptrs.type, self.res.type, 1)
+
 
 class MaskedStore(MaskedAccess, name="llvm.intr.masked.store"):
     """Stores the lanes of a mask."""
@@ -189,6 +197,9 @@ class MaskedScatter(MaskedAccess, name="llvm.intr.masked.scatter"):
     mask = Operand(MASK)
     overloads = (0, 1)
     syntax = 'value "," ptrs "," mask attr_dict ":" type{value} "," type{mask} "into" type{ptrs}'
+
+    def verify_types(self) -> None:
+        self.check_pointers(self.ptrs.type, self.value.type, 2)
 
 
 class MaskedExpandLoad(WithParameterAttrs, name="llvm.intr.masked.expandload"):

@@ -6,9 +6,9 @@ import re
 from types import new_class
 from typing import ClassVar
 
-from pyopt.dialects import llvm
+from pyopt.dialects import gpu, llvm
 from pyopt.dialects._devices import DeviceOp, LLVMTarget, check_kernel_mark
-from pyopt.ir import Attribute, Formatter, IntegerAttr, Operation
+from pyopt.ir import Attribute, IntegerAttr, Operation
 from pyopt.spec.constraints import Constraint, exactly
 from pyopt.spec.kinds import BOOL_ATTR, I32_ARRAY, I32_ATTR
 from pyopt.spec.parametric import EnumAttr, EnumKind
@@ -18,13 +18,13 @@ LAUNCH_SHAPES = ("nvvm.maxntid", "nvvm.reqntid", "nvvm.cluster_dim")
 LAUNCH_LIMITS = ("nvvm.minctasm", "nvvm.maxnreg", "nvvm.cluster_max_blocks")
 ADDRESS_SPACES = {
     "generic": 0,
+    "global": 1,
     "shared": 3,
     "constant": 4,
     "local": 5,
     "tensor": 6,
     "shared_cluster": 7,
 }
-ADDRESS_SPACES["global"] = 1
 
 
 class Instruction(DeviceOp):
@@ -81,50 +81,50 @@ class Shape(llvm.Record, name="nvvm.shape"):
     required = "mnk"
 
 
-class _Enum(EnumKind):
-    def format(self, f: Formatter, attr: Attribute) -> str:
-        """A bare case keeps the space that parts it from its attribute's name."""
-        return super().format(f, attr) if self.cls.angled else " " + self.unwrap(attr)
-
-
-def _enum(name: str, cases: str, description: str, angled: bool = True) -> EnumKind:
+def enum_kind(name: str, cases: str, description: str, angled: bool = True) -> EnumKind:
     members = {"cases": tuple(cases.split()), "angled": angled, "__module__": __name__}
     cls = new_class(name, (EnumAttr,), {"name": "nvvm." + name}, lambda ns: ns.update(members))
-    return _Enum(cls, description)
+    return EnumKind(cls, description) if angled else gpu.Keyword(cls, description)
 
 
-ACTION = _enum("action", "decrease increase", "NVVM set max register action", False)
-CACHE_LEVEL = _enum("prefetch_cache_level", "L1 L2", "NVVM Prefetch Cache Level", False)
-CACHE_MODIFIER = _enum("load_cache_modifier", "ca cg cs lu cv", "NVVM load cache modifier", False)
-CTA_GROUP = _enum("cta_group", "cta_1 cta_2", "NVVM CTA group kind")
-EVICTION = _enum(
+ACTION = enum_kind("action", "decrease increase", "NVVM set max register action", False)
+CACHE_LEVEL = enum_kind("prefetch_cache_level", "L1 L2", "NVVM Prefetch Cache Level", False)
+CACHE_MODIFIER = enum_kind(
+    "load_cache_modifier", "ca cg cs lu cv", "NVVM load cache modifier", False
+)
+CTA_GROUP = enum_kind("cta_group", "cta_1 cta_2", "NVVM CTA group kind")
+EVICTION = enum_kind(
     "cache_eviction_priority",
     "evict_normal evict_first evict_last evict_unchanged no_allocate",
     "NVVM Cache Eviction Priority",
     False,
 )
-FRAGMENT = _enum("mma_frag", "a b c", "NVVM MMA frag type")
-LAYOUT = _enum("mma_layout", "row col", "NVVM MMA layout")
-MMA_TYPE = _enum(
+FRAGMENT = enum_kind("mma_frag", "a b c", "NVVM MMA frag type")
+LAYOUT = enum_kind("mma_layout", "row col", "NVVM MMA layout")
+MMA_TYPE = enum_kind(
     "mma_type",
     "f16 f32 tf32 bf16 s8 u8 s32 s4 u4 b1 f64 e4m3 e5m2 e3m2 e2m3 e2m1",
     "NVVM MMA types",
 )
-OVERFLOW = _enum("mma_int_overflow", "satfinite wrapped", "MMA overflow options")
-PROXY = _enum("proxy_kind", "alias async async.global async.shared tensormap generic", "Proxy kind")
-REDUCTION = _enum("reduction", "popc and or", "NVVM barrier reduction operation")
-REDUX = _enum("redux_kind", "add and max min or umax umin xor fmin fmax", "NVVM redux kind", False)
-SCALE_IN = _enum("wgmma_scale_in", "one neg", "WGMMA overflow options")
-SCALE_OUT = _enum("wgmma_scale_out", "zero one", "WGMMA input predicate")
-SCOPE = _enum("mem_scope", "cta cluster gpu sys", "NVVM Memory Scope kind")
-SHARED_SPACE = _enum("shared_space", "cta cluster", "Shared memory space")
-SHUFFLE = _enum("shfl_kind", "bfly up down idx", "NVVM shuffle kind", False)
-TMA_LOAD = _enum(
+OVERFLOW = enum_kind("mma_int_overflow", "satfinite wrapped", "MMA overflow options")
+PROXY = enum_kind(
+    "proxy_kind", "alias async async.global async.shared tensormap generic", "Proxy kind"
+)
+REDUCTION = enum_kind("reduction", "popc and or", "NVVM barrier reduction operation")
+REDUX = enum_kind(
+    "redux_kind", "add and max min or umax umin xor fmin fmax", "NVVM redux kind", False
+)
+SCALE_IN = enum_kind("wgmma_scale_in", "one neg", "WGMMA overflow options")
+SCALE_OUT = enum_kind("wgmma_scale_out", "zero one", "WGMMA input predicate")
+SCOPE = enum_kind("mem_scope", "cta cluster gpu sys", "NVVM Memory Scope kind")
+SHARED_SPACE = enum_kind("shared_space", "cta cluster", "Shared memory space")
+SHUFFLE = enum_kind("shfl_kind", "bfly up down idx", "NVVM shuffle kind", False)
+TMA_LOAD = enum_kind(
     "tma_load_mode", "tile im2col im2col_w im2col_w_128 tile_gather4", "NVVM TMA Load Mode"
 )
-TMA_STORE = _enum("tma_store_mode", "tile im2col tile_scatter4", "NVVM TMA Store Mode")
-VOTE = _enum("vote_sync_kind", "any all ballot uni", "NVVM vote sync kind", False)
-WGMMA_TYPE = _enum("wgmma_type", "f16 tf32 u8 s8 b1 bf16 e4m3 e5m2 f32 s32", "NVVM WGMMA types")
+TMA_STORE = enum_kind("tma_store_mode", "tile im2col tile_scatter4", "NVVM TMA Store Mode")
+VOTE = enum_kind("vote_sync_kind", "any all ballot uni", "NVVM vote sync kind", False)
+WGMMA_TYPE = enum_kind("wgmma_type", "f16 tf32 u8 s8 b1 bf16 e4m3 e5m2 f32 s32", "NVVM WGMMA types")
 
 
 def pointer_in(*spaces: int) -> Constraint:

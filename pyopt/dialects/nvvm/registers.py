@@ -1,6 +1,7 @@
 """PTX's special registers."""
 
-from pyopt.dialects._devices import FixedRegister, RangedRegister, Register, declare
+from pyopt.dialects._devices import FixedRegister, RangedRegister, Register
+from pyopt.spec.op import declare_op
 
 REGISTERS: dict[str, type[Register]] = {}
 
@@ -8,7 +9,7 @@ REGISTERS: dict[str, type[Register]] = {}
 def _register(base: type[Register], name: str, summary: str, since: int = 0) -> None:
     full = "nvvm.read.ptx.sreg." + name
     intrinsic = "llvm." + full.replace(".smem.", "_smem_")
-    REGISTERS[name] = declare(base, full, summary + ".", intrinsic=intrinsic, since=since)
+    REGISTERS[name] = declare_op(base, full, summary + ".", intrinsic=intrinsic, since=since)
 
 
 for _axis in "xyz":

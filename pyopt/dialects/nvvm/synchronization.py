@@ -1,6 +1,6 @@
 """Barriers, fences, and control of the thread."""
 
-from pyopt.dialects._devices import I16_ATTR, declare
+from pyopt.dialects._devices import I16_ATTR
 from pyopt.dialects.llvm.intrinsics import I1_ATTR
 from pyopt.dialects.nvvm.attributes import (
     ACTION,
@@ -24,6 +24,7 @@ from pyopt.spec.fields import (
     Results,
 )
 from pyopt.spec.kinds import BOOL_ATTR, I32_ATTR, STRING_ATTR
+from pyopt.spec.op import declare_op
 
 PREDICATED = '["," "predicate" "=" predicate] attr_dict'
 
@@ -31,7 +32,7 @@ PREDICATED = '["," "predicate" "=" predicate] attr_dict'
 def simple(name: str, summary: str, **members: object) -> type[Instruction]:
     """An op that is the intrinsic of its own name, unless `members` give another."""
     members.setdefault("intrinsic", "llvm.nvvm." + name)
-    return declare(Instruction, "nvvm." + name, summary, **members)
+    return declare_op(Instruction, "nvvm." + name, summary, **members)
 
 
 simple("exit", "Ends the thread.")
@@ -88,9 +89,9 @@ class ClusterBarrier(Instruction):
     aligned = Flag()
 
 
-declare(ClusterBarrier, "nvvm.cluster.arrive", "Arrives at the cluster's barrier.")
-declare(ClusterBarrier, "nvvm.cluster.arrive.relaxed", "Arrives, and orders nothing.", since=90)
-declare(ClusterBarrier, "nvvm.cluster.wait", "Waits at the cluster's barrier.", since=90)
+declare_op(ClusterBarrier, "nvvm.cluster.arrive", "Arrives at the cluster's barrier.")
+declare_op(ClusterBarrier, "nvvm.cluster.arrive.relaxed", "Arrives, and orders nothing.", since=90)
+declare_op(ClusterBarrier, "nvvm.cluster.wait", "Waits at the cluster's barrier.", since=90)
 
 
 class MemoryBarrier(Instruction, name="nvvm.memory.barrier"):

@@ -1,6 +1,6 @@
 from typing import Any
 
-from pyopt.dialects._devices import I16_ATTR, DeviceOp, RangedRegister, declare, short_type
+from pyopt.dialects._devices import I16_ATTR, DeviceOp, RangedRegister, short_type
 from pyopt.dialects.llvm.constraints import LLVM_TYPE
 from pyopt.dialects.llvm.intrinsics import I1_ATTR
 from pyopt.dialects.llvm.types import StructType
@@ -9,11 +9,12 @@ from pyopt.ir.traits import PURE
 from pyopt.spec.constraints import I1, I32, exactly, same_type
 from pyopt.spec.fields import Operand, OptionalProp, Prop, Result
 from pyopt.spec.kinds import DICT_LIST, I32_ATTR, IntKind
+from pyopt.spec.op import declare_op
 
 
 def _op(base: type[DeviceOp], name: str, summary: str, **members: Any) -> type[DeviceOp]:
     members.setdefault("intrinsic", "llvm.amdgcn." + name.replace("_", "."))
-    return declare(base, "rocdl." + name, summary, **members)
+    return declare_op(base, "rocdl." + name, summary, **members)
 
 
 _AXIS_REGISTERS = {

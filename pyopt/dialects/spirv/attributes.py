@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, ClassVar, Self
 
 from pyopt.dialects import gpu, llvm
-from pyopt.dialects._devices import Defaulted
+from pyopt.dialects._devices import RecordWithDefaults
 from pyopt.dialects.spirv import names
 from pyopt.ir import Formatter, IntegerAttr, i32
 from pyopt.spec.kinds import ARRAY_ATTR, BOOL_ATTR, I32_ARRAY, I32_ATTR, TYPE_ATTR, AttrOf
@@ -76,7 +76,7 @@ class EntryPoint(llvm.Record, name="spirv.entry_point_abi"):
     }
 
 
-class ResourceLimits(Defaulted, name="spirv.resource_limits"):
+class ResourceLimits(RecordWithDefaults, name="spirv.resource_limits"):
     """How much a device has of memory and threads."""
 
     keys: ClassVar = {

@@ -105,13 +105,11 @@ def as_dense(attr: ElementsAttr) -> DenseAttr:
 
 def raw_bytes(attr: Attribute, type: Type) -> bytes | None:
     """The memory of an array of plain numbers that are not all zero; None for other constants."""
-    element = type
-    while isinstance(element, llvm.ArrayType):
-        element = element.element
+    sizes, element = llvm.innermost(type)
     if not isinstance(attr, ElementsAttr) or bit_width(element) not in (8, 16, 32, 64):
         return None
     dense = as_dense(attr)
-    count = math.prod(llvm.flattened(type)[0])
+    count = math.prod(sizes)
     if dense.shaped.element is not element or dense.shaped.element_count != count:
         return None
     return None if llvm.is_zero(dense) else dense.data * (count if dense.is_splat else 1)

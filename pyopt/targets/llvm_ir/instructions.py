@@ -130,10 +130,7 @@ def variadic_argument(op: llvm.VaArg, w: FunctionWriter) -> str:
 
 @translates(llvm.LandingPad)
 def landing_pad(op: llvm.LandingPad, w: FunctionWriter) -> str:
-    kinds = ["filter" if isinstance(v.type, llvm.ArrayType) else "catch" for v in op.operands]
-    clauses = "".join(
-        [f"{CONTINUED}{kind} {w.typed(v)}" for kind, v in zip(kinds, op.operands, strict=True)]
-    )
+    clauses = "".join([f"{CONTINUED}{llvm.clause_kind(v.type)} {w.typed(v)}" for v in op.operands])
     return f"landingpad {w.types(op.res.type)}{(CONTINUED + 'cleanup') * op.cleanup}{clauses}"
 
 
@@ -174,9 +171,8 @@ def switch(op: llvm.Switch, w: FunctionWriter) -> str:
     type = op.flag.type
     targets: dict[str, str] = {}
     for position, (value, _) in enumerate(op.cases, 1):
-        if targets.setdefault(scalar(value, type), w.target(op, position)) != w.target(
-            op, position
-        ):
+        label = w.target(op, position)
+        if targets.setdefault(scalar(value, type), label) != label:
             raise op.error(f"has two cases for {value}")
     cases = "".join([f"\n    {w.types(type)} {value}, {label}" for value, label in targets.items()])
     return f"switch {w.typed(op.flag)}, {w.target(op, 0)} [{cases}\n  ]{_branch_hints(op, w)}"

@@ -5,16 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from pyopt.dialects import arith, cf, gpu, memref
-from pyopt.dialects.arith.builders import REDUCTION_OPS, constant
+from pyopt.dialects.arith.builders import REDUCTION_OPS, constant, typed_reduction_kind
 from pyopt.dialects.gpu.attributions import WORKGROUP_COUNT
-from pyopt.ir import Block, FloatType, IntegerAttr, MemRefType, Value, i32, i64, index
+from pyopt.ir import Block, IntegerAttr, MemRefType, Value, i32, i64, index
 from pyopt.ir.clone import clone_region
 from pyopt.ir.dominance import post_order
 from pyopt.rewrite.rewriter import Rewriter
 
 _GROUP = 32
 _OFFSETS = (1, 2, 4, 8, 16)
-_KINDS = {"minui": "minu", "minsi": "mins", "maxui": "maxu", "maxsi": "maxs"}
 
 Branch = Callable[[], list[Value]]
 
@@ -142,9 +141,7 @@ class _Reduction:
     def _combine(self, left: Value, right: Value) -> Value:
         rw, kind = self.rw, self.op.op
         if kind is not None:
-            suffix = "f" if isinstance(left.type, FloatType) else "i"
-            kind = _KINDS.get(kind, kind if kind in REDUCTION_OPS else kind + suffix)
-            return rw.value(REDUCTION_OPS[kind], left, right)
+            return rw.value(REDUCTION_OPS[typed_reduction_kind(kind, left.type)], left, right)
         block, rest = self._split()
         arguments = dict(zip(self.op.body.args, (left, right), strict=True))
         copies = clone_region(self.op.body, self.function.body, arguments, rest)

@@ -21,17 +21,18 @@ from pyopt.ir import (
     i32,
     i64,
 )
+from pyopt.ir.strides import known_layout
 from pyopt.spec.functions import Attrs, FunctionLike
 from pyopt.spec.kinds import I32_ARRAY
 from pyopt.spec.registry import op_named
 from pyopt.transforms.gpu_lowering.device import SHARED_PATTERNS, WORKGROUP_SPACE, DeviceLowering
+from pyopt.transforms.to_llvm.blocks import can_branch_around, split_before
 from pyopt.transforms.to_llvm.casting import in_space
 from pyopt.transforms.to_llvm.descriptors import Descriptor
 from pyopt.transforms.to_llvm.func.calls import lower_return
 from pyopt.transforms.to_llvm.memref.allocation import describe, row_major_extent
 from pyopt.transforms.to_llvm.memref.common import (
     byte_count,
-    can_branch_around,
     pointer_type,
 )
 from pyopt.transforms.to_llvm.type_converter import is_fully_static
@@ -80,7 +81,7 @@ def lower_kernel(op: gpu.Func, rw: DeviceLowering) -> bool:
         type = memref_type(buffer)
         memory = rw.value(
             llvm.Alloca,
-            constant(rw, type.element_count, i64),
+            constant(rw, _span(type), i64),
             elem_type=rw.type(type.element),
             alignment=_alignment(op.private_attrib_attrs, position),
             res=llvm.PointerType(rw.private_space),
@@ -91,8 +92,23 @@ def lower_kernel(op: gpu.Func, rw: DeviceLowering) -> bool:
 
 
 def _is_fixed(rw: DeviceLowering, buffer: Value) -> bool:
+    """Whether its type alone says where each element is, and none is before the start."""
     type = memref_type(buffer)
-    return type.ranked and is_fully_static(type) and rw.types.convert(type) is not None
+    if not (type.ranked and is_fully_static(type) and rw.types.convert(type)):
+        return False
+    return known_layout(type).offset + sum([min(n, 0) for n in _reaches(type)]) >= 0
+
+
+def _reaches(type: MemRefType) -> list[int]:
+    """How far the last index of each dimension is from its first."""
+    pairs = zip(type.shape, known_layout(type).strides, strict=True)
+    return [max(size - 1, 0) * stride for size, stride in pairs]
+
+
+def _span(type: MemRefType) -> int:
+    """The elements to reserve, which for padded rows are more than it has."""
+    last = known_layout(type).offset + sum([max(n, 0) for n in _reaches(type)])
+    return type.element_count and max(type.element_count, last + 1)
 
 
 def _alignment(attrs: list[DictAttr] | None, position: int) -> Attribute | None:
@@ -104,7 +120,7 @@ def _shared_variable(op: gpu.Func, rw: DeviceLowering, position: int) -> llvm.Gl
     return rw.op(
         llvm.Global,
         sym_name=rw.unused_name(rw.module, f"__wg_{op.sym_name}_"),
-        global_type=llvm.ArrayType(type.element_count, rw.type(type.element)),
+        global_type=llvm.ArrayType(_span(type), rw.type(type.element)),
         linkage="internal",
         addr_space=WORKGROUP_SPACE,
         alignment=_alignment(op.workgroup_attrib_attrs, position),
@@ -197,12 +213,12 @@ def lower_query(op: gpu.AxisQuery, rw: DeviceLowering) -> bool:
 @SHARED_PATTERNS.on(cf.Assert)
 def lower_assert(op: cf.Assert, rw: DeviceLowering) -> bool:
     """cf.assert %c  =>  llvm.cond_br %c, ^rest, ^failed"""
-    if op.block is None or op.region is None or not can_branch_around(op):
+    if not can_branch_around(op):
         return False
-    block, condition = op.block, rw.converted(op.arg)
-    rest = rw.split_block(block, op)
-    failed = op.region.insert(Block(), rest)
-    rw.at_end(block)
+    condition = rw.converted(op.arg)
+    region, start, rest = split_before(rw, op)
+    failed = region.insert(Block(), rest)
+    rw.at_end(start)
     rw.op(llvm.CondBr, condition, true_dest=rest, false_dest=failed)
     rw.at_end(failed)
     rw.fail_assertion(op)

@@ -7,8 +7,19 @@ from collections.abc import Callable, Sequence
 from pyopt.dialects import llvm
 from pyopt.dialects._shaped import listable
 from pyopt.dialects.llvm.builders import call, constant, poison
-from pyopt.ir import Operation, Type, Value, VectorType, bf16, element_type, f16, f32, i1, i32
-from pyopt.spec.functions import FunctionLike
+from pyopt.ir import (
+    Block,
+    Operation,
+    Type,
+    Value,
+    VectorType,
+    bf16,
+    element_type,
+    f16,
+    f32,
+    i1,
+    i32,
+)
 from pyopt.transforms.gpu_lowering.device import DeviceLowering
 from pyopt.transforms.to_llvm.elementwise import RowBuilder, by_rows
 
@@ -20,13 +31,11 @@ def declare_before(
     rw: DeviceLowering, user: Operation, name: str, params: Sequence[Type], result: Type
 ) -> llvm.Func:
     """`Lowering.function`, but a new one goes just before the function around `user`."""
-    symbols, around = rw.symbols.symbols(rw.module), user.enclosing(FunctionLike)
-    if (name not in symbols or symbols[name].erased) and around and around.parent is rw.module:
-        with rw.saved():
-            rw.before(around)
-            type = llvm.FuncType(result, tuple(params))
-            symbols[name] = rw.op(llvm.Func, sym_name=name, function_type=type)
-    return rw.function(user, name, params, result)
+
+    def place(body: Block) -> None:
+        rw.before(body.ancestor_of(user) or user)
+
+    return rw.function(user, name, params, result, place=place)
 
 
 def allows_approximation(op: Operation) -> bool:

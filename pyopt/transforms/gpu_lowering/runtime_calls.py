@@ -11,8 +11,8 @@ from pyopt.dialects import async_, gpu, llvm
 from pyopt.dialects._shaped import memref_type
 from pyopt.dialects.llvm.builders import call, constant
 from pyopt.ir import IntegerType, MemRefType, Operation, Type, Value, bit_width, i8
-from pyopt.ir.symbols import nearest_symbol_table
 from pyopt.rewrite.conversion import ConversionPattern
+from pyopt.spec.mixed import merge_mixed
 from pyopt.spec.op_table import OpTable
 from pyopt.transforms.to_llvm.casting import in_space
 from pyopt.transforms.to_llvm.func.calls import passed
@@ -23,7 +23,6 @@ from pyopt.transforms.to_llvm.memref.common import byte_count, pointer_type
 from pyopt.transforms.to_llvm.type_converter import LLVMTypes
 
 RUNTIME_CALLS: OpTable[ConversionPattern] = OpTable()
-_HANDLES = (gpu.TokenType, gpu.DenseHandleType, gpu.SparseHandleType, gpu.ProductHandleType)
 
 
 class HostTypes(LLVMTypes):
@@ -33,7 +32,7 @@ class HostTypes(LLVMTypes):
             return None if payload is None else [async_.ValueType(payload)]
         if isinstance(type, async_.TokenType):
             return [type]
-        return [llvm.ptr] if isinstance(type, _HANDLES) else super().rule(type)
+        return [llvm.ptr] if isinstance(type, gpu.HandleType) else super().rule(type)
 
 
 class HostLowering(Lowering):
@@ -47,23 +46,16 @@ class HostLowering(Lowering):
         self, user: Operation, name: str, *arguments: Value, result: Type = llvm.void
     ) -> Operation:
         """Call `mgpu<name>`, which is declared at the end of the module if it is missing."""
-        name, params = "mgpu" + name, [argument.type for argument in arguments]
-        table = nearest_symbol_table(user.parent)
-        assert table is not None
-        symbols = self.symbols.symbols(table)
-        if name not in symbols or symbols[name].erased:
-            with self.saved():
-                self.at_end(table.regions[0].entry)
-                type = llvm.FuncType(result, tuple(params))
-                symbols[name] = self.op(llvm.Func, sym_name=name, function_type=type)
-        return call(self, self.function(user, name, params, result), arguments)
+        params = [argument.type for argument in arguments]
+        function = self.function(user, "mgpu" + name, params, result, place=self.at_end)
+        return call(self, function, arguments)
 
     def create(self, user: Operation, name: str, *arguments: Value) -> Value:
         return self.run(user, name, *arguments, result=llvm.ptr).results[0]
 
     def stream(self, op: gpu.AsyncOp) -> Value | None:
         """That of an op which is `async` and waits for exactly one token."""
-        is_chained = len(op.async_dependencies) == 1 and op.result_types[-1:] == [gpu.TokenType()]
+        is_chained = len(op.async_dependencies) == 1 and op.result_types[-1:] == [gpu.TOKEN]
         return self.converted(op.async_dependencies[0]) if is_chained else None
 
     def generic_pointer(self, pointer: Value) -> Value:
@@ -120,8 +112,7 @@ def lower_alloc(op: gpu.Alloc, rw: HostLowering) -> bool:
     is_ready = not (op.async_token or op.async_dependencies) if op.host_shared else stream
     if not (is_ready and is_plain(rw, type)):
         return False
-    given = iter(op.dynamic_sizes)
-    extent = row_major_extent(rw, type, [size if size >= 0 else next(given) for size in type.shape])
+    extent = row_major_extent(rw, type, merge_mixed(type.shape, op.dynamic_sizes))
     size = byte_count(rw, type.element, extent.elements)
     null = rw.value(llvm.Zero, res=llvm.ptr)
     memory = rw.create(op, "MemAlloc", size, stream or null, constant(rw, int(op.host_shared), i8))

@@ -9,7 +9,9 @@ from pyopt.dialects import gpu, llvm
 from pyopt.dialects._shaped import memref_type
 from pyopt.dialects.llvm.builders import constant, gep
 from pyopt.ir import MemRefType, Type, Value, i8, i32, i64
+from pyopt.ir.strides import known_layout
 from pyopt.transforms.gpu_lowering.runtime_calls import RUNTIME_CALLS, HostLowering
+from pyopt.transforms.to_llvm.func.bare_pointers import has_one_pointer
 
 # The numbers of the libraries' enumerations.
 _REAL = {"f32": 0, "f64": 1, "f16": 2, "i8": 3, "i32": 10, "bf16": 14, "i16": 20}
@@ -44,8 +46,14 @@ class _Call:
         return self.rw.run(self.op, name, *arguments, self.stream, result=result).results
 
     def pointers(self) -> list[Value]:
-        rw = self.rw
-        return [rw.generic_pointer(rw.descriptor(buffer).allocated()) for buffer in self.buffers]
+        return [self.rw.generic_pointer(self._data(buffer)) for buffer in self.buffers]
+
+    def _data(self, buffer: Value) -> Value:
+        """mlir-opt names the allocated pointer, which may be the same."""
+        descriptor, type = self.rw.descriptor(buffer), memref_type(buffer)
+        if has_one_pointer(self.rw, buffer) and not known_layout(type).offset:
+            return descriptor.allocated()
+        return descriptor.first_element(type, self.rw.type(type.element))
 
     def number(self, number: int) -> Value:
         return constant(self.rw, number, i32)

@@ -8,6 +8,7 @@ from pyopt.ir import Block
 from pyopt.rewrite.conversion import ConversionPattern
 from pyopt.spec.interfaces import Branch
 from pyopt.spec.op_table import OpTable
+from pyopt.transforms.to_llvm.blocks import can_branch_around, split_before
 from pyopt.transforms.to_llvm.lowering import Lowering
 from pyopt.transforms.to_llvm.strings import print_string
 
@@ -39,17 +40,16 @@ def lower_assert(op: cf.Assert, rw: Lowering) -> bool:
     """cf.assert %c, "text"   =>   llvm.cond_br %c, ^rest, ^failed
     ^failed: puts("text"); abort()
     """
-    block, region = op.block, op.region
-    assert block is not None
-    assert region is not None
+    if not can_branch_around(op):
+        return False
     condition = rw.converted(op.arg)
-    rest = rw.split_block(block, op)
+    region, start, rest = split_before(rw, op)
     failed = region.insert(Block())
     rw.at_end(failed)
     print_string(rw, op, "assert_msg", op.msg, "puts")
     call(rw, rw.function(op, "abort", []), [])
     rw.op(llvm.Unreachable)
-    rw.at_end(block)
+    rw.at_end(start)
     rw.op(llvm.CondBr, condition, true_dest=rest, false_dest=failed)
     rw.erase(op)
     return True

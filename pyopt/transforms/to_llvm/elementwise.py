@@ -15,22 +15,13 @@ RowBuilder = Callable[[Type, list[Value]], Value]
 """Given the result's type and the operands, as scalars or 1-D vectors, makes the result."""
 
 
-def innermost(type: Type) -> tuple[list[int], Type]:
-    """The sizes of nested arrays, and the type inside them."""
-    sizes: list[int] = []
-    while isinstance(type, llvm.ArrayType):
-        sizes.append(type.count)
-        type = type.element
-    return sizes, type
-
-
 def by_rows(rw: Lowering, type: Type, operands: Sequence[Value], build: RowBuilder) -> Value:
     """A value of the LLVM type `type`, from `build` on each 1-D vector of the operands.
 
     %r = poison : array<2 x vector<4xf32>>
     %r = insertvalue build(extractvalue %a[0], extractvalue %b[0]), %r[0]   and so on
     """
-    sizes, row = innermost(type)
+    sizes, row = llvm.innermost(type)
     if not sizes:
         return build(type, list(operands))
     result = poison(rw, type)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import builtins
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from importlib import import_module
 from importlib.util import find_spec
 from typing import TypeVar, cast
@@ -13,7 +13,7 @@ from mypy_extensions import mypyc_attr
 from pyopt.dialects import builtin, llvm
 from pyopt.dialects.dlti.layout import index_width
 from pyopt.dialects.llvm.builders import index_constant
-from pyopt.ir import MemRefType, Operation, SymbolTables, Type, Value
+from pyopt.ir import Block, MemRefType, Operation, SymbolTables, Type, Value
 from pyopt.ir.symbols import nearest_symbol_table
 from pyopt.rewrite.conversion import Conversion, ConversionPattern, Target, convert
 from pyopt.spec.op_table import OpTable
@@ -102,8 +102,12 @@ class Lowering(Conversion):
         params: Sequence[Type],
         result: Type = llvm.void,
         variadic: bool = False,
+        place: Callable[[Block], None] | None = None,
     ) -> llvm.Func:
-        """The function `name`, declared at the start of the module around `user` if it is missing."""
+        """The function `name` of the module around `user`, which is declared if it is missing.
+
+        That is at the module's start, unless `place` moves the builder elsewhere in its block.
+        """
         table = nearest_symbol_table(user.parent)
         assert table is not None
         wanted = llvm.FuncType(result, tuple(params), variadic)
@@ -111,8 +115,11 @@ class Lowering(Conversion):
         found = symbols.get(name)
         if found is None or found.erased:
             with self.saved():
-                self.at_start(table.regions[0].entry)
-                self.locate(table)
+                if place is None:
+                    self.at_start(table.regions[0].entry)
+                    self.locate(table)
+                else:
+                    place(table.regions[0].entry)
                 found = symbols[name] = self.op(llvm.Func, sym_name=name, function_type=wanted)
         if isinstance(found, llvm.Func) and found.function_type is wanted:
             return found

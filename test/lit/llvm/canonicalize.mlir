@@ -59,3 +59,14 @@ llvm.func @inside_an_insertion(%s: !llvm.array<1 x array<2 x i8>>, %row: !llvm.a
   %4 = llvm.add %2, %3 : i8
   llvm.return %4 : i8
 }
+
+// CHECK-LABEL: @one_address_of_a_block
+// CHECK: %[[ADDRESS:.*]] = llvm.blockaddress
+// CHECK-NEXT: llvm.call @one_address_of_a_block(%[[ADDRESS]], %[[ADDRESS]])
+llvm.func @one_address_of_a_block(%a: !llvm.ptr, %b: !llvm.ptr) {
+  %0 = llvm.blockaddress <function = @one_address_of_a_block, tag = <id = 1>> : !llvm.ptr
+  %1 = llvm.blockaddress <function = @one_address_of_a_block, tag = <id = 1>> : !llvm.ptr
+  llvm.call @one_address_of_a_block(%0, %1) : (!llvm.ptr, !llvm.ptr) -> ()
+  llvm.blocktag <id = 1>
+  llvm.return
+}

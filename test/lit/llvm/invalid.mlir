@@ -129,3 +129,53 @@ llvm.func @f() -> i32 {
   // expected-error @below {{expected 1 operand}}
   llvm.return
 }
+
+// -----
+
+llvm.func @personality(...) -> i32
+// expected-error @below {{'llvm.resume' should have a consistent input type inside a function}}
+llvm.func @f(%other: i64) attributes {personality = @personality} {
+  %0 = llvm.landingpad cleanup : i32
+  llvm.resume %other : i64
+}
+
+// -----
+
+llvm.func @personality(...) -> i32
+llvm.func @f(%type: !llvm.ptr) attributes {personality = @personality} {
+  // expected-error @below {{clause #0 is not a known constant}}
+  %0 = llvm.landingpad (catch %type : !llvm.ptr) : i32
+  llvm.return
+}
+
+// -----
+
+llvm.func @f(%p: !llvm.ptr) {
+  // expected-error @below {{'noalias_scopes' failed to satisfy constraint: LLVM dialect alias scope array}}
+  %0 = llvm.load %p {noalias_scopes = [1]} : !llvm.ptr -> i32
+  llvm.return
+}
+
+// -----
+
+llvm.func @f(%p: !llvm.ptr) {
+  // expected-error @below {{expected op to return a single LLVM pointer type}}
+  %0 = llvm.load %p dereferenceable<bytes = 4> : !llvm.ptr -> i32
+  llvm.return
+}
+
+// -----
+
+llvm.func @f(%p: vector<2x!llvm.ptr>, %mask: vector<4xi1>) {
+  // expected-error @below {{expected operand #1 type to be 'vector<4x!llvm.ptr>'}}
+  %0 = llvm.intr.masked.gather %p, %mask {alignment = 4 : i32} : (vector<2x!llvm.ptr>, vector<4xi1>) -> vector<4xi32>
+  llvm.return
+}
+
+// -----
+
+llvm.func @f(%a: i32, %b: i64) {
+  // expected-error @below {{requires all operands to have the same type}}
+  %0 = "llvm.intr.sadd.with.overflow"(%a, %b) : (i32, i64) -> !llvm.struct<(i32, i1)>
+  llvm.return
+}

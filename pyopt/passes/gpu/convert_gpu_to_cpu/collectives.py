@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from pyopt.dialects import arith, gpu, scf
-from pyopt.dialects.arith.builders import REDUCTION_OPS
-from pyopt.ir import FloatType, Value, clone_region, element_type
+from pyopt.dialects.arith.builders import REDUCTION_OPS, typed_reduction_kind
+from pyopt.ir import Value, clone_region
 from pyopt.passes.gpu.convert_gpu_to_cpu.code import Code
 from pyopt.passes.gpu.convert_gpu_to_cpu.thread import COLLECTIVES, LANES, Thread, meet
 
@@ -77,9 +77,8 @@ class _Reader:
 
     def subgroup_reduce(self, op: gpu.SubgroupReduce) -> Value:
         c, stride = self.c, op.cluster_stride
-        varying = (
-            (op.cluster_size or LANES) - 1
-        ) * stride  # the bits in which a cluster's lanes differ
+        # The bits in which the lanes of a cluster differ.
+        varying = ((op.cluster_size or LANES) - 1) * stride
 
         def is_member(lane: Value) -> Value:
             others = c.value(arith.XOrI, lane, self.thread.lane)
@@ -110,11 +109,7 @@ class _Reader:
     def _combine(self, op: gpu.AllReduce | gpu.SubgroupReduce, x: Value, y: Value) -> Value:
         c, kind = self.c, op.op
         if kind is not None:
-            is_float = isinstance(element_type(x.type), FloatType)
-            names = kind, kind + ("f" if is_float else "i"), kind.removesuffix("i")
-            return c.value(
-                next(REDUCTION_OPS[name] for name in names if name in REDUCTION_OPS), x, y
-            )
+            return c.value(REDUCTION_OPS[typed_reduction_kind(kind, x.type)], x, y)
         holder = c.op(scf.ExecuteRegion, outputs=[x.type])
         given = dict(zip(op.regions[0].args, (x, y), strict=True))
         for block in clone_region(op.regions[0], holder.regions[0], given):

@@ -5,14 +5,7 @@ from functools import cache
 from pyopt.dialects import async_, gpu
 from pyopt.ir import FunctionType, IntegerAttr, MemRefType, Operation, Type, i1
 
-_PLACEHOLDERS = (
-    gpu.TokenType,
-    gpu.DenseHandleType,
-    gpu.SparseHandleType,
-    gpu.ProductHandleType,
-    async_.TokenType,
-    async_.GroupType,
-)
+_PLACEHOLDERS = (gpu.HandleType, async_.TokenType, async_.GroupType)
 
 
 @cache

@@ -15,10 +15,10 @@ def uses_bare_pointers(rw: Lowering, function: Operation | None) -> bool:
 
 def returned_pointer(rw: Lowering, buffer: Value) -> Value:
     """The caller finds the data there. mlir-opt names the allocated pointer, which may be the same."""
-    return rw.descriptor(buffer).get(ALLOCATED if _has_one_pointer(rw, buffer) else ALIGNED)
+    return rw.descriptor(buffer).get(ALLOCATED if has_one_pointer(rw, buffer) else ALIGNED)
 
 
-def _has_one_pointer(rw: Lowering, buffer: Value) -> bool:
+def has_one_pointer(rw: Lowering, buffer: Value) -> bool:
     """Whether its data starts where its allocation does. It may have been lowered already."""
     from pyopt.transforms.to_llvm.memref.allocation import needs_alignment
 

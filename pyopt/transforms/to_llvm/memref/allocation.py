@@ -23,8 +23,9 @@ from pyopt.ir import (
     i64,
     index,
     is_signless_integer,
+    to_signed,
 )
-from pyopt.ir.strides import has_identity_layout, size_product
+from pyopt.ir.strides import has_identity_layout
 from pyopt.ir.symbols import symbol_visibility
 from pyopt.spec.mixed import Mixed
 from pyopt.transforms.to_llvm.casting import in_space
@@ -61,16 +62,18 @@ class Extent(NamedTuple):
 
 def row_major_extent(rw: Lowering, type: MemRefType, given: Sequence[Mixed]) -> Extent:
     sizes = [rw.index_constant(n) if isinstance(n, int) else n for n in converted_mixed(rw, given)]
-    running = rw.index_constant(1)
+    running, known = rw.index_constant(1), 1
     strides = []
-    for dim in reversed(range(type.rank)):
+    for size, static in zip(sizes[::-1], type.shape[::-1], strict=True):
         strides.append(running)
-        if size_product(type.shape[dim + 1 :]) == 1:
-            running = sizes[dim]
-        elif DYNAMIC in type.shape[dim:]:
-            running = rw.value(llvm.Mul, running, sizes[dim])
+        is_first = known == 1
+        known = DYNAMIC if DYNAMIC in (known, static) else to_signed(known * static, 64)
+        if is_first:
+            running = size
+        elif known == DYNAMIC:
+            running = rw.value(llvm.Mul, running, size)
         else:
-            running = rw.index_constant(prod(type.shape[dim:]))
+            running = rw.index_constant(known)
     return Extent(sizes, strides[::-1], running)
 
 

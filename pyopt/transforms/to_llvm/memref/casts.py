@@ -6,6 +6,7 @@ from pyopt.dialects import llvm, memref
 from pyopt.dialects._shaped import memref_type
 from pyopt.dialects.llvm.builders import gep
 from pyopt.ir import Block, Type, Value, bit_width, i8
+from pyopt.transforms.to_llvm.blocks import can_branch_around, split_before
 from pyopt.transforms.to_llvm.casting import in_space, resize_integer
 from pyopt.transforms.to_llvm.descriptors import (
     ALIGNED,
@@ -19,7 +20,6 @@ from pyopt.transforms.to_llvm.layout import POINTER_BYTES
 from pyopt.transforms.to_llvm.lowering import Lowering
 from pyopt.transforms.to_llvm.memref.common import (
     PATTERNS,
-    can_branch_around,
     header_fields,
     header_slot,
     on_stack,
@@ -107,10 +107,7 @@ def _fill_shape(
     elements = rw.descriptor(op.shape).aligned()
     one = rw.index_constant(1)
     last = rw.value(llvm.Sub, rank, one)
-    start, region = op.block, op.region
-    assert start is not None
-    assert region is not None
-    rest = rw.split_block(start, op)
+    region, start, rest = split_before(rw, op)
     test = rw.new_block(region, [rw.index, rw.index], rest)
     body = region.insert(Block(), rest)
     dim, stride = test.args

@@ -7,11 +7,8 @@ from collections.abc import Sequence
 from pyopt.dialects import llvm
 from pyopt.dialects._shaped import memref_type
 from pyopt.dialects.llvm.builders import gep, index_constant
-from pyopt.ir import Operation, Type, Value, i64
-from pyopt.ir.traits import SINGLE_BLOCK
+from pyopt.ir import Type, Value, i64
 from pyopt.rewrite.conversion import ConversionPattern
-from pyopt.spec.declaration import declaration_of
-from pyopt.spec.fields import BlockBodies, BlockBody, OptionalBlockBody
 from pyopt.spec.mixed import Mixed
 from pyopt.spec.op_table import OpTable
 from pyopt.transforms.to_llvm.descriptors import UnrankedDescriptor
@@ -58,15 +55,3 @@ def header_fields(rw: Lowering, memref: Value, fields: Sequence[int]) -> list[Va
         rw.value(llvm.Load, header_slot(rw, descriptor, pointer, field), res=types[field])
         for field in fields
     ]
-
-
-def can_branch_around(op: Operation) -> bool:
-    """Whether its region may have more blocks: that of an scf.for, for one, may not."""
-    parent = op.parent
-    if parent is None or parent.has(SINGLE_BLOCK):
-        return False
-    declared = declaration_of(parent.info)
-    is_limited = any(
-        isinstance(f, BlockBody | OptionalBlockBody | BlockBodies) for f in declared.regions
-    )
-    return not (is_limited or declared.implicit_terminator)

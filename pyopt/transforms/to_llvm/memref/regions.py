@@ -5,26 +5,16 @@ from __future__ import annotations
 from pyopt.dialects import llvm, memref
 from pyopt.dialects.llvm.builders import extract_value
 from pyopt.ir import (
-    Block,
     Diagnostic,
     IntegerType,
-    Operation,
-    Region,
     bit_width,
     emit,
     i1,
 )
+from pyopt.transforms.to_llvm.blocks import can_branch_around, split_before
 from pyopt.transforms.to_llvm.casting import cast_to
 from pyopt.transforms.to_llvm.lowering import Lowering
-from pyopt.transforms.to_llvm.memref.common import PATTERNS, can_branch_around
-
-
-def _split_before(rw: Lowering, op: Operation) -> tuple[Region, Block, Block]:
-    """Its region, the block that held it, and the new block that it now starts."""
-    start, region = op.block, op.region
-    assert start is not None
-    assert region is not None
-    return region, start, rw.split_block(start, op)
+from pyopt.transforms.to_llvm.memref.common import PATTERNS
 
 
 @PATTERNS.on(memref.AllocaScope)
@@ -33,7 +23,7 @@ def lower_alloca_scope(op: memref.AllocaScope, rw: Lowering) -> bool:
     types = rw.types.convert_all(op.result_types)
     if types is None or not can_branch_around(op):
         return False
-    region, start, rest = _split_before(rw, op)
+    region, start, rest = split_before(rw, op)
     after = rest
     if types:
         after = rw.new_block(region, types, rest)
@@ -67,7 +57,7 @@ def lower_generic_atomic_rmw(op: memref.GenericAtomicRMW, rw: Lowering) -> bool:
     bits = IntegerType.get(bit_width(type))  # cmpxchg takes no floats
     pointer = rw.element_pointer(op.memref, op.indices)
     first = rw.value(llvm.Load, pointer, res=type)
-    region, start, rest = _split_before(rw, op)
+    region, start, rest = split_before(rw, op)
     loop = rw.new_block(region, [type], rest)
     mapping = {body.args[0]: loop.args[0]}
     for inner in body.body_ops:

@@ -5,8 +5,9 @@ from __future__ import annotations
 from pyopt.dialects import llvm, memref
 from pyopt.dialects._shaped import memref_type
 from pyopt.dialects.llvm.builders import gep
-from pyopt.ir import DYNAMIC, Value, i8
+from pyopt.ir import DYNAMIC, Value, i8, index
 from pyopt.ir.strides import known_layout
+from pyopt.rewrite.conversion.casts import unrealized_cast
 from pyopt.spec.mixed import Mixed, merge_mixed
 from pyopt.transforms.to_llvm.casting import resize_integer
 from pyopt.transforms.to_llvm.descriptors import (
@@ -59,6 +60,8 @@ def lower_ranked_reshape(op: memref.Reshape, rw: Lowering) -> bool:
         if type.shape[dim] == DYNAMIC:
             address = accessed_pointer(rw, op.shape, [rw.index_constant(dim)])
             size = resize_integer(rw, rw.value(llvm.Load, address, res=element), rw.index)
+            if memref_type(op.shape).element is index:  # idle casts, but in mlir-opt's output
+                size = unrealized_cast(rw, unrealized_cast(rw, size, index), rw.index)
         else:
             size = rw.index_constant(type.shape[dim])
         descriptor.set_size(dim, size)

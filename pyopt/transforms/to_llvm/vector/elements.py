@@ -15,7 +15,7 @@ from pyopt.dialects.vector.shapes import POISON_INDEX, UNIT_DIM, dims_of, rank_o
 from pyopt.ir import Value, VectorType, i32, i64
 from pyopt.spec.mixed import Mixed
 from pyopt.spec.op import Op
-from pyopt.transforms.to_llvm.elementwise import innermost, one_to_one
+from pyopt.transforms.to_llvm.elementwise import one_to_one
 from pyopt.transforms.to_llvm.lowering import Lowering
 from pyopt.transforms.to_llvm.vector.table import PATTERNS, REWRITES, VectorOptions
 from pyopt.transforms.vector.masks import lanes_below
@@ -99,7 +99,7 @@ def lower_splat(op: vector.Broadcast, rw: Lowering) -> bool:
     type = rw.types.convert(op.result.type)
     if type is None or isinstance(op.source.type, VectorType):
         return False
-    sizes, row_type = innermost(type)
+    sizes, row_type = llvm.innermost(type)
     whole = poison(rw, type)
     empty = poison(rw, row_type) if sizes else whole
     row = rw.value(llvm.InsertElement, empty, rw.converted(op.source), constant(rw, 0, i32))

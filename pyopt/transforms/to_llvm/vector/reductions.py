@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from pyopt.dialects import arith, llvm, vector
-from pyopt.dialects.arith.builders import identity_attr
+from pyopt.dialects.arith.builders import identity_attr, typed_reduction_kind
 from pyopt.dialects.llvm.attributes import FastMath
 from pyopt.dialects.llvm.builders import constant
 from pyopt.dialects.vector.shapes import vector_type
@@ -52,16 +52,10 @@ _PREDICATED: Final = {
 }
 
 
-def _arith_kind(op: vector.Reduction) -> str:
-    if op.kind.startswith(("min", "max")):
-        return op.kind.removesuffix("i")
-    return op.kind + ("f" if isinstance(op.dest.type, FloatType) else "i")
-
-
 def _start(rw: Lowering, op: vector.Reduction) -> Value:
     if op.acc is not None:
         return rw.converted(op.acc)
-    type, kind = rw.type(op.dest.type), _arith_kind(op)
+    type, kind = rw.type(op.dest.type), typed_reduction_kind(op.kind, op.dest.type)
     # Any NaN is neutral to these two, and mlir-opt starts each from the other's.
     kind = {"minnumf": "maxnumf", "maxnumf": "minnumf"}.get(kind, kind)
     return constant(rw, identity_attr(kind, type), type)
@@ -121,7 +115,8 @@ def lower_masked_reduction(op: vector.Mask, rw: Lowering) -> bool:
     inner = op.masked_op
     if not isinstance(inner, vector.Reduction) or not _has_llvm_arithmetic(rw, inner):
         return False
-    kind, lanes, mask = _arith_kind(inner), rw.converted(inner.vector), rw.converted(op.mask)
+    kind = typed_reduction_kind(inner.kind, inner.dest.type)
+    lanes, mask = rw.converted(inner.vector), rw.converted(op.mask)
     if kind in _PREDICATED:
         start = _start(rw, inner)
         operands = (start, lanes, mask, _lane_count(rw, lanes))
