@@ -1,38 +1,41 @@
 from pyopt.dialects import arith, bufferization, memref
+from pyopt.dialects._shaped_builders import folded_dim
 from pyopt.dialects.arith.builders import constant
-from pyopt.dialects.memref.builders import alloc, cast_if_needed, mixed_sizes
-from pyopt.dialects.scf.builders import build_for, build_if
+from pyopt.dialects.memref.builders import alloc, cast_if_needed
+from pyopt.dialects.scf.builders import build_for
 from pyopt.ir import DYNAMIC, MemRefType, Operation, Value, index
 from pyopt.passes.registry import define_pass
-from pyopt.rewrite.conversion import Conversion, ConversionPattern, Target, convert
+from pyopt.rewrite.conversion import Conversion, Target, convert
 from pyopt.spec.builder import Builder
-from pyopt.spec.op_table import OpTable
-
-PATTERNS: OpTable[ConversionPattern] = OpTable()
+from pyopt.spec.mixed import Mixed
+from pyopt.transforms.deallocation.lowering import LOWERED_DIALECTS, dealloc_patterns
 
 
 @define_pass(title="ConvertBufferizationToMemRefPass", separable=True)
 def convert_bufferization_to_memref(op: Operation) -> None:
-    """Lower bufferization.clone, and a bufferization.dealloc of one buffer, to the memref dialect.
+    """Lower bufferization.clone and bufferization.dealloc to the memref dialect.
 
     Any other op of the bufferization dialect is an error.
 
         %1 = bufferization.clone %0   =>   %1 = memref.alloc()
                                            memref.copy %0, %1
     """
-    target = Target(legal=["memref", "scf", "arith", "func"], illegal=["bufferization"])
-    convert(op, target, Conversion(rewrites=PATTERNS))
+    patterns = dealloc_patterns(op)
+    patterns.add(lower_clone, bufferization.Clone)
+    target = Target(legal=LOWERED_DIALECTS, illegal=["bufferization"])
+    convert(op, target, Conversion(rewrites=patterns))
 
 
-@PATTERNS.on(bufferization.Clone)
 def lower_clone(op: bufferization.Clone, rw: Conversion) -> bool:
     type = op.output.type
     assert isinstance(type, MemRefType)
     if not type.ranked:
         copy = _allocate_unranked(rw, op.input, type)
     elif memref.Cast.can_cast(type.with_layout(None), type):
-        dynamic = mixed_sizes(rw, op.input)
-        sizes = [dynamic[dim] if size == DYNAMIC else size for dim, size in enumerate(type.shape)]
+        sizes: list[Mixed] = [
+            folded_dim(rw, op.input, dim) if size == DYNAMIC else size
+            for dim, size in enumerate(type.shape)
+        ]
         copy = cast_if_needed(rw, alloc(rw, sizes, type.element, type.space), type)
     else:
         return False
@@ -55,17 +58,3 @@ def _allocate_unranked(b: Builder, source: Value, type: MemRefType) -> Value:
     count = build_for(b, zero, rank, one, [one], record_size).results[0]
     flat = alloc(b, [count], type.element, type.space)
     return b.value(memref.Reshape, flat, shape, result=type)
-
-
-@PATTERNS.on(bufferization.Dealloc)
-def lower_single_dealloc(op: bufferization.Dealloc, rw: Conversion) -> bool:
-    """bufferization.dealloc (%m) if (%c)   =>   scf.if %c { memref.dealloc %m }"""
-    if len(op.memrefs) != 1 or op.retained:
-        return False
-
-    def free(b: Builder) -> None:
-        b.op(memref.Dealloc, op.memrefs[0])
-
-    build_if(rw, op.conditions[0], free)
-    rw.erase(op)
-    return True

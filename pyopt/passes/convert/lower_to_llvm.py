@@ -25,8 +25,7 @@ _INTERLEAVING = Stage("scf.for", "interleave-loops")
 STAGES = (
     Stage("sparse_tensor.push_back sparse_tensor.sort", "sparse-buffer-rewrite"),
     Stage("async gpu", "convert-gpu-to-cpu"),
-    Stage("bufferization.dealloc", "bufferization-lower-deallocations"),
-    Stage("bufferization.clone", "convert-bufferization-to-memref"),
+    Stage("bufferization.clone bufferization.dealloc", "convert-bufferization-to-memref"),
     Stage("linalg.softmax", "expand-tensor-ops"),
     Stage("linalg", "convert-linalg-to-loops"),
     Stage("affine.vector_load affine.vector_store", "lower-affine"),

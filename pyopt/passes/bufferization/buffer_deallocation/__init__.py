@@ -5,19 +5,19 @@ from pyopt.ir import Block, Operation, Use, Value
 from pyopt.ir.diagnostics import Diagnostic, emit
 from pyopt.ir.dominance import Dominance
 from pyopt.ir.reports import remark_missed
-from pyopt.passes.bufferization._control_flow import (
-    UNKNOWN_REGIONS,
-    blocks_in_order,
-    has_unknown_regions,
-)
 from pyopt.passes.bufferization._placement import common_block, last_in
 from pyopt.passes.bufferization.buffer_deallocation.flows import Flows
-from pyopt.passes.bufferization.ownership_based_buffer_deallocation.blocks import free_buffers
-from pyopt.passes.bufferization.ownership_based_buffer_deallocation.boundaries import Boundaries
 from pyopt.passes.registry import define_pass
 from pyopt.spec.builder import Builder
 from pyopt.spec.effects import FREE, own_effects
 from pyopt.spec.interfaces import Call
+from pyopt.transforms.deallocation.boundaries import Boundaries
+from pyopt.transforms.deallocation.control_flow import (
+    UNKNOWN_REGIONS,
+    blocks_in_order,
+    has_unknown_regions,
+)
+from pyopt.transforms.deallocation.ownership import free_buffers
 
 
 @define_pass(on="func.func")

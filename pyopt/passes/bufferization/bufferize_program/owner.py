@@ -10,14 +10,14 @@ from pyopt.ir import IRError, Operation, TensorType, Value, clone_op
 from pyopt.ir.core import defined_values
 from pyopt.ir.reports import place_of, remark_missed
 from pyopt.passes.bufferization.bufferize_program.handover import taking_use
-from pyopt.passes.bufferization.ownership_based_buffer_deallocation.blocks import free_buffers
-from pyopt.passes.bufferization.ownership_based_buffer_deallocation.boundaries import Boundaries
 from pyopt.passes.manager import run_passes
 from pyopt.spec.builder import Builder
 from pyopt.spec.effects import FREE
 from pyopt.spec.functions import FunctionLike
 from pyopt.transforms.bufferize.functions import returns_of
 from pyopt.transforms.bufferize.model import runs_later
+from pyopt.transforms.deallocation.boundaries import Boundaries
+from pyopt.transforms.deallocation.ownership import free_buffers
 
 
 class Owner(Boundaries):

@@ -1,9 +1,9 @@
 from typing import Annotated
 
 from pyopt.ir import Operation
-from pyopt.passes.bufferization.ownership_based_buffer_deallocation.blocks import free_buffers
-from pyopt.passes.bufferization.ownership_based_buffer_deallocation.boundaries import Boundaries
 from pyopt.passes.registry import define_pass
+from pyopt.transforms.deallocation.boundaries import Boundaries
+from pyopt.transforms.deallocation.ownership import free_buffers
 
 
 @define_pass(title="OwnershipBasedBufferDeallocationPass", separable=True)

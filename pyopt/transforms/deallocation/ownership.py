@@ -16,17 +16,17 @@ from pyopt.ir.core import Block, Operation, Region, Value
 from pyopt.ir.reports import remark_missed
 from pyopt.ir.strides import strided_layout
 from pyopt.ir.traits import NO_EFFECTS, TERMINATOR
-from pyopt.passes.bufferization._control_flow import (
-    UNKNOWN_REGIONS,
-    blocks_in_order,
-    has_unknown_regions,
-)
-from pyopt.passes.bufferization.ownership_based_buffer_deallocation.boundaries import Boundaries
-from pyopt.passes.bufferization.ownership_based_buffer_deallocation.stored import kept_in_memory
 from pyopt.spec.builder import Builder
 from pyopt.spec.effects import ALLOCATE, FREE, Effect, own_effects
 from pyopt.spec.interfaces import Branch, Call, RegionBranch, forwarded_uses
 from pyopt.spec.mixed import constant_int
+from pyopt.transforms.deallocation.boundaries import Boundaries
+from pyopt.transforms.deallocation.control_flow import (
+    UNKNOWN_REGIONS,
+    blocks_in_order,
+    has_unknown_regions,
+)
+from pyopt.transforms.deallocation.kept import kept_in_memory
 
 
 def free_buffers(function: Operation, boundaries: Boundaries) -> None:

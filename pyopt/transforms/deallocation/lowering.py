@@ -1,3 +1,5 @@
+"""`bufferization.dealloc` as address comparisons and `memref.dealloc`."""
+
 from collections.abc import Iterable
 from functools import reduce
 
@@ -7,26 +9,21 @@ from pyopt.dialects.memref.builders import alloc
 from pyopt.dialects.scf.builders import build_if
 from pyopt.ir import IRError, Operation, Value, i1, index
 from pyopt.ir.symbols import nearest_symbol_table
-from pyopt.passes.bufferization.bufferization_lower_deallocations.helper import (
+from pyopt.rewrite.conversion import Conversion, ConversionPattern
+from pyopt.spec.builder import Builder
+from pyopt.spec.functions import FunctionLike
+from pyopt.spec.op_table import OpTable
+from pyopt.transforms.deallocation.helper import (
     ADDRESSES,
     FLAGS,
     add_helper,
 )
-from pyopt.passes.registry import define_pass
-from pyopt.rewrite.conversion import Conversion, ConversionPattern, Target, convert
-from pyopt.spec.builder import Builder
-from pyopt.spec.functions import FunctionLike
-from pyopt.spec.op_table import OpTable
+
+LOWERED_DIALECTS = ("memref", "arith", "scf", "func")
 
 
-@define_pass(title="LowerDeallocationsPass", separable=True)
-def bufferization_lower_deallocations(op: Operation) -> None:
-    """Lower `bufferization.dealloc` to address comparisons and `memref.dealloc`.
-
-    A dealloc of several buffers calls `@dealloc_helper`, which the pass adds if it runs on a module.
-
-        bufferization.dealloc (%m) if (%c)   =>   scf.if %c { memref.dealloc %m }
-    """
+def dealloc_patterns(op: Operation) -> OpTable[ConversionPattern]:
+    """For the deallocs inside `op`. Adds the helper function to each module that will call it."""
     if not isinstance(op, (builtin.Module, FunctionLike)):
         raise op.plain_error("root operation must be a builtin.module or a function")
     helpers: dict[Operation | None, str] = {}
@@ -49,8 +46,7 @@ def bufferization_lower_deallocations(op: Operation) -> None:
 
     patterns: OpTable[ConversionPattern] = OpTable()
     patterns.add(lower, bufferization.Dealloc)
-    target = Target(legal=["memref", "arith", "scf", "func"], illegal=["bufferization.dealloc"])
-    convert(op, target, Conversion(rewrites=patterns))
+    return patterns
 
 
 def _no_helper(op: Operation) -> IRError:

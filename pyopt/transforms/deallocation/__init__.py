@@ -1,0 +1,1 @@
+"""Freeing buffers: `ownership` places `bufferization.dealloc` ops, and `lowering` expands them."""
