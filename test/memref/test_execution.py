@@ -208,3 +208,75 @@ def test_program(name):
     body, passes, expected = CASES[name]
     assert printed(program(body)) == expected
     assert printed(program(body), passes) == expected
+
+
+@pytest.mark.parametrize(
+    ("source", "between"),
+    [
+        ("%odd : memref<2xi32, strided<[?], offset: ?>>", ""),
+        ("%pair : memref<2xi32>", "func.call @release(%pair) : (memref<2xi32>) -> ()"),
+        ("%pair : memref<2xi32>", "bufferization.dealloc (%pair : memref<2xi32>) if (%c)"),
+        (
+            "%pair : memref<2xi32>",
+            "scf.if %c { func.call @nothing() : () -> () memref.dealloc %pair : memref<2xi32> }",
+        ),
+    ],
+    ids=["strides", "call", "conditional dealloc", "nested dealloc"],
+)
+def test_a_clone_stays_if_its_source_cannot_stand_in(source, between):
+    text = f"""
+    memref.global @four : memref<4xi32> = dense<[1, 2, 3, 4]>
+    func.func @nothing() {{ return }}
+    func.func @print_second(%m: memref<2xi32>) {{
+      %x = affine.load %m[1] : memref<2xi32>
+      vector.print %x : i32
+      return
+    }}
+    func.func @release(%m: memref<2xi32>) {{
+      memref.dealloc %m : memref<2xi32>
+      return
+    }}
+    func.func @show(%odd: memref<2xi32, strided<[?], offset: ?>>, %pair: memref<2xi32>, %c: i1) {{
+      %copy = bufferization.clone {source} to memref<2xi32>
+      {between}
+      call @print_second(%copy) : (memref<2xi32>) -> ()
+      memref.dealloc %copy : memref<2xi32>
+      return
+    }}
+    func.func @main() {{
+      %four = memref.get_global @four : memref<4xi32>
+      %view = memref.subview %four[1] [2] [2] : memref<4xi32> to memref<2xi32, strided<[2], offset: 1>>
+      %odd = memref.cast %view : memref<2xi32, strided<[2], offset: 1>> to memref<2xi32, strided<[?], offset: ?>>
+      %pair = memref.alloc() : memref<2xi32>
+      memref.copy %view, %pair : memref<2xi32, strided<[2], offset: 1>> to memref<2xi32>
+      %true = arith.constant true
+      call @show(%odd, %pair, %true) : (memref<2xi32, strided<[?], offset: ?>>, memref<2xi32>, i1) -> ()
+      return
+    }}"""
+    assert printed(text) == printed(text, "canonicalize") == [4]
+
+
+def test_pads_that_read_memory_are_not_merged():
+    def show_padding(name):
+        return f"""
+      %{name} = tensor.pad %t low[1] high[0] {{
+      ^bb0(%i: index):
+        %x = memref.load %cell[] : memref<i32>
+        tensor.yield %x : i32
+      }} : tensor<1xi32> to tensor<2xi32>
+      %{name}_0 = tensor.extract %{name}[%c0] : tensor<2xi32>
+      vector.print %{name}_0 : i32"""
+
+    text = f"""
+    memref.global @cell : memref<i32> = dense<3>
+    func.func @main() {{
+      %c0 = arith.constant 0 : index
+      %five = arith.constant 5 : i32
+      %t = arith.constant dense<0> : tensor<1xi32>
+      %cell = memref.get_global @cell : memref<i32>
+      {show_padding("early")}
+      memref.store %five, %cell[] : memref<i32>
+      {show_padding("late")}
+      return
+    }}"""
+    assert printed(text, "cse") == [3, 5]

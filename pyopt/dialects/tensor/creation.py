@@ -156,7 +156,7 @@ def padded_shape(shape: Sequence[int], low: Sequence[int], high: Sequence[int]) 
     return list(map(add_sizes, shape, map(add_sizes, low, high)))
 
 
-class Pad(Op, name="tensor.pad", traits=PURE):
+class Pad(Op, name="tensor.pad", traits=traits.RECURSIVE_EFFECTS | traits.RECURSIVELY_SPECULATABLE):
     """Grows a tensor at both ends of each dimension, with elements that its body computes."""
 
     source = Operand(ANY_RANKED_TENSOR)

@@ -1,13 +1,15 @@
 """clone and dealloc."""
 
 from pyopt.dialects import arith, bufferization, memref
+from pyopt.dialects._shaped import memref_type
 from pyopt.dialects.arith.builders import constant
+from pyopt.dialects.bufferization.builders import cast_always_holds
 from pyopt.dialects.memref.builders import cast_if_needed
-from pyopt.ir import FALSE, Operation, Value, i1
+from pyopt.ir import FALSE, MemRefType, Operation, Value, i1
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.rewrite.rules import canonicalizes
-from pyopt.spec.effects import ALLOCATE, FREE, all_effects, own_effects
-from pyopt.spec.interfaces import View
+from pyopt.spec.effects import ALLOCATE, FREE, own_effects
+from pyopt.spec.interfaces import Call, View
 from pyopt.spec.mixed import constant_of
 
 
@@ -19,13 +21,35 @@ def _deallocations(buffer: Value) -> list[Operation]:
     ]
 
 
-def _frees_nothing_until(first: Operation, last: Operation) -> bool:
+def _viewed_buffer(value: Value) -> Value:
+    while isinstance(value.producer, View) and value.index == 0:
+        value = value.producer.view_source
+    return value
+
+
+def _may_free(op: Operation, buffer: Value) -> bool:
+    """A call may free what it is given. As in mlir-opt, an unregistered op is taken not to."""
+    effects = own_effects(op)
+    if effects is not None:
+        return any(effect.kind == FREE for effect in effects)
+    is_given = buffer in map(_viewed_buffer, op.operands)
+    return isinstance(op, bufferization.Dealloc) or (is_given and isinstance(op, Call))
+
+
+def _lasts_until(buffer: Value, first: Operation, last: Operation) -> bool:
     op = first.next_op
     while op is not None and op is not last:
-        if any(effect.kind == FREE for effect in all_effects(op) or []):
+        if any(_may_free(inner, buffer) for inner in op.walk()):
             return False
         op = op.next_op
     return op is last
+
+
+def _can_stand_in(source: MemRefType, clone: MemRefType) -> bool:
+    """A clone has the sizes of its source, but may have other strides."""
+    if source.ranked and clone.ranked and source.layout is clone.layout:
+        return memref.Cast.can_cast(source, clone)
+    return source is clone or cast_always_holds(source, clone)
 
 
 @canonicalizes(bufferization.Clone)
@@ -34,16 +58,16 @@ def share_instead_of_clone(op: bufferization.Clone, rw: Rewriter) -> bool:
     if not op.is_used:
         rw.erase(op)
         return True
-    source, type = op.input, op.output.type
-    if source.type is not type and not memref.Cast.can_cast(source.type, type):
+    source, type = _viewed_buffer(op.input), memref_type(op.output)
+    if not _can_stand_in(memref_type(op.input), type):
         return False
-    while isinstance(source.producer, View) and source.index == 0:
-        source = source.producer.view_source
     of_clone, of_source = _deallocations(op.output), _deallocations(source)
     if len(of_clone) > 1 or len(of_source) > 1:
         return False
     nearby = [dealloc for dealloc in of_clone + of_source if dealloc.block is op.block]
-    if len(nearby) != 1 or nearby[0].results or not _frees_nothing_until(op, nearby[0]):
+    if len(nearby) != 1 or nearby[0].results:
+        return False
+    if not _lasts_until(source if nearby == of_clone else op.output, op, nearby[0]):
         return False
     rw.replace(op, cast_if_needed(rw, op.input, type))
     rw.erase(nearby[0])
