@@ -12,6 +12,7 @@ from pyopt.dialects.scf.inlining import (
     inline_yielding,
     receive_results,
 )
+from pyopt.dialects.scf.trip_counts import counter_may_wrap
 from pyopt.ir import Attribute, Block, Operation, Value, bit_width, i32, i64, to_signed
 from pyopt.rewrite.folding import fold
 from pyopt.rewrite.rewriter import Rewriter
@@ -91,7 +92,10 @@ def _lower_for(loop: scf.For, rw: Rewriter, rest: Block) -> list[Value]:
     variable, start = header.args[0], loop.block
     assert start is not None
     rw.before(last)
-    stepped = rw.value(arith.AddI, variable, loop.step)
+    step = loop.step
+    if counter_may_wrap(loop.upper_bound, step, loop.unsigned_cmp):  # so stop at the bound
+        step = rw.value(arith.MinUI, step, rw.value(arith.SubI, loop.upper_bound, variable))
+    stepped = rw.value(arith.AddI, variable, step)
     annotations = _loop_annotations(loop)
     rw.replace_with(last, cf.Br, [stepped, *last.operands], dest=header, attrs=annotations)
     rw.at_end(start)

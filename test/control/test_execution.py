@@ -118,3 +118,28 @@ def test_unsigned_loop_with_a_large_step_runs():
       return
     }"""
     assert assert_same_output(program, "canonicalize").split() == ["7"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "type", "lower", "upper", "step"),
+    [
+        ("", "i8", 0, 127, 100),
+        ("", "i8", -128, 127, 127),
+        ("unsigned", "i8", 10, 255, 200),
+        ("", "i32", 2**31 - 4, 2**31 - 1, 2),
+    ],
+)
+def test_a_loop_ends_though_its_counter_would_wrap(kind, type, lower, upper, step):
+    widen = "arith.extui" if kind else "arith.extsi"
+    program = f"""
+    func.func @main() {{
+      %lower = arith.constant {lower} : {type}
+      %upper = arith.constant {upper} : {type}
+      %step = arith.constant {step} : {type}
+      scf.for {kind} %i = %lower to %upper step %step : {type} {{
+        %wide = {widen} %i : {type} to i64
+        vector.print %wide : i64
+      }}
+      return
+    }}"""
+    assert list(map(int, run_main(program).split())) == list(range(lower, upper, step))

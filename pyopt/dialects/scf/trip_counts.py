@@ -34,3 +34,14 @@ def constant_trip_count(
     if (distance is not None and distance <= 0) or (stride is not None and stride <= 0):
         return 0
     return None if distance is None or stride is None else -(-distance // stride)
+
+
+def counter_may_wrap(upper: Value, step: Value, unsigned: bool) -> bool:
+    """Whether the step after the last iteration can overflow, and so come back into the range.
+
+    Unknown bounds of 32 bits or more are taken to be far from the end of their type.
+    """
+    width, end, stride = bit_width(step.type), _constant(upper, unsigned), _constant(step, unsigned)
+    if end is None or stride is None:
+        return width < 32 and stride != 1
+    return end - 1 + stride >= 1 << (width if unsigned else width - 1)

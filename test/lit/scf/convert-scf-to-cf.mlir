@@ -7,8 +7,10 @@
 // CHECK-NEXT: %2 = arith.cmpi ult, %0, %arg0
 // CHECK-NEXT: cf.cond_br %2, ^bb2, ^bb3
 // CHECK: %3 = arith.negf %1
-// CHECK-NEXT: %4 = arith.addi %0, %arg0
-// CHECK-NEXT: cf.br ^bb1(%4, %3 : i8, f32)
+// CHECK-NEXT: %4 = arith.subi %arg0, %0
+// CHECK-NEXT: %5 = arith.minui %arg0, %4
+// CHECK-NEXT: %6 = arith.addi %0, %5
+// CHECK-NEXT: cf.br ^bb1(%6, %3 : i8, f32)
 // CHECK: return %1
 func.func @counted(%n: i8, %x: f32) -> f32 {
   %r = scf.for unsigned %i = %n to %n step %n iter_args(%a = %x) -> f32 : i8 {
