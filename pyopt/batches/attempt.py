@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import NoReturn
+from typing import Any, NamedTuple, NoReturn
 
-from pyopt.batches.merge import merge
+from pyopt.batches.merge import merge, merged_messages
 from pyopt.batches.plan import BATCH_SIZE, plan_batches
-from pyopt.batches.runner import Result, Runner
+from pyopt.batches.runner import Describe, Result, Runner
 from pyopt.batches.sources import Ops, ParsedOps, TextOps
 from pyopt.batches.workers import run_tasks
 from pyopt.ir.batching import Abandoned
@@ -23,21 +23,28 @@ from pyopt.spec.registry import find_op
 from pyopt.spec.verifier import verify
 
 
+class Done(NamedTuple):
+    text: Iterable[str]
+    messages: list[Any]  # what `describe` made of each diagnostic
+
+
 def run_in_batches(
     source: Source,
     pipeline: Pipeline,
     manager: PassManager,
     options: PrintOptions,
+    describe: Describe,
     allow_unregistered: bool = False,
     batch_size: int = BATCH_SIZE,
-) -> Iterable[str] | None:
-    """The printed module, or None if the job has to be done in the plain way."""
+) -> Done | None:
+    """None if the job has to be done in the plain way."""
     steps = pipeline.merged().steps
     together = _count_before(steps, lambda step: step.is_separable)  # they need the whole module
     if 0 < together == len(steps) or pipeline.anchor not in (ANY, "builtin.module"):
         return None
     if not options.allow_segments or _is_mostly_weights(source.text) or MARK in source.text:
         return None
+    messages: list[Any] = []
     try:
         with handling(_abandon):
             ops: Ops = TextOps(source, allow_unregistered)
@@ -48,17 +55,19 @@ def run_in_batches(
                     return None
             manager.announce(pipeline, ops.shell)
             if together:
-                module = parse_source(source, allow_unregistered)
-                verify(module)
-                for step in steps[:together]:
-                    manager.run_step(step, module)
+                with handling(lambda diagnostic: messages.append(describe(diagnostic))):
+                    module = parse_source(source, allow_unregistered)
+                    verify(module)
+                    for step in steps[:together]:
+                        manager.run_step(step, module)
                 ops = ParsedOps(module, all(isinstance(s, Pipeline) for s in steps[together:]))
                 batches = plan_batches(ops.entries, batch_size)
-            runner = Runner(ops, steps[together:], manager, options)
+            runner = Runner(ops, steps[together:], manager, options, describe)
             header = runner.header(ops.shell)
             done = run_tasks(lambda n: tuple(runner.run(n, batches[n])), len(batches))
-            names = [entry.name for entry in ops.entries]
-            return join_segments(merge(header, [Result(*result) for result in done], names))
+            results = [Result(*result) for result in done]
+            segments = merge(header, results, [entry.name for entry in ops.entries])
+            return Done(join_segments(segments), messages + merged_messages(results))
     except (Abandoned, IRError):
         return None
 

@@ -32,6 +32,11 @@ def merge(header: Segment, results: list[Result], old_names: Iterable[str]) -> l
     return [(_untagged(text, suffixes), aliases) for text, aliases in segments]
 
 
+def merged_messages(results: list[Result]) -> list[object]:
+    steps = [[step for step, _ in result.messages] for result in results]
+    return [results[batch].messages[n][1] for batch, n in _in_order_made(steps, set())]
+
+
 def _in_order_made(steps: list[list[int]], backwards: set[int]) -> list[tuple[int, int]]:
     """Positions in `steps`, which says for each batch which step made each of its things."""
     made = [

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from pyopt.batches.plan import Batch
@@ -9,6 +11,7 @@ from pyopt.batches.sources import Ops, has_body
 from pyopt.ir.batching import Abandoned, CurrentBatch, Request, current_batch
 from pyopt.ir.clone import clone_op
 from pyopt.ir.core import NO_ATTRS, Block, Operation, create_op
+from pyopt.ir.diagnostics import Diagnostic, handling
 from pyopt.ir.locations import UNKNOWN_LOC
 from pyopt.ir.numbered_names import TAG_START
 from pyopt.ir.symbols import symbol_name
@@ -27,6 +30,9 @@ Addition = tuple[str, int, bool, Segment]
 has a body, and its text.
 """
 
+Describe = Callable[[Diagnostic], object]
+"""Gives a message that `marshal` can carry."""
+
 
 class Result(NamedTuple):
     header: Segment | None  # if the passes changed the module's attributes
@@ -35,32 +41,63 @@ class Result(NamedTuple):
     back: list[Addition]
     new_names: list[str]  # of the symbols in `body` that were not there before
     requests: list[Request]
+    messages: list[tuple[int, object]]  # each with the number of its step
 
 
 class Runner:
     """A batch's module reads: additions, fence, borrowed leaves, fence, its own ops, fence, additions."""
 
     def __init__(
-        self, ops: Ops, steps: list[Pass | Pipeline], manager: PassManager, options: PrintOptions
+        self,
+        ops: Ops,
+        steps: list[Pass | Pipeline],
+        manager: PassManager,
+        options: PrintOptions,
+        describe: Describe,
     ) -> None:
         self.ops = ops
         self.steps = steps
         self.manager = manager
         self.options = options
+        self.describe = describe
         self.printer = SegmentPrinter(options, is_shared=True)
 
     def run(self, number: int, batch: Batch) -> Result:
         module = clone_op(self.ops.shell, {}, False)
         block = module.regions[0].insert(Block())
         borrowed = [self.ops.copy_leaf(number) for number in batch.borrowed]
-        own = _self_contained(self.ops.take(batch.first, batch.end))
+        current = CurrentBatch(number, module, borrowed)
+        messages: list[tuple[int, object]] = []
         first, middle, last = _fence(), _fence(), _fence()
-        for op in first, *borrowed, middle, *own, last:
-            block.insert(op)
+        with handling(partial(self._note, current, messages)):
+            own = _self_contained(self.ops.take(batch.first, batch.end))
+            for op in first, *borrowed, middle, *own, last:
+                block.insert(op)
+            added_by = self._transform(current, first, last)
+        own = _self_contained(_between(middle.next_op, last))
+        old_names = {entry.name for entry in self.ops.entries[batch.first : batch.end]}
+        result = Result(
+            None if module.attrs == self.ops.shell.attrs else self.header(module),
+            [self._addition(op, added_by) for op in _between(block.first_op, first)],
+            self.printer.ops(own),
+            [self._addition(op, added_by) for op in _between(last.next_op, None)],
+            [name for name in map(symbol_name, own) if name is not None and name not in old_names],
+            current.requests,
+            messages,
+        )
+        if len(result.front) + len(result.back) < len(added_by):  # erased, so its place is lost
+            raise Abandoned
+        tear_down(module)
+        return result
+
+    def _transform(
+        self, current: CurrentBatch, first: Operation, last: Operation
+    ) -> dict[str | None, int]:
+        """Returns the step that added each symbol outside the fences."""
+        module, block = current.module, current.module.regions[0].entry
         if not self.ops.are_verified:
             verify(module)
         added_by: dict[str | None, int] = {}
-        current = CurrentBatch(number, module, borrowed)
         token = current_batch.set(current)
         try:
             for current.step, step in enumerate(self.steps):
@@ -71,20 +108,17 @@ class Runner:
             current_batch.reset(token)
         if self.steps and not self.manager.verify_each:
             verify(module)
-        own = _self_contained(_between(middle.next_op, last))
-        old_names = {entry.name for entry in self.ops.entries[batch.first : batch.end]}
-        result = Result(
-            None if module.attrs == self.ops.shell.attrs else self.header(module),
-            [self._addition(op, added_by) for op in _between(block.first_op, first)],
-            self.printer.ops(own),
-            [self._addition(op, added_by) for op in _between(last.next_op, None)],
-            [name for name in map(symbol_name, own) if name is not None and name not in old_names],
-            current.requests,
-        )
-        if len(result.front) + len(result.back) < len(added_by):  # erased, so its place is lost
+        return added_by
+
+    def _note(
+        self, current: CurrentBatch, messages: list[tuple[int, object]], diagnostic: Diagnostic
+    ) -> None:
+        """One about the module, or about a copy, would come from other batches too."""
+        message = self.describe(diagnostic)
+        shared = [op.loc for op in (current.module, *current.borrowed)]
+        if diagnostic.location in shared or TAG_START in str(message):
             raise Abandoned
-        tear_down(module)
-        return result
+        messages.append((current.step, message))
 
     def header(self, module: Operation) -> Segment:
         return SegmentPrinter(self.options).opening(module)

@@ -77,6 +77,7 @@ class Job:
             from pyopt.cli.timing import Timer
 
             self.timer = Timer()
+        self._reporter: Reporter | None = None
         self.observers = list(self._standing_observers())
         self.is_unwatched = not self.observers and not any(vars(settings)[k] for k in _WATCHING)
         self.latest = self.pipeline  # which a reproducer may have added to
@@ -155,23 +156,38 @@ class Job:
     def reporter(self, source: Source) -> Reporter:
         from pyopt.cli.reporter import Reporter
 
-        settings = self.settings
-        return Reporter(
+        if self._reporter is None or self._reporter.source is not source:
+            settings = self.settings
+            self._reporter = Reporter(
+                source,
+                settings.mlir_diagnostic_verbosity_level,
+                notes=not settings.mlir_disable_diagnostic_notes,
+                ops=settings.mlir_print_op_on_diagnostic,
+                options=self.print_options,
+            )
+        return self._reporter
+
+    def _in_batches(self, source: Source) -> Iterable[str] | None:
+        from pyopt.batches.attempt import run_in_batches
+
+        done = run_in_batches(
             source,
-            settings.mlir_diagnostic_verbosity_level,
-            notes=not settings.mlir_disable_diagnostic_notes,
-            ops=settings.mlir_print_op_on_diagnostic,
-            options=self.print_options,
+            self.pipeline,
+            PassManager(self.settings.verify_each, self.observers),
+            self.print_options,
+            lambda diagnostic: self.reporter(source).describe(diagnostic),
+            self.settings.allow_unregistered_dialect,
         )
+        if done is None:
+            return None
+        for message in done.messages:
+            self.reporter(source).tell(message)
+        return done.text
 
     def _transform(self, source: Source, outputs: list[Iterable[str]]) -> None:
         settings = self.settings
         if len(source.text) >= LARGE_INPUT and self.is_unwatched:
-            from pyopt.batches.attempt import run_in_batches
-
-            manager = PassManager(settings.verify_each, self.observers)
-            unregistered = settings.allow_unregistered_dialect
-            text = run_in_batches(source, self.pipeline, manager, self.print_options, unregistered)
+            text = self._in_batches(source)
             if text is not None:
                 outputs += [text, "\n"]
                 return

@@ -28,6 +28,7 @@ _STYLES = {
 _SHOWN = {"errors": ("error",), "warnings": ("error", "warning"), "remarks": tuple(_STYLES)}
 _LONGEST_LINE = 2000
 _CALLERS = 10
+_NOWHERE = "<unknown>:0"
 
 
 class Reporter:
@@ -44,10 +45,22 @@ class Reporter:
         self.notes = notes
         self.ops = ops
         self.options = (options or PrintOptions()).for_messages()
+        self._placeless: set[str] = set()
 
     def report(self, diagnostic: Diagnostic) -> None:
+        self.tell(self.describe(diagnostic))
+
+    def tell(self, lines: list[Line]) -> None:
+        """A message that names no place would say nothing new the second time."""
+        if lines and lines[0][0][0].startswith(_NOWHERE):
+            if str(lines) in self._placeless:
+                return
+            self._placeless.add(str(lines))
+        show(lines, sys.stderr)
+
+    def describe(self, diagnostic: Diagnostic) -> list[Line]:
         if diagnostic.severity not in self.shown:
-            return
+            return []
         location, message = diagnostic.location, diagnostic.message
         op = "" if diagnostic.op is None else print_op(diagnostic.op, self.options)
         op = "\n" + op if "\n" in op else op
@@ -64,13 +77,13 @@ class Reporter:
                 location = note.location
             if diagnostic.hint:
                 lines += self.lines("note", diagnostic.location, diagnostic.hint, False)
-        show(lines, sys.stderr)
+        return lines
 
     def lines(
         self, severity: str, location: Location, message: str, with_source: bool = True
     ) -> list[Line]:
         place = first_file_loc(location)
-        where = "<unknown>:0" if place is None else f"{place.file}:{place.line}:{place.column}"
+        where = _NOWHERE if place is None else f"{place.file}:{place.line}:{place.column}"
         if place is None and location is not UNKNOWN_LOC:
             message = f"{location}: {message}"
         lines: list[Line] = [

@@ -20,7 +20,7 @@ class CurrentBatch:
         self.number = number
         self.module = module
         self.borrowed = borrowed  # copies of declarations and globals that belong to other batches
-        self.step = 0
+        self.step = -1  # until the first pass
         self.requests: list[Request] = []
 
 

@@ -28,7 +28,7 @@ class Location(Attribute):
 def format_nested(f: Formatter, location: Location) -> str:
     """What goes inside `loc(...)`: an alias, or the bare form."""
     text = f.text(location)
-    return text if text.startswith("#") else text[4:-1]
+    return text[4:-1] if text.startswith("loc(") else text
 
 
 class UnknownLoc(Location):

@@ -87,10 +87,10 @@ class Printer(Formatter):
         """The definition of a block argument: `%arg0: i32 {attrs} loc(...)`."""
         text = f"{self.name(arg)}: {self.text(arg.type)}" if typed else self.name(arg)
         if attrs:
-            text += self._argument_attrs(attrs)
+            text += self.argument_attrs(attrs)
         return text + self.location(arg.loc, False) if self.options.debug_info else text
 
-    def _argument_attrs(self, attrs: dict[str, Attribute]) -> str:
+    def argument_attrs(self, attrs: dict[str, Attribute]) -> str:
         """They use an alias that something else brings about, and bring about none themselves."""
         parts = [part for attr in attrs.values() for part in walk_attribute(attr)]
         aliasable = [part for part in parts if part.alias_prefix()]

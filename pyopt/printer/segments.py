@@ -6,10 +6,11 @@ import os
 from collections.abc import Iterator
 from typing import Final
 
-from pyopt.ir.attribute import Formatted, alias_name
+from pyopt.ir.attribute import Attribute, Formatted, alias_name
 from pyopt.ir.batching import Abandoned
 from pyopt.ir.clone import clone_op
 from pyopt.ir.core import Block, Operation
+from pyopt.ir.locations import Location
 from pyopt.printer.names import Namer
 from pyopt.printer.options import PrintOptions
 from pyopt.printer.printer import Printer
@@ -19,6 +20,8 @@ MARK: Final = "\0"
 
 Alias = tuple[str, tuple[int, str, str], str, str]
 """Its provisional name, its `Formatted.rank`, its definition, and what that leaves `unprinted`."""
+_IF_ANY: Final = "?"
+"""Starts the name of one that is used if the module has it, and else is spelled out."""
 
 Segment = tuple[str, list[Alias]]
 """Text, and the aliases that its printer first met there."""
@@ -27,16 +30,23 @@ Segment = tuple[str, list[Alias]]
 class SegmentPrinter(Printer):
     """For verified ops. Its segments must be joined in the order in which it printed them."""
 
-    def __init__(self, options: PrintOptions, is_shared: bool = False) -> None:
+    def __init__(self, options: PrintOptions, is_shared: bool = False, kind: str = "") -> None:
         super().__init__(options, Namer(options))
         self.use_aliases = True
         self.blobs = None
         self.is_shared = is_shared  # by processes, whose provisional names must differ
+        self.kind = kind
         self.reported = 0
+        self.for_arguments = None if kind else SegmentPrinter(options, is_shared, _IF_ANY)
 
     def new_alias(self, entry: Formatted) -> str:
+        if self.kind == _IF_ANY and isinstance(entry.attr, Location):
+            raise Abandoned  # spelled out, it has two forms
         owner = os.getpid() if self.is_shared else 0
-        return f"{entry.sigil}{MARK}{owner}.{len(self.aliased)}{MARK}"
+        return f"{MARK}{self.kind}{owner}.{len(self.aliased)}{MARK}"
+
+    def argument_attrs(self, attrs: dict[str, Attribute]) -> str:
+        return (self.for_arguments or self).attr_dict(attrs)
 
     def opening(self, module: Operation) -> Segment:
         """`module attributes {...} {`"""
@@ -56,13 +66,14 @@ class SegmentPrinter(Printer):
         return self._segment()
 
     def _segment(self) -> Segment:
-        if self.distinct_ids or self.resources or self.raw_properties or self.wanting_aliases:
+        if self.distinct_ids or self.resources or self.raw_properties:
             raise Abandoned  # their spelling depends on the rest of the module
         text = "".join(self.pieces)
         self.pieces = []
         met = self.aliased[self.reported :]
         self.reported = len(self.aliased)
-        return text, [(e.text[2:-1], e.rank, e.definition, e.attr.unprinted()) for e in met]
+        aliases = [(e.text[1:-1], e.rank, e.definition, e.attr.unprinted()) for e in met]
+        return text, aliases + (self.for_arguments._segment()[1] if self.for_arguments else [])
 
 
 def join_segments(segments: list[Segment]) -> Iterator[str]:
@@ -79,15 +90,19 @@ def join_segments(segments: list[Segment]) -> Iterator[str]:
             meaning[name] = numbers.setdefault(identity, str(len(numbers)))
             marked[name] = MARK + meaning[name] + MARK
         for name, rank, _, _ in aliases:
-            ranks.setdefault(meaning[name], rank)
+            if not name.startswith(_IF_ANY):
+                ranks.setdefault(meaning[name], rank)
         meanings.append(meaning)
     definitions = {number: definition for (definition, _), number in numbers.items()}
     counts: dict[str, int] = {}
     final: dict[str, str] = {}
     for number in sorted(ranks, key=lambda number: ranks[number]):
         _, sigil, prefix = ranks[number]
-        final[number] = alias_name(prefix, counts)
-        yield f"{sigil}{final[number]} = {_filled(definitions[number], final)}\n"
+        final[number] = sigil + alias_name(prefix, counts)
+        yield f"{final[number]} = {_filled(definitions[number], final)}\n"
+    for number, definition in definitions.items():  # inner ones come first
+        if number not in final:
+            final[number] = _filled(definition, final)
     names: dict[str, str] = {}
     for position, (text, _) in enumerate(segments):
         names.update({name: final[number] for name, number in meanings[position].items()})

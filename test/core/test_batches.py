@@ -12,6 +12,7 @@ from pyopt.batches.attempt import run_in_batches
 from pyopt.cli.job import LARGE_INPUT
 from pyopt.ir import Source
 from pyopt.ir.batching import processes
+from pyopt.ir.diagnostics import handling
 from pyopt.parser.file import parse_source
 from pyopt.passes.manager import PassManager
 from pyopt.passes.pipeline import Pipeline
@@ -26,13 +27,18 @@ BUFFERIZE = "one-shot-bufferize{bufferize-function-boundaries allow-return-alloc
 BUFFERIZE += ",buffer-deallocation-pipeline"
 
 
-def in_batches(text, passes="", workers=1):
+def attempt(text, passes="", workers=1):
     pipeline = Pipeline.parse(f"builtin.module({passes})")
     source = Source("<test>", text)
     token = processes.set(workers)
-    pieces = run_in_batches(source, pipeline, PassManager(), PrintOptions(), True, batch_size=1)
+    done = run_in_batches(source, pipeline, PassManager(), PrintOptions(), str, True, batch_size=1)
     processes.reset(token)
-    return None if pieces is None else "".join(pieces)
+    return done
+
+
+def in_batches(*arguments):
+    done = attempt(*arguments)
+    return done and "".join(done.text)
 
 
 def whole(text, passes=""):
@@ -126,6 +132,11 @@ SAME = {
         + function("b", '"t.op"() {l = loc("x"), m = affine_map<(i) -> (i + 2)>} : () -> ()'),
         "",
     ),
+    "aliases that only arguments want": (
+        function("a", "", "%x: i1 {t.m = [affine_map<(i) -> (i + 1)>, affine_map<(i) -> (i + 2)>]}")
+        + function("b", '"t.op"() {m = affine_map<(i) -> (i + 2)>} : () -> ()'),
+        "",
+    ),
     "a module with attributes": (
         "module @m attributes {t.m = affine_map<() -> (0)>} {\n"
         + function("a", '"t.op"() {m = affine_map<() -> (1)>} : () -> ()')
@@ -160,6 +171,10 @@ GIVEN_UP = {
         function("a") + function("b", '"t.op"() {a = #late} : () -> ()') + "#late = 1\n",
         "",
     ),
+    "a location as an argument's attribute": (
+        function("a") + function("b", "", '%x: i1 {t.l = loc(fused["x", "y"])}'),
+        "",
+    ),
     "distinct attributes": (
         function("a") + function("b", '"t.op"() {a = distinct[0]<>} : () -> ()'),
         "",
@@ -177,6 +192,21 @@ def test_what_needs_the_whole_module(text, passes):
     assert in_batches(text, passes) is None
 
 
+@pytest.mark.parametrize("workers", [1, 2])
+@pytest.mark.parametrize("first", ["", "normalize-memrefs,"])
+def test_messages_come_pass_by_pass(first, workers):
+    load = "affine.for %i = 0 to 999 { %v = affine.load %m[%i] : memref<999xf32> }"
+    text = "".join(function(f"f{n}", load, "%m: memref<999xf32>") for n in range(8))
+    copy = "func.func(affine-data-copy-generate{fast-mem-capacity=0 generate-dma=false})"
+    passes = f"{first}{copy},symbol-dce,{copy}"
+    expected = []
+    with handling(expected.append):
+        output = whole(text, passes)
+    done = attempt(text, passes, workers)
+    assert expected
+    assert ("".join(done.text), done.messages) == (output, list(map(str, expected)))
+
+
 def many_functions(separator=""):
     body = "%a = arith.addi %x, %x : i32\n  %b = arith.addi %x, %x : i32"
     count = LARGE_INPUT // 100
@@ -186,11 +216,14 @@ def many_functions(separator=""):
 @pytest.mark.parametrize("separator", ["", "// -----\n"])
 @pytest.mark.parametrize("fault", ["", "func.func @bad() {\n  return %x : i32\n}\n"])
 def test_the_command_on_a_large_input(separator, fault):
-    text = many_functions(separator) + separator + fault + separator + function("last")
-    flags = "--split-input-file", "--cse"
+    complaint = "%m: memref<4xf32, affine_map<(i) -> (i mod 2)>>"
+    parts = function("first", "", complaint), many_functions(separator), fault
+    text = separator.join([*parts, function("last", "", complaint)])
+    flags = "--split-input-file", "--cse", "--convert-func-to-llvm"
     # Remarks need the module whole, and this filter lets none through.
     plain = pyopt(*flags, "--remarks-filter=none", stdin=text)
     assert plain.returncode == bool(fault)
+    assert plain.stderr
     for threads in [], ["--mlir-disable-threading"]:
         done = pyopt(*flags, *threads, stdin=text)
         assert (done.returncode, done.stdout, done.stderr) == (
