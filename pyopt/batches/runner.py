@@ -10,13 +10,12 @@ from pyopt.batches.plan import Batch
 from pyopt.batches.sources import Ops, has_body
 from pyopt.ir.batching import Abandoned, CurrentBatch, Request, current_batch
 from pyopt.ir.clone import clone_op
-from pyopt.ir.core import NO_ATTRS, Block, Operation, create_op
+from pyopt.ir.core import NO_ATTRS, Block, Operation, create_op, is_self_contained
 from pyopt.ir.diagnostics import Diagnostic, handling
 from pyopt.ir.locations import UNKNOWN_LOC
 from pyopt.ir.numbered_names import TAG_START
 from pyopt.ir.symbols import symbol_name
 from pyopt.ir.teardown import tear_down
-from pyopt.ir.traits import ISOLATED
 from pyopt.passes.manager import PassManager
 from pyopt.passes.pipeline import Pass, Pipeline
 from pyopt.printer.options import PrintOptions
@@ -145,7 +144,6 @@ def _between(op: Operation | None, end: Operation | None) -> list[Operation]:
 
 
 def _self_contained(ops: list[Operation]) -> list[Operation]:
-    for op in ops:
-        if op.results or op.operands or (op.regions and not op.info.traits & ISOLATED):
-            raise Abandoned
+    if not all(map(is_self_contained, ops)):
+        raise Abandoned
     return ops

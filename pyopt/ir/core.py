@@ -21,13 +21,15 @@ from pyopt.ir.diagnostics import Diagnostic, IRError
 from pyopt.ir.locations import UNKNOWN_LOC, Location
 from pyopt.ir.op_attrs import with_attr
 from pyopt.ir.op_order import UNORDERED, is_before
-from pyopt.ir.traits import TERMINATOR, UNREGISTERED
+from pyopt.ir.traits import ISOLATED, TERMINATOR, UNREGISTERED
 
 OpT = TypeVar("OpT", bound="Operation")
 
 NO_ATTRS: Final[dict[str, Attribute]] = {}
 NO_VALUES: Final[list[Value]] = []
 _KIND_NUMBERS: Final = count()
+ERASED: Final[list[list[Operation]]] = []
+"""What has been erased in each open `teardown.FreeingErased`, innermost last."""
 
 
 @final
@@ -418,6 +420,11 @@ def defined_values(op: Operation) -> list[Value]:
     return op.results + (op.regions[0].args if op.regions else [])
 
 
+def is_self_contained(op: Operation) -> bool:
+    """Whether it shares no value with the ops around it, as a function or a global does not."""
+    return not (op.operands or op.results or (op.regions and not op.info.traits & ISOLATED))
+
+
 def is_used(op: Operation) -> bool:
     for result in op.results:
         if result.first_use is not None:
@@ -442,7 +449,9 @@ def collect_ops(op: Operation, found: list[Operation], parents_first: bool) -> N
 
 
 def erase_op(op: Operation) -> None:
-    """Remove `op` for good. Its fields stay readable, but it no longer uses anything."""
+    """Remove `op` for good. It no longer uses anything, but can be read until its pass ends."""
+    if ERASED and not op.erased:
+        ERASED[-1].append(op)
     if op.block is not None:
         op.block.remove(op)
     _drop_references(op)

@@ -2,7 +2,19 @@
 
 from __future__ import annotations
 
-from pyopt.ir.core import Operation
+from pyopt.ir.core import ERASED, Operation
+
+
+class FreeingErased:
+    """The ops erased within it are torn down at its end, unless an exception may still refer to them."""
+
+    def __enter__(self) -> None:
+        ERASED.append([])
+
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        ops = ERASED.pop()
+        while ops and error is None:
+            tear_down(ops.pop())
 
 
 def tear_down(op: Operation) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pyopt.ir.core import Operation
 from pyopt.ir.diagnostics import IRError
 from pyopt.ir.reports import current_report
+from pyopt.ir.teardown import FreeingErased
 from pyopt.parser.pipeline import parse_pipeline
 from pyopt.passes.pipeline import ANY, Pass, Pipeline
 from pyopt.spec.declaration import Invalid
@@ -80,9 +81,10 @@ class PassManager:
         failed = True
         token = current_report.set(step.report)
         try:
-            step.info.function(op, **step.arguments)
-            if self.verify_each:
-                verify(op)
+            with FreeingErased():
+                step.info.function(op, **step.arguments)
+                if self.verify_each:
+                    verify(op)
             for observer in self.observers:
                 observer.check_result(step, op)
             failed = False

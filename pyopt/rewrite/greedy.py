@@ -9,7 +9,15 @@ from collections.abc import Iterable
 from typing import Final, final
 
 from pyopt.ir.batching import require_whole_module
-from pyopt.ir.core import Operation, Region, Value, collect_ops, is_used, parent_op
+from pyopt.ir.core import (
+    Operation,
+    Region,
+    Value,
+    collect_ops,
+    is_self_contained,
+    is_used,
+    parent_op,
+)
 from pyopt.ir.dominance import is_graph_region
 from pyopt.ir.marks import new_mark
 from pyopt.ir.traits import CONSTANT_LIKE, ISOLATED, RECURSIVE_EFFECTS
@@ -188,10 +196,6 @@ def _has_one_other_user_at_most(value: Value, user: Operation) -> bool:
     return True
 
 
-def _is_self_contained(op: Operation) -> bool:
-    return op.info.traits & ISOLATED != 0 and not op.operands and not op.results
-
-
 def _walk(tops: list[Operation], parents_first: bool) -> list[Operation]:
     ops: list[Operation] = []
     for top in tops:
@@ -231,7 +235,7 @@ class _Sweeps:
         changed |= driver.drain(max_rewrites)
         if not driver.stack:
             for op in self.unsettled():
-                if op not in driver.touched and _is_self_contained(op):
+                if op not in driver.touched and op.info.traits & ISOLATED and is_self_contained(op):
                     self.settled.add(op)
         return changed
 

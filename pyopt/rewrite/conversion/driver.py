@@ -5,8 +5,9 @@ from __future__ import annotations
 from typing import Final
 
 from pyopt.ir.attribute import Attribute
-from pyopt.ir.core import Block, Operation, Region, Value, erase_op
-from pyopt.ir.traits import CONSTANT_LIKE
+from pyopt.ir.core import Block, Operation, Region, Value, erase_op, is_self_contained, parent_op
+from pyopt.ir.teardown import FreeingErased
+from pyopt.ir.traits import CONSTANT_LIKE, SYMBOL_TABLE
 from pyopt.rewrite.conversion.casts import reconcile_casts
 from pyopt.rewrite.conversion.mapping import Bridge, ValueMapping
 from pyopt.rewrite.conversion.rewriter import Checkpoint, Conversion, ConversionPattern, remap
@@ -25,29 +26,43 @@ def convert(root: Operation, target: Target, rw: Conversion, full: bool = False)
 
     Raises if an illegal op is left or, when `full`, any op that is not legal.
     """
+    legalizer = _Legalizer(target, rw, full)
+    parts = _separate_parts(root, target)
     ops: list[Operation] = []
-    _collect(root, target, ops)
-    legalizer = _Legalizer(target, rw)
-    for op in ops:
-        if not legalizer.legalize(op) and (full or target.verdict(op) == ILLEGAL):
-            why = "" if full else " that was explicitly marked illegal"
+    _collect(root, target, ops, not parts)
+    legalizer.legalize_all(ops)
+    for part in parts:
+        ops = []
+        _collect(part, target, ops, True)
+        with FreeingErased():
+            legalizer.legalize_all(ops)
+            legalizer.put_off_symbols(root)
             _commit(rw)
-            raise op.plain_error(f"failed to legalize operation '{op.info.name}'{why}")
-        rw.created.clear()
-        rw.touched.clear()
-        rw.mapping.journal.clear()
-    _commit(rw)
+    legalizer.commit_all()
 
 
-def _collect(op: Operation, target: Target, ops: list[Operation]) -> None:
+def _separate_parts(root: Operation, target: Target) -> list[Operation]:
+    """The functions and globals of a module. Finishing each in turn keeps its work in the cache."""
+    if (
+        root.info.traits & SYMBOL_TABLE
+        and root.regions[0].blocks
+        and not target.covers_contents(root)
+    ):
+        children = root.regions[0].entry.ops
+        if all(is_self_contained(child) for child in children):
+            return children
+    return []
+
+
+def _collect(op: Operation, target: Target, ops: list[Operation], deep: bool) -> None:
     if not target.is_always_legal(op):
         ops.append(op)
-    if op.regions and not target.covers_contents(op):
+    if deep and op.regions and not target.covers_contents(op):
         for region in op.regions:
             for block in _depth_first(region):
                 child = block.first_op
                 while child is not None:
-                    _collect(child, target, ops)
+                    _collect(child, target, ops, True)
                     child = child.next_op
 
 
@@ -66,10 +81,36 @@ def _depth_first(region: Region) -> list[Block]:
 
 
 class _Legalizer:
-    def __init__(self, target: Target, rw: Conversion) -> None:
+    def __init__(self, target: Target, rw: Conversion, full: bool) -> None:
         self.target = target
         self.rw = rw
+        self.full = full
         self.depth = 0
+        self.put_off: list[Operation] = []
+
+    def legalize_all(self, ops: list[Operation]) -> None:
+        rw = self.rw
+        for op in ops:
+            if not self.legalize(op) and (self.full or self.target.verdict(op) == ILLEGAL):
+                why = "" if self.full else " that was explicitly marked illegal"
+                self.commit_all()
+                raise op.plain_error(f"failed to legalize operation '{op.info.name}'{why}")
+            rw.created.clear()
+            rw.touched.clear()
+            rw.mapping.journal.clear()
+
+    def put_off_symbols(self, root: Operation) -> None:
+        """Replaced functions stay to the end, as patterns look callees up."""
+        replacements, self.rw.replacements = self.rw.replacements, []
+        for old in replacements:
+            if isinstance(old, Operation) and (old is root or parent_op(old) is root):
+                self.put_off.append(old)
+            else:
+                self.rw.replacements.append(old)
+
+    def commit_all(self) -> None:
+        self.rw.replacements.extend(self.put_off)
+        _commit(self.rw)
 
     def legalize(self, op: Operation) -> bool:
         rw = self.rw
@@ -155,11 +196,14 @@ def _commit(rw: Conversion) -> None:
     for replaced in rw.replacements:
         if isinstance(replaced, Operation):
             erase_op(replaced)
+            rw.replaced.discard(replaced)
     bridges = [bridge for bridge in rw.mapping.bridges if not bridge.cast.erased]
     reconcile_casts([bridge.cast for bridge in bridges])
     for bridge in bridges:
         if not bridge.cast.erased:
             _materialize(rw.converter, bridge)
+    rw.replacements = []
+    rw.mapping = ValueMapping()
 
 
 def _commit_value(rw: Conversion, old: Value) -> None:
