@@ -11,6 +11,7 @@ from typing import Any, Self, TypeVar
 
 from pyopt.ir import Operation, Source, SymbolTables, clone_op
 from pyopt.ir.limits import RECURSION_LIMIT
+from pyopt.ir.teardown import tear_down
 from pyopt.parser.file import parse_source
 from pyopt.parser.pipeline import parse_pipeline
 from pyopt.parser.reading import read_file
@@ -41,11 +42,31 @@ def room_to_work() -> Iterator[None]:
 
 
 class Module:
-    """A module of IR. `op` is its `builtin.module`."""
+    """A module of IR.
+
+    Until it hands out an op, nothing else can edit or hold its IR. So it need not verify that
+    again, and can free it in the end, several times as fast as the cycle collector would.
+    """
+
+    _is_private = False
 
     def __init__(self, op: Operation, source: Source | None = None) -> None:
-        self.op = op
+        self._op = op
         self._source = source
+
+    def __copy__(self) -> Module:
+        return Module(self.op, self._source)
+
+    def __del__(self) -> None:
+        if self._is_private:
+            with room_to_work():
+                tear_down(self._op)
+
+    @property
+    def op(self) -> Operation:
+        """Its `builtin.module`."""
+        self._is_private = False
+        return self._op
 
     def __getitem__(self, name: str) -> Operation:
         """The function or other symbol of that name."""
@@ -66,36 +87,41 @@ class Module:
         Raises UsageError for an unknown pass or option, before anything changes, and IRError if the
         module is invalid or a pass fails.
         """
-        pipeline = Pipeline(self.op.name)
+        pipeline = Pipeline(self._op.name)
         if options:
             given = [(name.replace("_", "-"), _spell(value)) for name, value in options.items()]
             pipeline.add(passes, list(given))
         else:
             elements = parse_pipeline(passes)
-            wrapped = len(elements) == 1 and elements[0].name == self.op.name
+            wrapped = len(elements) == 1 and elements[0].name == self._op.name
             pipeline.extend((wrapped and elements[0].nested) or elements, nest=True)
+        self.verify()
+        stays_private = self._is_private and not pipeline.has_plugins
         with room_to_work():
-            verify(self.op)
             PassManager().run(pipeline, self.op)
+        self._is_private = stays_private  # but not after an error, which holds an op
         return self
 
     def verify(self) -> None:
         """Raises IRError if an edit has left the module invalid."""
-        with room_to_work():
-            verify(self.op)
+        if not self._is_private:
+            with room_to_work():
+                verify(self._op)
 
     def clone(self) -> Module:
         with room_to_work():
-            return Module(clone_op(self.op, {}), self._source)
+            copy = Module(clone_op(self._op, {}), self._source)
+        copy._is_private = self._is_private
+        return copy
 
     def text(self, *, generic: bool = False, locations: bool = False) -> str:
         """As `pyopt` prints it. Only the generic form can show a module that is invalid."""
         resources = self._source.external_resources if self._source else {}
+        if not generic:
+            self.verify()
         with room_to_work():
-            if not generic:
-                verify(self.op)
             options = PrintOptions(generic=generic, debug_info=locations)
-            return "".join(print_file(self.op, options, resources))
+            return "".join(print_file(self._op, options, resources))
 
     def __str__(self) -> str:
         return self.text()
@@ -111,7 +137,9 @@ def parse(text: str, *, name: str = "<string>", allow_unregistered: bool = False
     with room_to_work():
         op = parse_source(source, allow_unregistered)
         verify(op)
-    return Module(op, source)
+    module = Module(op, source)
+    module._is_private = True
+    return module
 
 
 def read(path: str | os.PathLike[str], *, allow_unregistered: bool = False) -> Module:

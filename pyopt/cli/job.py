@@ -126,7 +126,7 @@ class Job:
         """The outputs of those chunks that worker processes can see to."""
         sizes = [len(chunk.text) for chunk in chunks]
         pays = max(sizes) < LARGE_INPUT <= sum(sizes) and self.is_unwatched
-        if not pays or any(step.info.is_plugin for step in self.pipeline.passes()):
+        if not pays or self.pipeline.has_plugins:
             return [None] * len(chunks)
         from pyopt.batches.chunks import process_quiet_chunks
 
@@ -134,7 +134,7 @@ class Job:
 
     def process(self, source: Source, outputs: list[Iterable[str]]) -> bool:
         """Adds the result to `outputs`. Returns whether all went as it should."""
-        expectations = None
+        self._reporter = expectations = None  # a chunk may be done twice, the first time unheard
         if self.settings.verify_diagnostics:
             from pyopt.cli.expectations import Expectations
 

@@ -109,6 +109,10 @@ class Pipeline:
     def is_separable(self) -> bool:
         return all(step.is_separable for step in self.steps)
 
+    @property
+    def has_plugins(self) -> bool:
+        return any(step.info.is_plugin for step in self.passes())
+
     def merged(self) -> Pipeline:
         """With neighbours for one op joined, so that a function goes through all their passes in turn."""
         result = Pipeline(self.anchor)

@@ -1,5 +1,6 @@
 """The Python API."""
 
+import copy
 import gc
 import re
 import subprocess
@@ -239,3 +240,35 @@ def test_the_examples_in_the_manual():
     for example in re.findall(r"```python\n(.*?)```", page, re.S):
         exec(example, namespace)
     assert namespace["values"].tolist() == [0, 1, 2, 3, 4]
+
+
+SUM = "func.func @f(%a: i8) -> i8 {\n %b = arith.addi %a, %a : i8\n return %b : i8\n}"
+
+
+def test_a_module_that_handed_out_nothing_leaves_no_cycles():
+    pyopt.parse(SUM).run("cse").text()
+    gc.collect()
+    pyopt.parse(SUM).run("cse").text()
+    gc.set_debug(gc.DEBUG_SAVEALL)
+    gc.collect()
+    gc.set_debug(0)
+    assert not [item for item in gc.garbage if isinstance(item, arith.AddI)]
+    gc.garbage.clear()
+
+
+@pytest.mark.parametrize(
+    "reach", [lambda m: m.op, lambda m: m["f"], lambda m: m.walk()[1], lambda m: copy.copy(m).op]
+)
+def test_an_op_outlives_its_module(reach):
+    op = reach(pyopt.parse(SUM).run("cse"))
+    assert "arith.addi" in [inner.name for inner in op.walk()]
+
+
+def test_an_edit_is_verified_even_after_a_pass():
+    module = pyopt.parse(SUM)
+    ending = module["f"].regions[0].entry.terminator
+    module.run("cse")
+    ending.erase()
+    for edited in module, module.clone():
+        with pytest.raises(pyopt.IRError, match="terminator"):
+            str(edited)
