@@ -102,6 +102,10 @@ SAME = {
         function("a", LAUNCH * 2, "%n: index") + function("b", LAUNCH * 3, "%n: index"),
         "gpu-kernel-outlining,gpu.module(convert-gpu-to-nvvm)",
     ),
+    "kernels that are compiled": (
+        function("a", LAUNCH * 2, "%n: index") + function("b", LAUNCH, "%n: index"),
+        "gpu-lower-to-nvvm-pipeline{cubin-format=isa}",
+    ),
     "the kernels of one function": (
         function("a", LAUNCH * 3, "%n: index"),
         "gpu-kernel-outlining,gpu.module(convert-gpu-to-nvvm)",

@@ -12,7 +12,7 @@ _ENCODINGS = {"llvm": "offload", "offloading": "offload", "isa": "assembly"}
 _ENCODINGS |= {"binary": "bin", "fatbinary": "fatbin"}
 
 
-@define_pass(title="GpuModuleToBinaryPass", prepare=warm_up)
+@define_pass(title="GpuModuleToBinaryPass", separable=True, prepare=warm_up)
 def gpu_module_to_binary(
     op: Operation,
     *,

@@ -19,7 +19,7 @@ _EXPANSIONS.add(transfers.write_to_store, vector.TransferWrite)
 _EXPANSIONS.add(unroll_from_elements, vector.FromElements)
 
 
-@define_pass(on="builtin.module", title="GpuToLLVMConversionPass")
+@define_pass(on="builtin.module", title="GpuToLLVMConversionPass", separable=True)
 def gpu_to_llvm(
     module: Operation,
     *,

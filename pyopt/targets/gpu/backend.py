@@ -1,6 +1,7 @@
 """Runs LLVM for one target. It is a process of its own, because LLVM aborts on what it cannot compile.
 
-It reads a marshalled request from standard input, and writes the marshalled code of each module.
+For each marshalled request on standard input, it writes a marshalled list of the modules' code. Before
+that, DONE follows each module on standard error, so that a crash can be put down to the next one.
 """
 
 from __future__ import annotations
@@ -10,8 +11,12 @@ import os
 import re
 import sys
 from functools import cache
-from pathlib import Path
 from typing import Any, TypedDict
+
+from pyopt.targets.llvm_passes import run_once
+
+DONE = b"\0\n"
+_libraries: dict[object, Any] = {}
 
 
 class Request(TypedDict):
@@ -20,7 +25,7 @@ class Request(TypedDict):
     features: str
     level: int
     options: list[str]
-    """Of LLVM's command line."""
+    """Of LLVM's command line. They last, so all requests to one process must have the same."""
     output: str
     """bitcode, assembly or object"""
     modules: list[tuple[str, list[str]]]
@@ -33,9 +38,6 @@ class Compiler:
 
         self.api: Any = llvmlite.binding
         self.request = request
-        for option in request["options"]:
-            self.api.set_option("pyopt", option)
-        self.library = cache(self._read_library)
         self.machine = self._machine(self._features())
 
     def _machine(self, features: str) -> Any:
@@ -52,12 +54,6 @@ class Compiler:
         floor = int(oldest[1] + oldest[2]) if oldest else 0
         return ",".join([f for f in features if versions.get(f, floor) >= floor])
 
-    def _read_library(self, path: str) -> Any:
-        try:
-            return self._retarget(self.api.parse_bitcode(Path(path).read_bytes()))
-        except (OSError, RuntimeError) as error:
-            raise RuntimeError(f"cannot read the bitcode in '{path}': {error}") from None
-
     def _retarget(self, module: Any) -> Any:
         module.triple = self.machine.triple
         module.data_layout = str(self.machine.target_data)
@@ -68,12 +64,14 @@ class Compiler:
         module.verify()
         own = {value.name for value in _definitions(module)}
         for function in module.functions:
-            if not function.name.startswith("llvm."):
+            if not _is_llvms(function):
                 function.add_function_attribute("convergent")  # it may hold a barrier
-        for path in libraries:
-            module.link_in(self.library(path), preserve=True)
+        if libraries:
+            values = (*module.functions, *module.global_variables)
+            needed = frozenset([v.name for v in values if v.is_declaration and not _is_llvms(v)])
+            module.link_in(self._library(tuple(libraries), needed), preserve=True)
         for value in _definitions(module):
-            if value.name not in own and not value.name.startswith("llvm."):
+            if value.name not in own and not _is_llvms(value):
                 value.linkage = "internal"
         self._optimize(module)
         if self.request["output"] == "assembly":
@@ -81,35 +79,74 @@ class Compiler:
         is_object = self.request["output"] == "object"
         return bytes(self.machine.emit_object(module) if is_object else module.as_bitcode())
 
-    def _optimize(self, module: Any) -> None:
+    def _library(self, paths: tuple[str, ...], needed: frozenset[str]) -> Any:
+        """The files as one module, with only what `needed` reaches: all of libdevice is slow to copy."""
+        key = self.machine.triple, paths, needed
+        if key not in _libraries:
+            library, *others = [self._read_library(path, needed) for path in paths]
+            for other in others:
+                library.link_in(other)
+            self._drop_unused(library)
+            _libraries[key] = library
+        return _libraries[key]
+
+    def _read_library(self, path: str, needed: frozenset[str]) -> Any:
+        try:
+            with open(path, "rb") as file:
+                library = self._retarget(self.api.parse_bitcode(file.read()))
+        except (OSError, RuntimeError) as error:
+            raise RuntimeError(f"cannot read the bitcode in '{path}': {error}") from None
+        for value in _definitions(library):
+            if value.linkage.name not in ("internal", "private", "appending"):
+                value.linkage = "weak_odr" if value.name in needed else "linkonce_odr"
+        return library
+
+    def _new_builder(self) -> Any:
         tuning = self.api.create_pipeline_tuning_options(self.request["level"])
-        builder = self.api.create_pass_builder(self.machine, tuning)
-        unused = self.api.create_new_module_pass_manager()
-        unused.add_global_dead_code_eliminate_pass()
-        unused.run(module, builder)
-        builder = self.api.create_pass_builder(self.machine, tuning)
-        builder.getModulePassManager().run(module, builder)
+        return self.api.create_pass_builder(self.machine, tuning)
+
+    def _drop_unused(self, module: Any) -> None:
+        passes = self.api.create_new_module_pass_manager()
+        passes.add_global_dead_code_eliminate_pass()
+        run_once(passes, module, self._new_builder())
+
+    def _optimize(self, module: Any) -> None:
+        self._drop_unused(module)
+        builder = self._new_builder()
+        run_once(builder.getModulePassManager(), module, builder)
 
 
 def _definitions(module: Any) -> list[Any]:
     return [v for v in (*module.functions, *module.global_variables) if not v.is_declaration]
 
 
+def _is_llvms(value: Any) -> bool:
+    return bool(value.name.startswith("llvm."))
+
+
+def _serve(request: Request) -> None:
+    compiler = Compiler(request)
+    codes = []
+    for text, libraries in request["modules"]:
+        codes.append(compiler.compile(text, libraries))
+        os.write(2, DONE)
+    marshal.dump(codes, sys.stdout.buffer)
+    sys.stdout.buffer.flush()
+
+
 def main() -> None:
-    import llvmlite.binding  # before the request comes
+    import llvmlite.binding  # before a request comes
 
     llvmlite.binding.initialize_all_targets()
     llvmlite.binding.initialize_all_asmprinters()
-    request: Request = marshal.load(sys.stdin.buffer)
+    set_option = cache(llvmlite.binding.set_option)
     try:
-        compiler = Compiler(request)
-        for text, libraries in request["modules"]:
-            marshal.dump(compiler.compile(text, libraries), sys.stdout.buffer)
-            sys.stdout.buffer.flush()
+        while True:
+            request: Request = marshal.load(sys.stdin.buffer)
+            for option in request["options"]:
+                set_option("pyopt", option)
+            _serve(request)
+    except EOFError:
+        os._exit(0)
     except RuntimeError as error:
         sys.exit(str(error))
-    os._exit(0)
-
-
-if __name__ == "__main__":
-    main()

@@ -12,7 +12,8 @@ from pyopt.dialects import gpu, llvm
 from pyopt.dialects._devices import LLVMTarget, is_dynamic_memory
 from pyopt.ir import Attribute, Diagnostic, DictAttr, emit
 from pyopt.ir.attribute import from_bytes
-from pyopt.ir.batching import processes
+from pyopt.ir.batching import processes, require_whole_module
+from pyopt.ir.numbered_names import TAG_START
 from pyopt.targets.gpu import compilers
 from pyopt.targets.gpu.toolkit import Layout, Toolkit
 
@@ -92,15 +93,14 @@ class Serializer:
         count = min(processes.get(), len(modules) // _MODULES_PER_PROCESS + 1)
         size = -(-len(modules) // count)
         shares = [modules[start : start + size] for start in range(0, len(modules), size)]
-        with compilers.started(len(shares)) as started:
+        with compilers.started(len(shares), self.llvm_options()) as started:
             for compiler, share in zip(started, shares, strict=True):
                 compiler.send(self._request(share))
-            answers = compilers.answers(started)
-        return [
-            code
-            for answer, share in zip(answers, shares, strict=True)
-            for code in self._checked(answer, share)
-        ]
+            return [
+                code
+                for compiler, share in zip(started, shares, strict=True)
+                for code in self._checked(compiler.answer(), share)
+            ]
 
     def _request(self, modules: Sequence[gpu.Module]) -> Request:
         outputs = {"offload": "bitcode", "assembly": "assembly"}
@@ -119,9 +119,9 @@ class Serializer:
         if unknown:
             noun, triple = unknown[2].replace("processor", "chip"), self.target.get("triple")
             raise modules[0].plain_error(f"unknown {noun} '{unknown[1]}' for {triple}")
-        if len(answer.codes) < len(modules):
+        if not answer.codes:
             cause = answer.said or f"it ended with status {answer.status}"
-            failed = modules[len(answer.codes)]
+            failed = modules[answer.finished]
             raise failed.plain_error(
                 f"LLVM cannot compile @{failed.sym_name} for {self.chip}: {cause}"
             )
@@ -137,7 +137,10 @@ class Serializer:
         needed = self._device_libraries(module)
         libraries = [*self.target.libraries, *self.settings.libraries, *needed]
         preamble = self.preamble(module, bool(libraries))
-        return translate(module, for_compiler=True) + preamble, list(dict.fromkeys(libraries))
+        text = translate(module, for_compiler=True) + preamble
+        if TAG_START in text:
+            require_whole_module()
+        return text, list(dict.fromkeys(libraries))
 
     def _check_lowered(self, module: gpu.Module) -> None:
         dialect = self.target.dialect_name

@@ -17,6 +17,7 @@ from pyopt.targets.jit import huge_pages, native, runtime, sparse_runtime
 from pyopt.targets.jit.splitting import split_long_functions
 from pyopt.targets.jit.weights import Weights
 from pyopt.targets.llvm_ir import translate
+from pyopt.targets.llvm_passes import run_once
 
 _NEVER_CALLED = 1
 """The address given to a symbol that is declared, but neither defined nor used."""
@@ -76,7 +77,7 @@ def compile_ir(text: str, level: int) -> bytes:
     if level:
         split_long_functions(api, module, new_builder)
     builder = new_builder()
-    builder.getModulePassManager().run(module, builder)
+    run_once(builder.getModulePassManager(), module, builder)
     code: bytes = machine.emit_object(module)
     return code
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+from pyopt.targets.llvm_passes import run_once
+
 _MANY_BLOCKS = 1000
 _DEEPEST_CUT = 4
 _PART = ".extracted"
@@ -27,7 +29,7 @@ def split_long_functions(api: Any, module: Any, new_builder: Callable[[], Any]) 
         passes.add_instruction_combine_pass()
         passes.add_loop_simplify_pass()
         passes.add_loop_extract_pass()
-        passes.run(module, new_builder())
+        run_once(passes, module, new_builder())
     for function in module.functions:
         if function.name.rpartition(_PART)[0] in long:
             function.add_function_attribute("noinline")
