@@ -4,6 +4,7 @@ import random
 from itertools import pairwise
 
 import pytest
+from support.command import pyopt
 from support.execution import run_main
 from support.sparse_kernels import (
     SPARSIFIER,
@@ -259,6 +260,24 @@ def test_a_wide_sum_is_not_expanded_into_every_case(monkeypatch):
     body = "\n".join(f"{sums[n + 1]} = arith.addi %in{n}, {sums[n]} : i32" for n in range(10))
     text += define("x", [3], 2) + generic("y", operands, ["parallel"], body) + show("y", [3])
     assert printed(text) == [47, 2, 12]
+
+
+def test_inputs_that_skip_nothing_are_made_dense_if_they_are_small():
+    rows = [f"r{n}" for n in range(4)]
+    text = define("x", [4, 4], MATRIX) + define("m", [4, 4], MATRIX, DCSR) + define("y", [4, 4], 1)
+    text += "".join(define(name, [4], [n, 0, -1, 9], VECTOR) for n, name in enumerate(rows))
+    operands = [("x", tensor_type([4, 4]), "i, j"), ("m", tensor_type([4, 4], DCSR), "i, j")]
+    operands += [(name, tensor_type([4], VECTOR), "ij"[n % 2]) for n, name in enumerate(rows)]
+    steps = ["%in0", "%s0", "%s1", "%s2", "%s3"]
+    body = [f"{steps[n + 1]} = arith.maxsi {steps[n]}, %in{n + 2} : i32" for n in range(4)]
+    body += ["%p = arith.muli %s3, %in1 : i32", "%r = arith.addi %out, %p : i32"]
+    text += generic("z", [*operands, ("y", tensor_type([4, 4]), "i, j")], PARALLEL, "\n".join(body))
+    program = as_main(text + show("z", [4, 4]))
+    assert_computes_as_dense(program)
+    flags = "--sparse-reinterpret-map", "--sparsification", "--remarks-filter-missed=.*"
+    said = pyopt(*flags, stdin=program).stderr
+    assert "input #2 is made dense, because it skips nothing" in said
+    assert "input #1" not in said
 
 
 def test_iterate_carries_its_values_past_a_level_with_repeats():

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from pyopt.dialects import linalg, tensor
 from pyopt.dialects.sparse_tensor import SparseType, encoding_of
 from pyopt.ir import AffineExpr, AffineMap, TensorType, Value, affine_constant, affine_dim
-from pyopt.ir.affine_expr import CONSTANT, MUL
+from pyopt.ir.affine_expr import CONSTANT, DIM, MUL
 from pyopt.ir.affine_simplify import simplify_expr
 from pyopt.spec.mixed import Mixed, constant_of
 from pyopt.transforms.sparse.scalars import is_zero_attr
@@ -60,6 +60,13 @@ class Access:
         if not levels[level].is_dense or self.padding[level] == (0, 0):
             return not levels[level].is_dense
         return not any(below.has_positions for below in levels[level + 1 : level + 2])
+
+    def is_no_larger_than(self, other: Access) -> bool:
+        """If both were dense, whatever their dynamic sizes."""
+        sized = zip(self.subscripts, self.type.dim_shape, strict=True)
+        own = [expr for expr, size in sized if size != 1]
+        is_plain = all(expr.kind == DIM for expr in own) and len(set(own)) == len(own)
+        return is_plain and set(own) <= set(other.subscripts)
 
     def level_at(self, step: int, how: str) -> int | None:
         found = [n for n, reach in enumerate(self.reaches) if reach[:2] == (step, how)]

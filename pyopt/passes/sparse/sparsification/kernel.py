@@ -17,12 +17,19 @@ from pyopt.passes.sparse.sparsification.expressions import (
     BinaryFormula,
     Expr,
     Formula,
+    Function,
     Load,
     Overwrite,
     result_of,
     without,
 )
-from pyopt.passes.sparse.sparsification.lattices import MAX_CASES, lattice, too_many_cases
+from pyopt.passes.sparse.sparsification.lattices import (
+    FEW_CASES,
+    MAX_CASES,
+    Lattice,
+    lattice,
+    too_many_cases,
+)
 from pyopt.passes.sparse.sparsification.obstacles import Obstacle
 from pyopt.passes.sparse.sparsification.payload import Payload
 from pyopt.spec.effects import is_effect_free
@@ -94,7 +101,8 @@ class Kernel:
         self.expansion_step = self._expansion_step() if self.inserts else None
         if self._leaves_old_values():
             root = Overwrite(root.type, [root, Load(root.type, self.output.number)])
-        self.budget = MAX_CASES
+        self.case_count = 0
+        self.idle_input = self._idle_input(root)
         self.nest = self._plan(0, root, 1)
         self._check_order()
 
@@ -148,17 +156,41 @@ class Kernel:
             return True
         return self.output.type.is_sparse and not is_fresh(self.output.value)
 
-    def _plan(self, step: int, expr: Expr, copies: int) -> Nest:
-        if step == len(self.steps):
-            self.budget -= copies
-            if self.budget < 0:
-                raise too_many_cases()
-            return Nest(step, expr, {})
-        cases = lattice(expr, self.walked_at(step))
+    def _cases(self, expr: Expr, sparse: frozenset[int]) -> Lattice:
+        cases = lattice(expr, sparse)
         for needed in list(cases)[1:]:
             result = result_of(cases[needed])
             if isinstance(result, Load) and result.operand == self.output.number:  # x = x
                 del cases[needed]
+        return cases
+
+    def _idle_input(self, root: Expr) -> int | None:
+        """A sparse one that is cheap to make dense, and without which no iteration can be skipped.
+
+        In `(x[i, j] - mean[i]) * rsqrt(variance[i])`, the mean and the variance only multiply the
+        cases. A kernel that mlir-opt can sparsify has none, so that its loops stay the same.
+        """
+        walked = frozenset().union(*map(self.walked_at, range(len(self.steps))))
+        if self.formulas or not any(
+            type(n) is Function and n.operands & walked for n in root.nodes()
+        ):
+            return None
+        dense = [a for a in self.accesses.values() if not a.type.is_sparse]
+        small = [n for n in walked if any(map(self.accesses[n].is_no_larger_than, dense))]
+        cases = self._cases(root, walked) if small else {}
+        least = [case for case in cases if not any(other < case for other in cases)]
+        return min(set(small).difference([self.output.number], *least), default=None)
+
+    def _plan(self, step: int, expr: Expr, copies: int) -> Nest:
+        if step == len(self.steps):
+            self.case_count += copies
+            if self.case_count > FEW_CASES and self.idle_input is not None:
+                reason = f"it skips nothing, and the operands combine in over {FEW_CASES} ways"
+                raise Obstacle(reason, obstacles.densify_input(self.idle_input))
+            if self.case_count > MAX_CASES:
+                raise too_many_cases()
+            return Nest(step, expr, {})
+        cases = self._cases(expr, self.walked_at(step))
         nests = {}
         for needed, case in cases.items():
             loops = sum([needed <= present for present in cases])

@@ -11,6 +11,7 @@ from itertools import product
 from pyopt.passes.sparse.sparsification.expressions import Expr, Load
 from pyopt.passes.sparse.sparsification.obstacles import Obstacle, densify_an_input
 
+FEW_CASES = 64
 MAX_CASES = 4096
 """Of one kernel. Their number grows exponentially with the sparse terms of a sum."""
 

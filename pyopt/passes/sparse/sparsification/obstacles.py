@@ -60,11 +60,18 @@ def densify_all(op: linalg.Generic, rw: Rewriter) -> str:
     return "its operands are made dense"
 
 
+def densify_input(position: int) -> Remedy:
+    def remedy(op: linalg.Generic, rw: Rewriter) -> str:
+        _densify(op, position, rw)
+        return f"input #{position} is made dense"
+
+    return remedy
+
+
 def densify_an_input(op: linalg.Generic, rw: Rewriter) -> str:
     for position in reversed(range(len(op.ins))):
         if encoding_of(op.ins[position]) and not _feeds_semiring(op.payload.args[position]):
-            _densify(op, position, rw)
-            return f"input #{position} is made dense"
+            return densify_input(position)(op, rw)
     raise NoRemedy
 
 
