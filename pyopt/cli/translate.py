@@ -44,7 +44,10 @@ def run(argv: Sequence[str]) -> int:
 
     marker = SPLIT_MARKER if flags["split_input_file"] else None
     parts = split_source(read_source(flags["input"]), marker)
-    outcomes = [reporting(part, partial(process, part)) for part in parts]
+    outcomes: list[bool] = []
+    for part in parts:
+        pieces += ["\n"] * bool(outcomes)
+        outcomes.append(reporting(part, partial(process, part)))
     if all(outcomes) or flags["output"] == "-":
         write_output(flags["output"], pieces)
     return 0 if all(outcomes) else 1

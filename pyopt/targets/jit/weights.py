@@ -26,8 +26,13 @@ class Weights:
     def __init__(self, module: Operation) -> None:
         self.addresses: dict[str, int] = {}
         self._pages: list[mmap.mmap] = []
-        for op in module.regions[0].entry.ops:
-            if isinstance(op, llvm.Global) and (data := _movable_bytes(op)):
+        ops = module.regions[0].entry.ops
+        aliases = [op for op in ops if op.name == "llvm.mlir.alias"]  # they need a definition
+        aliased = {use.global_name for op in aliases for use in op.find_all(llvm.AddressOf)}
+        for op in ops:
+            if not isinstance(op, llvm.Global) or op.sym_name in aliased:
+                continue
+            if data := _movable_bytes(op):
                 self.addresses[op.sym_name] = self._hold(data, op.constant)
                 op.update(value=None, linkage="external", visibility="", dso_local=False)
 
