@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 from pyopt.dialects import gpu, llvm
 from pyopt.dialects.llvm.constraints import LLVM_TYPE
-from pyopt.ir import Attribute, DictAttr, Formatter, Operation, i16
+from pyopt.ir import Attribute, DictAttr, Formatter, Operation, Type, Value, i16
 from pyopt.ir.traits import PURE
 from pyopt.spec.declaration import Invalid
 from pyopt.spec.fields import OptionalProp, Result
@@ -75,11 +75,33 @@ class LLVMTarget(RecordWithDefaults, gpu.Target):
         return [STRING_ATTR.unwrap(path) for path in self.get("link") or []]
 
 
+class CastTo(NamedTuple):
+    """An operand that an intrinsic takes as another type."""
+
+    value: Value
+    type: Type
+
+
+Argument = Value | Attribute | CastTo
+
+
+class IntrinsicCall(NamedTuple):
+    name: str
+    arguments: Sequence[Argument]
+    unused: Type = llvm.void
+    """What it returns, if the op has no result."""
+
+
 class DeviceOp(Op):
     intrinsic: ClassVar[str] = ""
     """The LLVM intrinsic that takes its operands and then its `immediates`, if it is that simple."""
     immediates: ClassVar[tuple[str, ...]] = ()
     syntax: ClassVar[str | None] = "attr_dict"
+
+    def intrinsic_call(self) -> IntrinsicCall:
+        """What it translates to. The name is empty if that is no one intrinsic."""
+        immediates = [self.attrs[key] for key in self.immediates]
+        return IntrinsicCall(self.intrinsic, [*self.operands, *immediates])
 
 
 class Register(DeviceOp):

@@ -69,6 +69,11 @@ class ModuleFlag(DialectAttr, name="llvm.mlir.module_flag"):
         _check_value(key, value)
         return cls(behavior, key, value)
 
+    @property
+    def behavior_number(self) -> int:
+        """LLVM counts from 1."""
+        return I64_ATTR.unwrap(self.behavior) + 1
+
     def format_body(self, f: Formatter) -> str:
         return f"<{_BEHAVIOR.format(f, self.behavior)}, {quote(self.key)}, {f.text(self.value)}>"
 

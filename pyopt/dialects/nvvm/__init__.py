@@ -6,3 +6,5 @@ from pyopt.dialects.nvvm.matrices import *
 from pyopt.dialects.nvvm.registers import *
 from pyopt.dialects.nvvm.synchronization import *
 from pyopt.dialects.nvvm.warps import *
+
+RARE_MODULES = ("clusters", "fragments", "numbers")

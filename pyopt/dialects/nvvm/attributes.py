@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from types import new_class
 from typing import ClassVar
 
 from pyopt.dialects import gpu, llvm
-from pyopt.dialects._devices import DeviceOp, LLVMTarget, check_kernel_mark
+from pyopt.dialects._devices import Argument, DeviceOp, IntrinsicCall, LLVMTarget, check_kernel_mark
 from pyopt.ir import Attribute, IntegerAttr, Operation
 from pyopt.spec.constraints import Constraint, exactly
 from pyopt.spec.kinds import BOOL_ATTR, I32_ARRAY, I32_ATTR
@@ -31,6 +32,11 @@ class Instruction(DeviceOp):
     since: ClassVar[int] = 0
     """The first chip that has it: 80 is sm_80."""
     only_on: ClassVar[str] = ""
+
+    def call(self, *parts: object, arguments: Sequence[Argument] | None = None) -> IntrinsicCall:
+        """Of the intrinsic that the parts name, less the empty ones. By default, on its operands."""
+        name = ".".join(["llvm.nvvm", *[str(part) for part in parts if part]])
+        return IntrinsicCall(name, self.operands if arguments is None else arguments)
 
 
 class Target(LLVMTarget, name="nvvm.target"):

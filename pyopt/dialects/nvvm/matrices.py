@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from pyopt.dialects import llvm
+from pyopt.dialects._devices import IntrinsicCall
 from pyopt.dialects.llvm.constraints import LLVM_TYPE, POINTER
 from pyopt.dialects.nvvm.attributes import (
     FRAGMENT,
@@ -72,6 +73,10 @@ class Wmma(Instruction):
     def sizes(self) -> Sizes:
         return self.m, self.n, self.k
 
+    @property
+    def stem(self) -> str:
+        return f"wmma.m{self.m}n{self.n}k{self.k}"
+
     def require(self, exists: bool) -> None:
         if not exists:
             raise self.error("invalid attribute combination")
@@ -105,6 +110,9 @@ class WmmaLoad(WmmaAccess, name="nvvm.wmma.load"):
         self.require(self.sizes in product_sizes(self.frag, self.eltype))
         self.check_result(self.frag, self.eltype)
 
+    def intrinsic_call(self) -> IntrinsicCall:
+        return self.call(self.stem, "load", self.frag, self.layout, "stride", self.eltype)
+
 
 class WmmaStore(WmmaAccess, name="nvvm.wmma.store"):
     """Stores the thread's share of a matrix."""
@@ -118,6 +126,9 @@ class WmmaStore(WmmaAccess, name="nvvm.wmma.store"):
         registers = fragment_registers("c", self.eltype, self.sizes)
         if [arg.type for arg in self.args] != registers:
             raise self.error(f"expected {len(registers)} data operands of type '{registers[0]}'")
+
+    def intrinsic_call(self) -> IntrinsicCall:
+        return self.call(self.stem, "store.d", self.layout, "stride", self.eltype)
 
 
 class WmmaMma(Wmma, name="nvvm.wmma.mma"):
@@ -141,6 +152,11 @@ class WmmaMma(Wmma, name="nvvm.wmma.mma"):
             if self.args[position].type is not type:
                 raise self.error(f"expected argument {position} to be of type '{type}'")
         self.check_result("c", self.eltype_b)
+
+    def intrinsic_call(self) -> IntrinsicCall:
+        """A product of f16 is named after what it sums in, and any other after its inputs."""
+        types = [self.eltype_b] * 2 if self.eltype_a == "f16" else [self.eltype_a]
+        return self.call(self.stem, "mma", self.layout_a, self.layout_b, *types)
 
 
 simple(

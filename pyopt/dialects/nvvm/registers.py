@@ -6,7 +6,7 @@ from pyopt.spec.op import declare_op
 REGISTERS: dict[str, type[Register]] = {}
 
 
-def _register(base: type[Register], name: str, summary: str, since: int = 0) -> None:
+def declare_register(base: type[Register], name: str, summary: str, since: int = 0) -> None:
     full = "nvvm.read.ptx.sreg." + name
     intrinsic = "llvm." + full.replace(".smem.", "_smem_")
     REGISTERS[name] = declare_op(base, full, summary + ".", intrinsic=intrinsic, since=since)
@@ -23,19 +23,21 @@ for _axis in "xyz":
         ("cluster.ctaid", "The block's position in its cluster", 90),
         ("cluster.nctaid", "The number of blocks in a cluster", 90 * (_axis != "z")),
     ):
-        _register(RangedRegister, f"{_stem}.{_axis}", f"{_summary}, along {_axis}", _since)
-_register(RangedRegister, "laneid", "The thread's position in its warp")
-_register(RangedRegister, "warpsize", "The number of threads in a warp")
-_register(RangedRegister, "warpid", "The warp's number in its block")
-_register(RangedRegister, "nwarpid", "The limit on warps' numbers")
-_register(RangedRegister, "smid", "The multiprocessor's number")
-_register(RangedRegister, "nsmid", "The limit on multiprocessors' numbers")
-_register(RangedRegister, "gridid", "The launch's number")
-_register(RangedRegister, "cluster.ctarank", "The block's number in its cluster", 90)
-_register(RangedRegister, "cluster.nctarank", "The number of blocks in a cluster")
+        declare_register(RangedRegister, f"{_stem}.{_axis}", f"{_summary}, along {_axis}", _since)
+declare_register(RangedRegister, "laneid", "The thread's position in its warp")
+declare_register(RangedRegister, "warpsize", "The number of threads in a warp")
+declare_register(RangedRegister, "warpid", "The warp's number in its block")
+declare_register(RangedRegister, "nwarpid", "The limit on warps' numbers")
+declare_register(RangedRegister, "smid", "The multiprocessor's number")
+declare_register(RangedRegister, "nsmid", "The limit on multiprocessors' numbers")
+declare_register(RangedRegister, "gridid", "The launch's number")
+declare_register(RangedRegister, "cluster.ctarank", "The block's number in its cluster", 90)
+declare_register(RangedRegister, "cluster.nctarank", "The number of blocks in a cluster")
 for _relation in "eq", "ge", "gt", "le", "lt":
-    _register(FixedRegister, f"lanemask.{_relation}", "A mask of lanes, compared with this one")
+    declare_register(
+        FixedRegister, f"lanemask.{_relation}", "A mask of lanes, compared with this one"
+    )
 for _kind in "total", "dynamic", "aggr":
-    _register(FixedRegister, f"{_kind}.smem.size", "A size of shared memory, in bytes")
+    declare_register(FixedRegister, f"{_kind}.smem.size", "A size of shared memory, in bytes")
 for _name in "clock", "clock64", "globaltimer", "globaltimer.lo":
-    _register(Register, _name, "A counter of cycles or nanoseconds")
+    declare_register(Register, _name, "A counter of cycles or nanoseconds")

@@ -1,6 +1,6 @@
 """Barriers, fences, and control of the thread."""
 
-from pyopt.dialects._devices import I16_ATTR
+from pyopt.dialects._devices import I16_ATTR, IntrinsicCall
 from pyopt.dialects.llvm.intrinsics import I1_ATTR
 from pyopt.dialects.nvvm.attributes import (
     ACTION,
@@ -11,6 +11,7 @@ from pyopt.dialects.nvvm.attributes import (
     Instruction,
     pointer_in,
 )
+from pyopt.ir import IntegerAttr, i32
 from pyopt.spec.constraints import I1, I32, I64
 from pyopt.spec.fields import (
     Flag,
@@ -55,6 +56,9 @@ simple(
 class Barrier0(Instruction, name="nvvm.barrier0"):
     """Waits for every thread of the block."""
 
+    def intrinsic_call(self) -> IntrinsicCall:
+        return self.call("barrier.cta.sync.aligned.all", arguments=[IntegerAttr.get(0, i32)])
+
 
 class Barrier(Instruction, name="nvvm.barrier"):
     """Waits at a numbered barrier, and may combine a predicate of each thread."""
@@ -88,6 +92,9 @@ class BarrierArrive(Instruction, name="nvvm.barrier.arrive"):
 class ClusterBarrier(Instruction):
     aligned = Flag()
 
+    def intrinsic_call(self) -> IntrinsicCall:
+        return self.call("barrier", self.name.removeprefix("nvvm."), "aligned" * self.aligned)
+
 
 declare_op(ClusterBarrier, "nvvm.cluster.arrive", "Arrives at the cluster's barrier.")
 declare_op(ClusterBarrier, "nvvm.cluster.arrive.relaxed", "Arrives, and orders nothing.", since=90)
@@ -99,6 +106,10 @@ class MemoryBarrier(Instruction, name="nvvm.memory.barrier"):
 
     scope = Prop(SCOPE)
     syntax = "scope attr_dict"
+
+    def intrinsic_call(self) -> IntrinsicCall:
+        names = {"cta": "membar.cta", "cluster": "fence.sc.cluster", "gpu": "membar.gl"}
+        return self.call(names.get(self.scope, "membar.sys"))
 
 
 class FenceProxy(Instruction, name="nvvm.fence.proxy"):

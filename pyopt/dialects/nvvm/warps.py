@@ -1,6 +1,7 @@
 """Exchanges between the threads of a warp."""
 
 from pyopt.dialects import llvm
+from pyopt.dialects._devices import IntrinsicCall
 from pyopt.dialects.nvvm.attributes import REDUX, SHUFFLE, VOTE, Instruction
 from pyopt.ir import f32, i1, i32
 from pyopt.spec.constraints import F32, I1, I32, instance_of, same_type
@@ -32,6 +33,11 @@ class Shfl(Instruction, name="nvvm.shfl.sync"):
                 f"expected return type to be of type '{wanted}' but got '{given}' instead"
             )
 
+    def intrinsic_call(self) -> IntrinsicCall:
+        return self.call(
+            "shfl.sync", self.kind, f"{self.val.type}{'p' * self.return_value_and_is_valid}"
+        )
+
 
 class Redux(Instruction, name="nvvm.redux.sync"):
     """Combines the values of the lanes in a mask."""
@@ -56,6 +62,9 @@ class Redux(Instruction, name="nvvm.redux.sync"):
                 f"{'abs' if self.abs else 'nan'} attribute is supported only for f32 type"
             )
 
+    def intrinsic_call(self) -> IntrinsicCall:
+        return self.call("redux.sync", self.kind, "abs" * self.abs, "NaN" * self.nan)
+
 
 class Vote(Instruction, name="nvvm.vote.sync"):
     """Combines a predicate of the lanes in a mask."""
@@ -71,6 +80,9 @@ class Vote(Instruction, name="nvvm.vote.sync"):
             raise self.error("vote.sync 'ballot' returns an i32")
         if self.kind != "ballot" and self.res.type is not i1:
             raise self.error("vote.sync 'any', 'all' and 'uni' returns an i1")
+
+    def intrinsic_call(self) -> IntrinsicCall:
+        return self.call("vote", self.kind, "sync")
 
 
 class Elect(Instruction, name="nvvm.elect.sync"):

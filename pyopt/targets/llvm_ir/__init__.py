@@ -1,7 +1,6 @@
 """The llvm dialect as LLVM IR text. It needs no LLVM library.
 
-The ops of another dialect, such as nvvm, translate if a module of that name here adds them to
-`function.INSTRUCTIONS`.
+The modules `nvvm` and `rocdl` add to `function.INSTRUCTIONS` when their first op is met.
 """
 
 from pyopt.targets.llvm_ir.module import translate

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.dialects import llvm
-from pyopt.ir import FloatAttr, IntegerAttr, Operation, Type, Value
+from pyopt.ir import Attribute, FloatAttr, IntegerAttr, Operation, Type, Value
 from pyopt.targets.llvm_ir.annotations import (
     calling_convention,
     function_attributes,
@@ -92,10 +92,14 @@ def assembly(op: llvm.InlineAsm, w: FunctionWriter) -> str:
 
 
 def call_intrinsic(
-    op: Operation, w: FunctionWriter, name: str, arguments: Sequence[Argument]
+    op: Operation,
+    w: FunctionWriter,
+    name: str,
+    arguments: Sequence[Argument],
+    type: Type | None = None,
 ) -> str:
-    """A call of the intrinsic whose full name is `name`, with the result of `op`."""
-    callee, result = identifier("@", name), w.types(_result_type(op))
+    """A call of the intrinsic whose full name is `name`. By default it has the result of `op`."""
+    callee, result = identifier("@", name), w.types(type or _result_type(op))
     return f"call{_fast_math(op)} {result} {callee}{_listed(w, arguments)}"
 
 
@@ -121,15 +125,14 @@ def _overloaded(op: llvm.Intrinsic, w: FunctionWriter, arguments: Sequence[Argum
     return _declared(op, w, types, arguments)
 
 
-def immediate(op: Operation, key: str) -> Argument:
-    attr = op.attrs[key]
+def immediate(attr: Attribute) -> Argument:
     assert isinstance(attr, (IntegerAttr, FloatAttr))
     return attr.type, scalar(attr.value if isinstance(attr, IntegerAttr) else attr.bits, attr.type)
 
 
 @translates(llvm.Intrinsic, benefit=0)
 def intrinsic(op: llvm.Intrinsic, w: FunctionWriter) -> str:
-    immediates = [immediate(op, key) for key in op.immediates]
+    immediates = [immediate(op.attrs[key]) for key in op.immediates]
     return _overloaded(op, w, _arguments(op, w, op.operands) + immediates)
 
 
@@ -148,7 +151,7 @@ def masked_access(op: llvm.MaskedAccess, w: FunctionWriter) -> str:
 @translates(llvm.InvariantStart, llvm.InvariantEnd)
 def invariant(op: llvm.InvariantStart, w: FunctionWriter) -> str:
     *start, pointer = _arguments(op, w, op.operands)
-    return _declared(op, w, [op.ptr.type], [*start, immediate(op, "size"), pointer])
+    return _declared(op, w, [op.ptr.type], [*start, immediate(op.attrs["size"]), pointer])
 
 
 @translates(llvm.Constrained)

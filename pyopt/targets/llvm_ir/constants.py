@@ -132,6 +132,11 @@ def split(value: Constant, type: Type) -> list[Constant] | None:
     return [value] * len(members(type)) if value in (UNDEF, POISON) else None
 
 
+def block_mark(function: str, tag: Attribute) -> str:
+    """Stands for a tagged block's label until its function is written."""
+    return f"\1{tag} in {identifier('@', function)}\1"
+
+
 def constant_from(attr: Attribute, type: Type) -> Constant:
     if attr in _KEYWORDS:
         return _KEYWORDS[attr]
@@ -139,6 +144,9 @@ def constant_from(attr: Attribute, type: Type) -> Constant:
         return Address(attr.root)
     if isinstance(attr, llvm.DsoLocalAttr):
         return "dso_local_equivalent " + identifier("@", attr.function)
+    if isinstance(attr, llvm.Record) and attr.mnemonic == "blockaddress":
+        function = attr.get("function")
+        return f"blockaddress({identifier('@', function)}, {block_mark(function, attr.get('tag'))})"
     if isinstance(attr, StringAttr):
         return list(to_bytes(attr.value))
     if isinstance(attr, ElementsAttr):

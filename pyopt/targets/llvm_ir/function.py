@@ -4,23 +4,33 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from importlib import import_module
-from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from pyopt.dialects import llvm
-from pyopt.ir import Block, IRError, Operation, Region, Value
-from pyopt.ir.traits import CONSTANT_LIKE, UNREGISTERED
+from pyopt.ir import Block, IRError, Operation, Value
+from pyopt.ir.traits import CONSTANT_LIKE
 from pyopt.spec.declaration import Invalid
 from pyopt.spec.mixed import constant_of
 from pyopt.spec.op_table import OpTable
+from pyopt.targets.llvm_ir.constants import block_mark
 from pyopt.targets.llvm_ir.control_flow import ControlFlow
 from pyopt.targets.llvm_ir.folding import Folder
 
 if TYPE_CHECKING:
     from pyopt.targets.llvm_ir.module import Declaration, ModuleWriter
 
-INSTRUCTIONS: OpTable[Callable[[Any, FunctionWriter], str]] = OpTable()
+
+def _load_translations(dialect: str) -> None:
+    if dialect in ("nvvm", "rocdl"):
+        import_module(f"{__package__}.{dialect}")
+
+
+INSTRUCTIONS: OpTable[Callable[[Any, FunctionWriter], str]] = OpTable(load=_load_translations)
 """`instruction(op, w)` gives the text after `%result = `."""
+
+
+_LEFT_OUT = ("llvm.intr.dbg.", "llvm.intr.experimental.noalias.scope.decl")
+"""They only name metadata that is not translated."""
 
 
 def untranslatable(op: Operation) -> IRError:
@@ -40,24 +50,40 @@ class _Names(dict[Value, str]):
 
 
 class FunctionWriter:
-    def __init__(self, module: ModuleWriter, body: Region) -> None:
+    def __init__(self, module: ModuleWriter, function: llvm.Func) -> None:
         self.module = module
+        self.out = module.functions
         self.types = module.types
-        self.flow = ControlFlow(body, reachable_only=module.for_compiler)
+        self._temporaries = 0
+        self.flow = ControlFlow(function.body, reachable_only=module.for_compiler)
         self.folder = Folder(module.constants, module.addresses)
         self.names = _Names(self.folder)
         self.labels: dict[Block, str] = {}
         self.unchanged: dict[Value, Value] = {}  # what a cast to the same type stands for
+        self.tags: list[Operation] = []
         self.instructions: dict[Block, list[Operation]] = {}
         for block in self.flow.order:
             self.instructions[block] = [op for op in block.ops if not self._vanishes(op)]
         self._name_all()
+        for tag in self.tags:
+            self._label_tagged(function, tag)
 
     def typed(self, value: Value) -> str:
         return f"{self.types(value.type)} {self.names[value]}"
 
     def all_typed(self, values: Iterable[Value]) -> str:
         return ", ".join([self.typed(value) for value in values])
+
+    def new_name(self) -> str:
+        """For a value that no op stands for."""
+        self._temporaries += 1
+        return f"%temporary{self._temporaries}"
+
+    def temporary(self, instruction: str) -> str:
+        """Writes it before the instruction that is being spelled, and gives its name."""
+        name = self.new_name()
+        self.out.append(f"  {name} = {instruction}\n")
+        return name
 
     def target(self, op: Operation, position: int) -> str:
         assert op.block is not None
@@ -67,7 +93,10 @@ class FunctionWriter:
         if is_constant(op):
             self.folder.known[op.results[0]], self.names[op.results[0]] = self.module.constant(op)
             return True
-        if op.info.name.startswith("llvm.intr.dbg."):
+        if op.info.name.startswith(_LEFT_OUT):
+            return True
+        if op.info.name == "llvm.blocktag":
+            self.tags.append(op)
             return True
         if self.module.for_compiler or not op.operands:
             return False
@@ -97,10 +126,19 @@ class FunctionWriter:
             if source in self.names or source in self.folder.known:
                 self.names[value] = self.names[source]
 
-    def write_body(self, out: list[str]) -> None:
+    def _label_tagged(self, function: llvm.Func, tag: Operation) -> None:
+        assert tag.block is not None
+        if self.module.for_compiler:  # after a function's end, LLVM finds its blocks only by name
+            self.labels[tag.block] = f"%tagged{function.body.position(tag.block)}"
+        mark = block_mark(function.sym_name, tag.attrs["tag"])
+        if mark in self.module.tagged_blocks:
+            raise tag.error("has the same number as another in its function")
+        self.module.tagged_blocks[mark] = self.labels[tag.block]
+
+    def write_body(self) -> None:
         """Intrinsics are declared in the order of `flow.order`, and all else in that of the text."""
         needed: dict[Block, dict[str, Declaration]] = {}
-        declarations = self.module.declarations
+        out, declarations = self.out, self.module.declarations
         for block in self.flow.blocks:
             self.module.declarations = needed[block] = {}
             if block is not self.flow.blocks[0]:
@@ -131,11 +169,9 @@ class FunctionWriter:
 
     def _instruction(self, op: Operation) -> str:
         instruction = INSTRUCTIONS.first_for(op)
-        if instruction is None and not op.has(UNREGISTERED):
-            extension = f"{__package__}.{op.info.dialect}"
-            if find_spec(extension):
-                import_module(extension)
-                instruction = INSTRUCTIONS.first_for(op)
+        if instruction is None and op.info.dialect == "llvm":
+            import_module(f"{__package__}.rare_ops")
+            instruction = INSTRUCTIONS.first_for(op)
         if instruction is None:
             raise untranslatable(op)
         try:

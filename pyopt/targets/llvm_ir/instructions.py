@@ -41,7 +41,15 @@ def select(op: llvm.Select, w: FunctionWriter) -> str:
 @translates(llvm.CastOp)
 def cast(op: llvm.CastOp, w: FunctionWriter) -> str:
     opcode = "bitcast" if op.arg.type is op.res.type else _opcode(op)
-    return f"{opcode} {w.typed(op.arg)} to {w.types(op.res.type)}"
+    return f"{opcode} {w.typed(op.arg)} to {w.types(op.res.type)}{_dereferenceable(op, w)}"
+
+
+def _dereferenceable(op: Operation, w: FunctionWriter) -> str:
+    known = op.attrs.get("dereferenceable")
+    if not isinstance(known, llvm.Dereferenceable):
+        return ""
+    size = w.module.metadata.node(f"i64 {known.get('bytes')}")
+    return f", !dereferenceable{'_or_null' if known.get('mayBeNull') else ''} {size}"
 
 
 @translates(llvm.MemberAccess)
@@ -98,11 +106,11 @@ def access(op: llvm.Load | llvm.Store, w: FunctionWriter) -> str:
     text += w.all_typed(op.operands) + _ordering(op.syncscope, op.ordering) * atomic
     text += _align(op, w, (op.results or op.operands)[0].type)
     if op.nontemporal:
-        text += f", !nontemporal {w.module.metadata('i32 1')}"
+        text += f", !nontemporal {w.module.metadata.node('i32 1')}"
     for key, name in ("invariant", "invariant.load"), ("invariantGroup", "invariant.group"):
         if key in op.attrs:
-            text += f", !{name} {w.module.metadata('')}"
-    return text
+            text += f", !{name} {w.module.metadata.node()}"
+    return text + _dereferenceable(op, w)
 
 
 @translates(llvm.AtomicRMW)
@@ -149,10 +157,10 @@ def _branch_hints(op: Operation, w: FunctionWriter) -> str:
     weights = getattr(op, "branch_weights", None)
     if weights:
         listed = "".join([f", i32 {weight}" for weight in weights])
-        text += ", !prof " + w.module.metadata('!"branch_weights"' + listed)
+        text += ", !prof " + w.module.metadata.node('!"branch_weights"' + listed)
     annotation = op.attrs.get("loop_annotation")
     if isinstance(annotation, llvm.LoopAnnotation):
-        text += ", !llvm.loop " + w.module.loop_metadata(annotation)
+        text += ", !llvm.loop " + w.module.metadata.loop(annotation)
     return text
 
 

@@ -15,19 +15,21 @@ from pyopt.targets.llvm_ir.annotations import (
     attributes_comment,
     calling_convention,
     function_attributes,
-    loop_properties,
     parameter_attributes,
 )
 from pyopt.targets.llvm_ir.constants import Constant, Constants, constant_from, raw_bytes
 from pyopt.targets.llvm_ir.devices import convention_of, kernel_settings
 from pyopt.targets.llvm_ir.folding import Folder
-from pyopt.targets.llvm_ir.function import FunctionWriter, is_constant, untranslatable
-from pyopt.targets.llvm_ir.spelling import TypeNames, identifier, string
+from pyopt.targets.llvm_ir.function import FunctionWriter, is_constant
+from pyopt.targets.llvm_ir.metadata import Metadata, text_item
+from pyopt.targets.llvm_ir.spelling import TypeNames, identifier, linkage_words, string
 from pyopt.transforms.to_llvm.layout import DataLayout
 
 _LARGE_BYTES = 1024
 _CALL_GROUP = re.compile("\0([^\0]*)\0")
 """Marks a call's attributes until they have a number. No other text has that byte unescaped."""
+
+_BLOCK_MARK = re.compile("\1([^\1]*)\1")
 
 Declaration = tuple[str, str]
 """Its text, and its attributes."""
@@ -55,12 +57,14 @@ class ModuleWriter:
         self.addresses = Addresses(layouts, variables)
         self.declarations: dict[str, Declaration] = {}  # of intrinsics, by name
         self.groups: dict[str, str] = {}  # of attributes
-        self.nodes: dict[Attribute | str, tuple[str, str]] = {}  # each one's name and text
+        self.metadata = Metadata()
         self.comdats: list[str] = []
         self.variables: list[str] = []
+        self.aliases: list[str] = []
+        self.ifuncs: list[str] = []
         self.functions: list[str] = []
         self.structors: dict[str, list[str]] = {}
-        self.linker_options: list[str] = []
+        self.tagged_blocks: dict[str, str] = {}  # their labels, by `block_mark`
         self._known_constants: dict[tuple[Attribute | None, Type], tuple[Constant, str]] = {}
 
     def constant(self, op: Operation) -> tuple[Constant, str]:
@@ -74,18 +78,6 @@ class ModuleWriter:
                 raise op.error(str(invalid)) from None
         return self._known_constants[key]
 
-    def metadata(self, contents: str) -> str:
-        """The name of the node `!{contents}`."""
-        return self.nodes.setdefault(contents, (f"!{len(self.nodes)}", f"!{{{contents}}}"))[0]
-
-    def loop_metadata(self, annotation: llvm.LoopAnnotation) -> str:
-        if annotation not in self.nodes:
-            name = f"!{len(self.nodes)}"
-            self.nodes[annotation] = name, ""
-            listed = ", ".join([name, *map(self.metadata, loop_properties(annotation))])
-            self.nodes[annotation] = name, f"distinct !{{{listed}}}"
-        return self.nodes[annotation][0]
-
     def _group(self, attributes: str) -> str:
         """` #0`, or nothing."""
         return attributes and " " + self.groups.setdefault(attributes, f"#{len(self.groups)}")
@@ -95,27 +87,43 @@ class ModuleWriter:
         return attributes and f"\0{attributes}\0"
 
     def text(self) -> str:
+        self._add_notes()
         self._write_all([op for op in self.ops if not isinstance(op, llvm.Func)])
         entry = "{ i32, ptr, ptr }"
         for name, items in self.structors.items():
             listed = ", ".join([f"{entry} {item}" for item in items])
             value = f"[{listed}]" if items else "zeroinitializer"
             self.variables.append(f"@{name} = appending global [{len(items)} x {entry}] {value}\n")
-        options = ", ".join(self.linker_options)
-        named = [f"!llvm.linker.options = !{{{options}}}\n"] * bool(options)
-        version = self.metadata('i32 2, !"Debug Info Version", i32 3')
+        named = self.metadata.named_lists()
         functions = self._all_functions()
         sections = [
             *self._header(),
             [f"{name} = type {body}\n" for name, body in self.types.definitions.items()],
             *[[comdat] for comdat in self.comdats],
             self.variables,
+            self.aliases,
+            self.ifuncs,
             [functions] if functions else [],
             [f"attributes {name} = {{ {group} }}\n" for group, name in self.groups.items()],
-            [*named, f"!llvm.module.flags = !{{{version}}}\n"],
-            [f"{name} = {node}\n" for name, node in self.nodes.values()],
+            named,
+            self.metadata.definitions,
         ]
-        return "\n".join(["".join(section) for section in sections if section])
+        text = "\n".join(["".join(section) for section in sections if section])
+        return _BLOCK_MARK.sub(self._tagged_block, text) if "\1" in text else text
+
+    def _tagged_block(self, mark: re.Match[str]) -> str:
+        if mark[0] not in self.tagged_blocks:
+            raise self.module.plain_error(f"llvm.blockaddress names no reachable block: {mark[1]}")
+        return self.tagged_blocks[mark[0]]
+
+    def _add_notes(self) -> None:
+        """What the module's attributes tell tools and the linker."""
+        for name in "llvm.ident", "llvm.commandline":
+            note = self.module.attrs.get(name)
+            if isinstance(note, StringAttr):
+                self.metadata.add(name, (text_item(note.value),))
+        for library in _strings(self.module.attrs.get("llvm.dependent_libraries")):
+            self.metadata.add("llvm.dependent-libraries", (text_item(library),))
 
     def _all_functions(self) -> str:
         functions = [op for op in self.ops if isinstance(op, llvm.Func)]
@@ -123,13 +131,8 @@ class ModuleWriter:
         for function in functions:
             self.declarations.pop(function.sym_name, None)
         for text, attributes in self.declarations.values():
-            self.functions += [
-                "\n",
-                attributes_comment(attributes),
-                text,
-                self._group(attributes),
-                "\n",
-            ]
+            comment, group = attributes_comment(attributes), self._group(attributes)
+            self.functions += ["\n", f"{comment}{text}{group}\n"]
         return _CALL_GROUP.sub(lambda match: self._group(match[1]), "".join(self.functions[1:]))
 
     def _write_all(self, ops: Sequence[Operation]) -> None:
@@ -145,12 +148,8 @@ class ModuleWriter:
             value = self.module.attrs.get(key)
             if isinstance(value, StringAttr) and value.value:
                 lines.append(f"target {name} = {string(value.value)}\n")
-        assembly = self.module.attrs.get("llvm.module_asm")
-        given = assembly.items if isinstance(assembly, ArrayAttr) else ()
-        code = [
-            f"module asm {string(line.value)}\n" for line in given if isinstance(line, StringAttr)
-        ]
-        return [lines, code]
+        assembly = _strings(self.module.attrs.get("llvm.module_asm"))
+        return [lines, [f"module asm {string(line)}\n" for line in assembly]]
 
     def _write(self, op: Operation) -> None:
         if isinstance(op, llvm.Func):
@@ -167,18 +166,17 @@ class ModuleWriter:
                 name = identifier("$", selector.sym_name)
                 self.comdats.append(f"{name} = comdat {selector.comdat}\n")
         elif isinstance(op, llvm.LinkerOptions):
-            options = ", ".join(["!" + string(option) for option in op.options])
-            self.linker_options.append(self.metadata(options))
+            self.metadata.add("llvm.linker.options", tuple(map(text_item, op.options)))
         else:
-            raise untranslatable(op)
+            from pyopt.targets.llvm_ir.rare_ops import write_top_level
+
+            write_top_level(op, self)
 
     def _variable(self, op: llvm.Global) -> None:
         type, value, alignment = self._contents(op)
-        linkage = "" if value and op.linkage == "external" else op.linkage
         words = llvm.keywords(
-            linkage,
-            _locality(op),
-            op.visibility,
+            "external" if op.linkage == "external" and not value else "",
+            *linkage_words(op),
             "thread_local" * op.thread_local,
             op.unnamed_addr,
             f"addrspace({op.addr_space})" if op.addr_space else "",
@@ -201,13 +199,13 @@ class ModuleWriter:
                 return f"[{len(data)} x i8]", 'c"\\' + data.hex("\\") + '"', alignment
             value = self.constants.text(constant_from(op.value, type), type)
         elif op.initializer.blocks:
-            value = self.constants.text(self._initial_value(op.initializer.entry), type)
+            value = self.constants.text(self.initial_value(op.initializer.entry), type)
         else:
             absent = "zeroinitializer" if op.linkage == "common" else "undef"
             value = "" if op.linkage in ("external", "extern_weak") else absent
         return name, value, op.alignment
 
-    def _initial_value(self, block: Block) -> Constant:
+    def initial_value(self, block: Block) -> Constant:
         folder = Folder(self.constants, self.addresses)
         for op in block.body_ops:
             if is_constant(op):
@@ -231,9 +229,7 @@ class ModuleWriter:
         )
         attributes = function_attributes(op, kernel_settings(op))
         header = llvm.keywords(
-            "" if op.linkage == "external" else op.linkage,
-            _locality(op),
-            op.visibility,
+            *linkage_words(op),
             returned + result,
             f"{identifier('@', op.sym_name)}({', '.join(params)})",
             op.unnamed_addr,
@@ -247,8 +243,13 @@ class ModuleWriter:
         self.functions += ["\n", attributes_comment(attributes)]
         self.functions.append(f"define{header} {{\n" if defined else f"declare{header}\n")
         if defined:
-            FunctionWriter(self, op.body).write_body(self.functions)
+            FunctionWriter(self, op).write_body()
             self.functions.append("}\n")
+
+
+def _strings(listed: Attribute | None) -> list[str]:
+    items = listed.items if isinstance(listed, ArrayAttr) else ()
+    return [item.value for item in items if isinstance(item, StringAttr)]
 
 
 def _possible_layouts(module: Operation) -> list[DataLayout]:
@@ -257,11 +258,6 @@ def _possible_layouts(module: Operation) -> list[DataLayout]:
     if isinstance(given, StringAttr) and given.value:
         return [DataLayout(given.value)]
     return [DataLayout(), DataLayout("i64:64-i128:128")]
-
-
-def _locality(op: llvm.GlobalValue) -> str:
-    is_implied = op.linkage in ("internal", "private") or op.visibility
-    return "dso_local" if op.dso_local and not is_implied else ""
 
 
 def _placement(op: llvm.GlobalValue, alignment: int | None) -> list[str]:

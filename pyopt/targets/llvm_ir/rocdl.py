@@ -5,12 +5,9 @@ from __future__ import annotations
 from pyopt.dialects import rocdl
 from pyopt.dialects._devices import DeviceOp
 from pyopt.ir import Operation, i32
-from pyopt.spec.registry import OPS
-from pyopt.targets.llvm_ir.devices import call_overloaded, plain_intrinsic
-from pyopt.targets.llvm_ir.function import INSTRUCTIONS, FunctionWriter
+from pyopt.targets.llvm_ir.device_calls import call_overloaded
+from pyopt.targets.llvm_ir.function import FunctionWriter
 from pyopt.targets.llvm_ir.instructions import translates
-
-INSTRUCTIONS.add(plain_intrinsic, *[i.cls for i in OPS.values() if i.dialect == "rocdl"], benefit=0)
 
 # HSA's dispatch packet has the workgroup's sizes as i16 from byte 4, and the grid's, in threads, as
 # i32 from byte 12. Reading it needs no device library.

@@ -36,6 +36,13 @@ def identifier(sigil: str, name: str) -> str:
     return sigil + (name if _PLAIN_NAME.fullmatch(name) else string(name))
 
 
+def linkage_words(op: llvm.Linked) -> tuple[str, str, str]:
+    """Its linkage, locality and visibility, each empty where LLVM implies it."""
+    is_implied = op.linkage in ("internal", "private") or op.visibility
+    locality = "dso_local" if op.dso_local and not is_implied else ""
+    return "" if op.linkage == "external" else op.linkage, locality, op.visibility
+
+
 def mangled(type: Type) -> str:
     """As it appears in the name of an overloaded intrinsic."""
     if isinstance(type, VectorType):

@@ -53,3 +53,35 @@ llvm.func @f() {
   nvvm.setmaxregister increase 100
   llvm.return
 }
+
+// -----
+
+llvm.func @f(%h: vector<2xf16>, %f: f32) {
+  // expected-error @below {{expected 4 registers of type 'vector<2xf16>' for A}}
+  %0 = nvvm.mma.sync A[%h, %h] B[%h, %h] C[%f, %f, %f, %f] {layoutA = #nvvm.mma_layout<row>, layoutB = #nvvm.mma_layout<col>, shape = #nvvm.shape<m = 16, n = 8, k = 16>} : (vector<2xf16>, vector<2xf16>, f32) -> !llvm.struct<(f32, f32, f32, f32)>
+  llvm.return
+}
+
+// -----
+
+llvm.func @f(%p: !llvm.ptr<3>) {
+  // expected-error @below {{expected destination type is a structure of 2 elements of type i32}}
+  %0 = nvvm.ldmatrix %p {num = 2 : i32, layout = #nvvm.mma_layout<row>, shape = #nvvm.ld_st_matrix_shape<m = 8, n = 8>, eltType = #nvvm.ld_st_matrix_elt_type<b16>} : (!llvm.ptr<3>) -> i32
+  llvm.return
+}
+
+// -----
+
+llvm.func @f(%i: i32) {
+  // expected-error @below {{mode 'default' requires 'hi' operand}}
+  %0 = nvvm.prmt <default> %i, %i : i32
+  llvm.return
+}
+
+// -----
+
+llvm.func @f(%far: !llvm.ptr<7>) {
+  // expected-error @below {{mbarrier in shared_cluster space cannot return any value}}
+  %0 = nvvm.mbarrier.arrive_drop %far : !llvm.ptr<7> -> i64
+  llvm.return
+}

@@ -16,3 +16,11 @@ llvm.func @f(%x: i32) -> i32 {
 
 // CHECK: error: 'llvm.func' op a name in LLVM IR cannot be empty or contain a null byte
 llvm.func @"a\00b"()
+
+// -----
+
+// CHECK: error: llvm.blockaddress names no reachable block: #llvm.blocktag<id = 3> in @f
+llvm.func @f() -> !llvm.ptr {
+  %0 = llvm.blockaddress <function = @f, tag = <id = 3>> : !llvm.ptr
+  llvm.return %0 : !llvm.ptr
+}
