@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
-from pathlib import Path
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from pyopt.dialects import gpu
 from pyopt.targets.gpu.serializer import Serializer
 from pyopt.targets.gpu.toolkit import ROCM
+
+if TYPE_CHECKING:
+    from pathlib import Path
 
 LINKERS = ["ld.lld", *[f"ld.lld-{version}" for version in range(24, 17, -1)]]
 """Distributions add the version to the name."""

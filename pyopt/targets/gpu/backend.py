@@ -9,9 +9,8 @@ from __future__ import annotations
 import marshal
 import os
 import re
-import sys
 from functools import cache
-from typing import Any, TypedDict
+from typing import Any, NoReturn, TypedDict
 
 from pyopt.targets.llvm_passes import run_once
 
@@ -124,29 +123,30 @@ def _is_llvms(value: Any) -> bool:
     return bool(value.name.startswith("llvm."))
 
 
-def _serve(request: Request) -> None:
+def _compile_all(request: Request) -> list[bytes]:
     compiler = Compiler(request)
     codes = []
     for text, libraries in request["modules"]:
         codes.append(compiler.compile(text, libraries))
         os.write(2, DONE)
-    marshal.dump(codes, sys.stdout.buffer)
-    sys.stdout.buffer.flush()
+    return codes
 
 
-def main() -> None:
-    import llvmlite.binding  # before a request comes
-
-    llvmlite.binding.initialize_all_targets()
-    llvmlite.binding.initialize_all_asmprinters()
-    set_option = cache(llvmlite.binding.set_option)
+def main() -> NoReturn:
     try:
-        while True:
-            request: Request = marshal.load(sys.stdin.buffer)
-            for option in request["options"]:
-                set_option("pyopt", option)
-            _serve(request)
-    except EOFError:
-        os._exit(0)
-    except RuntimeError as error:
-        sys.exit(str(error))
+        import llvmlite.binding  # before a request comes
+
+        llvmlite.binding.initialize_all_targets()
+        llvmlite.binding.initialize_all_asmprinters()
+        set_option = cache(llvmlite.binding.set_option)
+        with open(0, "rb") as requests, open(1, "wb") as answers:
+            while requests.peek(1):
+                request: Request = marshal.load(requests)
+                for option in request["options"]:
+                    set_option("pyopt", option)
+                marshal.dump(_compile_all(request), answers)
+                answers.flush()
+    except Exception as error:
+        os.write(2, str(error).encode(errors="replace"))
+    finally:
+        os._exit(0)  # a fork must not return to pyopt

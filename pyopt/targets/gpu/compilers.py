@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import gc
 import marshal
 import os
-import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -13,11 +13,12 @@ from typing import Any, NamedTuple, cast
 from pyopt.grammar.tables import PACKAGE
 from pyopt.ir.attribute import from_bytes
 from pyopt.ir.batching import current_batch, processes
-from pyopt.targets.gpu.backend import DONE, Request
+from pyopt.targets.gpu.backend import DONE, Request, main
 
 _SERVE = (
     "import sys; sys.path[:] = sys.argv[1:]; from pyopt.targets.gpu.backend import main; main()"
 )
+_KILL = 9
 
 
 class Answer(NamedTuple):
@@ -28,14 +29,50 @@ class Answer(NamedTuple):
     status: int | None
 
 
+def _spawn() -> Any:
+    from subprocess import PIPE, Popen
+
+    command = [sys.executable, "-I", "-S", "-c", _SERVE, *sys.path, os.path.dirname(PACKAGE)]
+    return Popen(command, stdin=PIPE, stdout=PIPE, stderr=PIPE)
+
+
+class _Fork:
+    """As `_spawn`, but ready 20 ms sooner, as it has Python's own modules already."""
+
+    def __init__(self) -> None:
+        pipes = os.pipe(), os.pipe()[::-1], os.pipe()[::-1]
+        self.pid = os.fork()
+        for number, (theirs, ours) in enumerate(pipes):
+            if self.pid == 0:
+                os.dup2(theirs, number)
+                os.close(ours)
+            if self.pid or theirs != number:
+                os.close(theirs)
+        if self.pid == 0:
+            gc.freeze()
+            gc.enable()
+            main()
+        self.stdin, self.stdout, self.stderr = map(open, [p[1] for p in pipes], ["wb", "rb", "rb"])
+        self.status: int | None = None
+
+    def wait(self) -> int:
+        if self.status is None:
+            self.status = 0  # as Popen has it, if SIGCHLD is ignored
+            with suppress(ChildProcessError):
+                self.status = os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
+        return self.status
+
+    def kill(self) -> None:
+        if self.status is None:
+            with suppress(ProcessLookupError):
+                os.kill(self.pid, _KILL)
+
+
 class Compiler:
     """It loads LLVM while its first request is being written."""
 
-    def __init__(self) -> None:
-        folders = [*sys.path, os.path.dirname(PACKAGE)]
-        command = [sys.executable, "-I", "-S", "-c", _SERVE, *folders]
-        pipe = subprocess.PIPE
-        self.process: Any = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe)
+    def __init__(self, process: Any) -> None:
+        self.process = process
         self.owner = os.getpid()  # a forked worker cannot share it
         self.options: list[str] | None = None
         self.asked = 0
@@ -59,8 +96,11 @@ class Compiler:
         return Answer(marshal.load(self.process.stdout), finished, from_bytes(said).strip(), None)
 
     def close(self) -> None:
-        with suppress(BrokenPipeError), self.process:
-            self.process.kill()
+        self.process.kill()
+        self.process.wait()
+        for pipe in self.process.stdin, self.process.stdout, self.process.stderr:
+            with suppress(BrokenPipeError):
+                pipe.close()
 
 
 _idle: list[Compiler] = []
@@ -70,20 +110,20 @@ _idle: list[Compiler] = []
 def warm_up() -> None:
     """Have LLVM load while the input is read."""
     if processes.get() > 1 and not _idle:
-        _idle.append(Compiler())
+        _idle.append(Compiler(_Fork() if hasattr(os, "fork") else _spawn()))
 
 
 @contextmanager
 def started(count: int, options: list[str]) -> Iterator[list[Compiler]]:
-    """A batch leaves them for the next one."""
+    """The command keeps them for later, and the library does not."""
     compilers = [compiler for compiler in _idle if compiler.suits(options)][:count]
     with ExitStack() as stack:
         for compiler in compilers:
             _idle.remove(compiler)
-        compilers += [Compiler() for _ in range(count - len(compilers))]
+        compilers += [Compiler(_spawn()) for _ in range(count - len(compilers))]
         for compiler in compilers:
             stack.callback(compiler.close)
         yield compilers
-        if current_batch.get() is not None:
+        if processes.get() > 1 or current_batch.get() is not None:
             stack.pop_all()
             _idle.extend(compilers)

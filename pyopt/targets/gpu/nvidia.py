@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from pathlib import Path
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from pyopt.dialects import gpu, llvm
 from pyopt.ir import Attribute, IntegerAttr, StringAttr, i32
 from pyopt.targets.gpu.serializer import Serializer
 from pyopt.targets.gpu.toolkit import CUDA
+
+if TYPE_CHECKING:
+    from pathlib import Path
 
 
 class NvidiaSerializer(Serializer):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from importlib.util import find_spec
-from pathlib import Path
+from os.path import basename
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from pyopt.dialects import gpu, llvm
@@ -18,6 +18,8 @@ from pyopt.targets.gpu import compilers
 from pyopt.targets.gpu.toolkit import Layout, Toolkit
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from pyopt.targets.gpu.backend import Request
 
 _MODULES_PER_PROCESS = 8  # fewer do not repay loading LLVM once more
@@ -74,6 +76,7 @@ class Serializer:
         for module, code in zip(modules, self._compile(modules), strict=True):
             encoding = self.settings.encoding
             if encoding in ("bin", "fatbin"):
+                from pathlib import Path
                 from tempfile import TemporaryDirectory
 
                 with TemporaryDirectory(prefix="pyopt-") as folder:
@@ -155,11 +158,11 @@ class Serializer:
         called = [
             f.sym_name for f in module.body.ops if isinstance(f, llvm.Func) and f.is_declaration
         ]
-        given = [Path(path).name for path in (*self.target.libraries, *self.settings.libraries)]
+        given = [basename(path) for path in (*self.target.libraries, *self.settings.libraries)]
         paths = []
         for prefix, relative in self.device_libraries.items():
             function = next((name for name in called if name.startswith(prefix)), None)
-            if function is None or Path(relative).name in given:
+            if function is None or basename(relative) in given:
                 continue
             path = self.toolkit.file(relative)
             if path:

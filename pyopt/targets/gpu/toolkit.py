@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import os
-import shutil
-import subprocess
 import sys
 from collections.abc import Sequence
-from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from pyopt.ir import Diagnostic, Operation, emit
 from pyopt.ir.attribute import from_bytes
+
+if TYPE_CHECKING:  # many kernels need no toolkit, so what finds and runs one loads late
+    from pathlib import Path
 
 
 class Layout(NamedTuple):
@@ -43,23 +43,30 @@ class Toolkit:
     def __init__(self, layout: Layout, chosen: str) -> None:
         self.layout = layout
         named = [chosen, *[os.environ.get(name, "") for name in layout.variables]]
-        self.named = [Path(root) for root in named if root]
-        packaged = [Path(base, root) for base in sys.path if base for root in layout.packages]
-        self.guessed = packaged + [Path(root) for root in layout.usual]
+        self.named = [root for root in named if root]
+        packaged = [
+            os.path.join(base, root) for base in sys.path if base for root in layout.packages
+        ]
+        self.guessed = [*packaged, *layout.usual]
 
     def file(self, relative: str) -> str | None:
-        landmark = shutil.which(self.layout.landmark)
-        on_path = [Path(landmark).resolve().parent.parent] if landmark else []
-        paths = [root / relative for root in self.named + on_path + self.guessed]
+        from pathlib import Path
+        from shutil import which
+
+        landmark = which(self.layout.landmark)
+        on_path = [str(Path(landmark).resolve().parent.parent)] if landmark else []
+        paths = [Path(root, relative) for root in (*self.named, *on_path, *self.guessed)]
         return next((str(path) for path in paths if path.is_file()), None)
 
     def program(self, *names: str) -> str | None:
+        from shutil import which
+
         first, last = [
-            [str(root / sub) for root in roots for sub in self.layout.programs]
+            [os.path.join(root, sub) for root in roots for sub in self.layout.programs]
             for roots in (self.named, self.guessed)
         ]
         search = os.pathsep.join([*first, *os.get_exec_path(), *last])
-        return next(filter(None, [shutil.which(name, path=search) for name in names]), None)
+        return next(filter(None, [which(name, path=search) for name in names]), None)
 
     def advice(self) -> str:
         return f"name its toolkit with the `toolkit` option or {self.layout.variables[0]}"
@@ -68,6 +75,8 @@ class Toolkit:
         self, module: Operation, names: Sequence[str], arguments: Sequence[str], output: Path
     ) -> None:
         """Run the first program of `names` that exists. What it prints is reported at `module`."""
+        import subprocess
+
         program = self.program(*names)
         if program is None:
             error = module.plain_error(f"cannot find the program '{names[0]}'")
