@@ -33,10 +33,10 @@ def lower_directly(op: Op, rw: Lowering) -> bool:
 
 
 def _split_position(op: vector.AtPosition, whole: Value) -> tuple[list[int], Mixed | None] | None:
-    """The position among the arrays, which must be constant, and the lane if there is one."""
+    """The position among the arrays, which must be constant and not poison, and the lane if there is one."""
     position, rank = op.position, rank_of(whole.type)
     lane = (position.pop() if rank else 0) if len(position) == rank else None
-    rows = [index for index in position if isinstance(index, int)]
+    rows = [index for index in position if isinstance(index, int) and index != POISON_INDEX]
     return (rows, lane) if len(rows) == len(position) else None
 
 
