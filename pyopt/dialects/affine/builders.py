@@ -13,10 +13,8 @@ from pyopt.dialects.affine.applied import Applied, loop_attrs, map_attrs
 from pyopt.dialects.affine.composition import (
     bind,
     composed,
-    composed_separately,
     concatenated,
     fold_apply,
-    fold_extremum,
 )
 from pyopt.ir import (
     AffineExpr,
@@ -67,29 +65,6 @@ def folded_apply(b: Builder, formula: Formula, operands: Sequence[Mixed]) -> Mix
     applied = composed(bind(as_map(formula), operands))
     folded = fold_apply(applied)
     return apply(b, applied) if folded is None else folded
-
-
-def folded_results(b: Builder, map: AffineMap, operands: Sequence[Mixed]) -> list[Mixed]:
-    """`folded_apply` for each result."""
-    return [folded_apply(b, map.with_results([result]), operands) for result in map.results]
-
-
-def composed_min(b: Builder, map: AffineMap, operands: Sequence[Mixed]) -> Value:
-    applied = composed_separately(bind(map, operands))
-    return b.value(affine.Min, applied.operands, map=applied.map)
-
-
-def folded_min(b: Builder, map: AffineMap, operands: Sequence[Mixed]) -> Mixed:
-    return _folded_extremum(b, affine.Min, bind(map, operands))
-
-
-def folded_max(b: Builder, map: AffineMap, operands: Sequence[Mixed]) -> Mixed:
-    return _folded_extremum(b, affine.Max, bind(map, operands))
-
-
-def _folded_extremum(b: Builder, cls: type[affine.Extremum], applied: Applied) -> Mixed:
-    folded = fold_extremum(composed_separately(applied), cls is affine.Max)
-    return b.value(cls, folded.operands, map=folded.map) if isinstance(folded, Applied) else folded
 
 
 def folded_product(b: Builder, factors: Sequence[Mixed]) -> Mixed:

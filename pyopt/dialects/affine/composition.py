@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Final
 
 from pyopt.dialects.affine.applied import Applied, map_of
-from pyopt.dialects.affine.validity import is_valid_dim, is_valid_symbol
+from pyopt.dialects.affine.validity import Validity
 from pyopt.ir.affine_expr import ADD, DIM, AffineExpr, affine_constant, affine_dim, affine_symbol
 from pyopt.ir.affine_map import AffineMap, affine_dims, affine_symbols
 from pyopt.ir.affine_simplify import simplify_map
@@ -60,21 +60,19 @@ def _moved(applied: Applied, positions: list[int], to_dims: bool) -> Applied:
     return _rebound(map, inputs, dims, symbols)
 
 
-def _is_only_dim(value: Value) -> bool:
-    return not is_valid_symbol(value) and is_valid_dim(value)
-
-
-def canonical(applied: Applied) -> Applied:
+def canonical(applied: Applied, known: Validity | None = None) -> Applied:
     """Makes symbols of the operands that may be, inlines constants, and drops unused and repeated ones.
 
     (d0, d1, d2) -> (d0 + d1 + d2) of (%i, %n, %c4)  =>  (d0)[s0] -> (d0 + s0 + 4) of (%i)[%n]
     """
     if not applied.operands:
         return applied
-    promoted = [n for n in range(applied.map.dim_count) if is_valid_symbol(applied.operands[n])]
+    valid = known or Validity()
+    promoted = [n for n in range(applied.map.dim_count) if valid.is_symbol(applied.operands[n])]
     applied = _moved(applied, promoted, False)
-    symbols = range(applied.map.dim_count, len(applied.operands))
-    applied = _moved(applied, [n for n in symbols if _is_only_dim(applied.operands[n])], True)
+    symbols = enumerate(applied.symbols, applied.map.dim_count)
+    demoted = [n for n, value in symbols if not valid.is_symbol(value) and valid.is_dim(value)]
+    applied = _moved(applied, demoted, True)
     return _compacted(applied)
 
 
@@ -108,6 +106,7 @@ class _Composer:
         self.results = list(applied.map.results)
         self.dims: list[Value | None] = list(applied.dims)
         self.symbols: list[Value | None] = list(applied.symbols)
+        self.validity = Validity()
 
     def run(self) -> Applied:
         while self._expand_first(self.dims, True) or self._expand_first(self.symbols, False):
@@ -132,7 +131,7 @@ class _Composer:
         return False
 
     def inline(self, input: AffineExpr, definition: Applied) -> None:
-        inner = canonical(definition)
+        inner = canonical(definition, self.validity)
         expr = inner.map.results[0].substitute(affine_dims(inner.map.dim_count, len(self.dims)), ())
         expr = expr.substitute((), affine_symbols(inner.map.symbol_count, len(self.symbols)))
         self.dims.extend(inner.dims)
@@ -249,8 +248,9 @@ def _remembered(
     operands = left.operands + right.operands
     if any(v.producer is not None and v.producer.info.dialect == "affine" for v in operands):
         return combine(left, right)
+    valid = Validity()
     kinds = [
-        (operands.index(value), is_valid_symbol(value), is_valid_dim(value), constant_int(value))
+        (operands.index(value), valid.is_symbol(value), valid.is_dim(value), constant_int(value))
         for value in operands
     ]
     key = (combine, left.map, right.map, tuple(kinds))
@@ -271,12 +271,6 @@ def has_applied_operand(applied: Applied) -> bool:
 def fully_composed(applied: Applied) -> Applied:
     """As `composed`, but unchanged if no affine.apply gives an operand."""
     return composed(applied) if has_applied_operand(applied) else applied
-
-
-def composed_separately(applied: Applied) -> Applied:
-    """Composes each result by itself, so that operands are ordered by the result that uses them."""
-    parts = [canonical(fully_composed(applied.with_results([r]))) for r in applied.map.results]
-    return canonical(concatenated(parts))
 
 
 def concatenated(parts: list[Applied]) -> Applied:
@@ -327,9 +321,8 @@ def fold_extremum(applied: Applied, is_max: bool) -> Mixed | Applied:
     """The constant or operand that the least or greatest result is; else the map, partly evaluated."""
     applied = with_known_results(applied)
     map = applied.map
-    if map.symbol_count == 1 and map.results == (
-        affine_dim(0),
-    ):  # the one form that mlir-opt folds
+    # Of the maps that give an operand, this is the one form that mlir-opt folds.
+    if map.symbol_count == 1 and map.results == (affine_dim(0),):
         return applied.operands[0]
     values = [r.value for r in map.results if r is affine_constant(r.value)]
     if len(values) < len(map.results):

@@ -12,7 +12,7 @@ from pyopt.dialects.affine.applied import (
     map_of,
     step_of,
 )
-from pyopt.dialects.affine.validity import is_valid_dim, is_valid_symbol, verify_inputs
+from pyopt.dialects.affine.validity import verify_inputs, verify_no_dim_is_symbol
 from pyopt.ir.affine_expr import CONSTANT
 from pyopt.ir.affine_map import AffineMap, IntegerSet
 from pyopt.ir.attribute import Type
@@ -216,10 +216,7 @@ def print_map_op(op: Operation, p: Printer) -> None:
 
 
 def verify_apply(op: Operation) -> None:
-    for position in range(map_of(op).dim_count, len(op.operands)):
-        value = op.operands[position]
-        if not is_valid_symbol(value, op) and is_valid_dim(value, op):
-            raise op.plain_error("dimensional operand cannot be used as a symbol")
+    verify_no_dim_is_symbol(op, map_of(op).dim_count)
 
 
 # affine.for

@@ -106,6 +106,8 @@ class _Operands:
         dividend, by = self.interval(expr.lhs), expr.rhs.value
         if expr.kind == MOD:
             return expr.lhs if dividend.is_within(by) else None
+        if expr.kind == FLOORDIV and dividend.is_within(by):  # also in a loop that never runs
+            return affine_constant(0)
         quotient = dividend.divided(by, expr.kind == CEILDIV).only_value
         return None if quotient is None else affine_constant(quotient)
 

@@ -21,9 +21,9 @@ _SIZED: Final = {"memref.alloc": 0, "memref.view": 2, "memref.subview": 2}
 """Ops that size their result, and which of their operand groups has the dynamic sizes."""
 
 
-def affine_scope(op: Operation) -> Region | None:
+def _affine_scope(op: Operation | None) -> Region | None:
     """The nearest region around `op` whose owner starts an affine scope."""
-    block = op.block
+    block = None if op is None else op.block
     while block is not None and block.region is not None:
         owner = block.region.owner
         if owner is None:
@@ -58,40 +58,86 @@ def loop_of(value: Value) -> Operation | None:
     return holder if counts else None
 
 
-def _is_outside_scope(value: Value, user: Operation) -> bool:
-    """Whether it is defined in a region around the affine scope of `user`."""
-    region = affine_scope(user)
-    while region is not None:
-        owner = region.owner
+def _is_fixed(value: Value, scope: Region | None) -> bool:
+    """Whether it is defined directly in an affine scope, or in a region around `scope`."""
+    if is_top_level(value):
+        return True
+    while scope is not None:
+        owner = scope.owner
         if owner is None or owner.info.traits & ISOLATED or owner.block is None:
             return False
-        if owner.block.region is value.block.region:
+        scope = owner.block.region
+        if scope is value.block.region:
             return True
-        region = owner.block.region
     return False
 
 
-class _Proofs:
-    """Values already shown to be valid, so that a long chain of index ops is followed once."""
+class Validity:
+    """Remembers its answers, so that a long chain of index ops is followed once. Changes make it stale.
+
+    It answers for the scope of `user`, or else for the scope where the value is defined.
+    """
 
     def __init__(self) -> None:
-        self.stamp = 0  # of the verifier's run in which they hold
-        self.dims: set[Value] = set()
-        self.symbols: set[Value] = set()
+        self.stamp = 0  # of the verifier's run that it serves
+        self._known: dict[tuple[Region | None, bool], dict[Value, bool]] = {}
 
+    def restart(self, stamp: int) -> None:
+        self.stamp = stamp
+        self._known.clear()
 
-_VERIFIED: Final = _Proofs()
+    def is_symbol(self, value: Value, user: Operation | None = None) -> bool:
+        if value.type is not index or (user is None and loop_of(value) is not None):
+            return False
+        return is_top_level(value) or self._holds(
+            value, _affine_scope(user or value.producer), False
+        )
+
+    def is_dim(self, value: Value, user: Operation | None = None) -> bool:
+        return _is_plain_dim(value) or self._holds(
+            value, _affine_scope(user or value.producer), True
+        )
+
+    def _holds(self, root: Value, scope: Region | None, as_dim: bool) -> bool:
+        known = self._known.setdefault((scope, as_dim), {})
+        pending = [(root, False)]  # and whether its sources are being followed
+        while pending:
+            value, is_open = pending.pop()
+            if is_open or known.get(value):
+                continue
+            sources = None if value in known else self._sources(value, scope, as_dim)
+            known[value] = sources is not None
+            if sources is None:
+                known.update([(waiting, False) for waiting, was_open in pending if was_open])
+                return False
+            pending.append((value, True))
+            pending += [(source, False) for source in sources]
+        return True
+
+    def _sources(self, value: Value, scope: Region | None, as_dim: bool) -> list[Value] | None:
+        """The values that must be valid for it to be. None if it cannot be."""
+        producer = value.producer
+        if value.type is not index:
+            return None
+        if _is_fixed(value, scope):
+            return []
+        if not as_dim:
+            return None if producer is None else _symbol_sources(producer)
+        if producer is not None and producer.info.name in _INDEX_ARITHMETIC:
+            return producer.operands
+        return [] if loop_of(value) is not None or self._holds(value, scope, False) else None
 
 
 def is_valid_symbol(value: Value, user: Operation | None = None) -> bool:
-    """In the scope of `user`, or else in the scope where the value is defined."""
-    if value.type is not index or (user is None and loop_of(value) is not None):
-        return False
-    return is_top_level(value) or _all_valid(value, user, False, _Proofs())
+    return _is_plain_symbol(value) or Validity().is_symbol(value, user)
 
 
 def is_valid_dim(value: Value, user: Operation | None = None) -> bool:
-    return _is_plain_dim(value) or _all_valid(value, user, True, _Proofs())
+    return _is_plain_dim(value) or Validity().is_dim(value, user)
+
+
+def _is_plain_symbol(value: Value) -> bool:
+    return value.type is index and is_top_level(value)
 
 
 def _is_plain_dim(value: Value) -> bool:
@@ -103,38 +149,7 @@ def _is_plain_dim(value: Value) -> bool:
     return value.type is index and (loop_of(value) is not None or is_top_level(value))
 
 
-def _all_valid(root: Value, user: Operation | None, as_dim: bool, proofs: _Proofs) -> bool:
-    """Follows the values that `root` is computed from, each once. A failure spoils `proofs`."""
-    user = user or root.producer
-    dims = [root] if as_dim else []
-    symbols = [] if as_dim else [root]
-    while dims:
-        value = dims.pop()
-        producer = value.producer
-        if producer is None or producer.info.name not in _INDEX_ARITHMETIC:
-            if loop_of(value) is None:
-                symbols.append(value)
-        elif value not in proofs.dims and not _is_fixed(value, user):
-            proofs.dims.add(value)
-            dims += producer.operands
-    while symbols:
-        value = symbols.pop()
-        if value.type is not index:
-            return False
-        if value not in proofs.symbols and not _is_fixed(value, user):
-            proofs.symbols.add(value)
-            sources = None if value.producer is None else _sources(value.producer)
-            if sources is None:
-                return False
-            symbols += sources
-    return True
-
-
-def _is_fixed(value: Value, user: Operation | None) -> bool:
-    return is_top_level(value) or (user is not None and _is_outside_scope(value, user))
-
-
-def _sources(op: Operation) -> list[Value] | None:
+def _symbol_sources(op: Operation) -> list[Value] | None:
     """The values that must be symbols for the results of `op` to be symbols."""
     if op.info.traits & CONSTANT_LIKE:
         return []
@@ -161,18 +176,35 @@ def _size_sources(shaped: Value, position: int | None) -> list[Value] | None:
     return [sizes[type.shape[:position].count(DYNAMIC)]]
 
 
+_VERIFYING: Final = Validity()
+
+
+def _while_verifying(value: Value) -> Validity:
+    """Answers last for one run of the verifier, which stamps the ops that it has passed."""
+    stamp = 0 if value.producer is None else value.producer.mark
+    if not stamp:
+        return Validity()
+    if stamp != _VERIFYING.stamp:
+        _VERIFYING.restart(stamp)
+    return _VERIFYING
+
+
 def verify_inputs(op: Operation, start: int, dim_count: int, count: int) -> None:
     """Checks the `count` operands from `start`, which are the inputs of one map."""
     for position in range(count):
         value = op.operands[start + position]
-        is_dim = position < dim_count
-        if _is_plain_dim(value) if is_dim else value.type is index and is_top_level(value):
+        if position < dim_count:
+            if not (_is_plain_dim(value) or _while_verifying(value).is_dim(value, op)):
+                raise op.error("operand cannot be used as a dimension id")
+        elif not (_is_plain_symbol(value) or _while_verifying(value).is_symbol(value, op)):
+            raise op.error("operand cannot be used as a symbol")
+
+
+def verify_no_dim_is_symbol(op: Operation, dim_count: int) -> None:
+    """An affine.apply takes any index, except a dimension in the place of a symbol."""
+    for value in op.operands[dim_count:]:
+        if _is_plain_symbol(value):
             continue
-        stamp = 0 if value.producer is None else value.producer.mark
-        if not stamp or stamp != _VERIFIED.stamp:
-            _VERIFIED.stamp = stamp
-            _VERIFIED.dims.clear()
-            _VERIFIED.symbols.clear()
-        if not _all_valid(value, op, is_dim, _VERIFIED):
-            _VERIFIED.stamp = 0
-            raise op.error(f"operand cannot be used as a {'dimension id' if is_dim else 'symbol'}")
+        validity = _while_verifying(value)
+        if not validity.is_symbol(value, op) and validity.is_dim(value, op):
+            raise op.plain_error("dimensional operand cannot be used as a symbol")
