@@ -333,22 +333,30 @@ class Generator:
     def transfer_loop(self):
         """A loop that brings a row at a time into a faster buffer, and works on that."""
         grid, fast = memref_type((8, 8)), memref_type((8,), ", 1")
-        buffer = Buffer(self.define(f"memref.alloc() : {fast}"), (8,), fast)
-        tag = self.define("memref.alloc() : memref<1xi32>") + "[0]"
+        buffer, tag = Buffer(self.fresh(), (8,), fast), self.fresh()
+        made = [
+            f"{buffer.name} = memref.alloc() : {fast}",
+            f"{tag} = memref.alloc() : memref<1xi32>",
+        ]
+        is_made_inside = self.random.random() < 0.5
+        self.lines += [] if is_made_inside else made
         count = self.define("arith.constant 8 : index")
         counter = Term(self.fresh(), self.random.randint(0, 1), self.random.choice([0, 1, 4, 7]))
 
         def work():
+            self.lines += made if is_made_inside else []
             if self.random.random() < 0.3:
                 self.statement()
             source = f"%c[{self.subscript(8, counter).text}, 0]"
             types = f"{grid}, {fast}, memref<1xi32>"
             self.lines.append(
-                f"affine.dma_start {source}, {buffer.name}[0], {tag}, {count} : {types}"
+                f"affine.dma_start {source}, {buffer.name}[0], {tag}[0], {count} : {types}"
             )
-            self.lines.append(f"affine.dma_wait {tag}, {count} : memref<1xi32>")
+            self.lines.append(f"affine.dma_wait {tag}[0], {count} : memref<1xi32>")
             self.buffers.append(buffer)
             self.body()
+            if is_made_inside:
+                self.lines.append(f"memref.dealloc {buffer.name} : {fast}")
 
         opening = f"affine.for {counter.text} = {counter.low} to {counter.high + 1}"
         counter = counter._replace(high=max(counter.low, counter.high))

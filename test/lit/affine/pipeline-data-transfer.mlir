@@ -156,3 +156,35 @@ func.func @count_in_loop(%rows: memref<8x4xf32>, %n: index, %x: f32) {
   }
   return
 }
+
+// What affine-data-copy-generate makes: each iteration allocates and frees its own.
+// CHECK-LABEL: @made_in_loop
+// CHECK:         %[[ROWS:.*]] = memref.alloc(%arg1) : memref<2x?xf32, 1>
+// CHECK:         affine.for %arg2 = 1 to 8 {
+// CHECK-NEXT:      affine.dma_start %arg0[%arg2, 0], %[[ROWS]][%arg2 mod 2, 0]
+// CHECK-NOT:       alloc(
+// CHECK-NOT:       dealloc
+// CHECK:         }
+// CHECK:         memref.dealloc %[[ROWS]]
+func.func @made_in_loop(%rows: memref<8x?xf32>, %n: index) {
+  affine.for %i = 0 to 8 {
+    %row = memref.alloc(%n) : memref<?xf32, 1>
+    %tag = memref.alloc() : memref<1xi32>
+    affine.dma_start %rows[%i, 0], %row[0], %tag[0], %n : memref<8x?xf32>, memref<?xf32, 1>, memref<1xi32>
+    affine.dma_wait %tag[0], %n : memref<1xi32>
+    memref.dealloc %tag : memref<1xi32>
+    memref.dealloc %row : memref<?xf32, 1>
+  }
+  return
+}
+
+// WHY: not pipelined: the loop makes a buffer or a tag that cannot be allocated before it
+func.func @size_varies(%rows: memref<8x8xf32>) {
+  %tag = memref.alloc() : memref<1xi32>
+  affine.for %i = 1 to 8 {
+    %row = memref.alloc(%i) : memref<?xf32, 1>
+    affine.dma_start %rows[%i, 0], %row[0], %tag[0], %i : memref<8x8xf32>, memref<?xf32, 1>, memref<1xi32>
+    affine.dma_wait %tag[0], %i : memref<1xi32>
+  }
+  return
+}

@@ -53,8 +53,8 @@ def pipelining_obstacle(
     for start in starts:
         buffer, tag = start.destination[0], start.tag[0]
         doubled |= {buffer, tag}
-        if loop.defines(buffer) or loop.defines(tag):
-            return Obstacle("a buffer or a tag is made in the loop")
+        if not (_is_sized_outside(buffer, loop) and _is_sized_outside(tag, loop)):
+            return Obstacle("the loop makes a buffer or a tag that cannot be allocated before it")
         if can_be_doubled(buffer, loop) and not _is_scratch(buffer, loop, nest):
             return Obstacle("what a buffer holds may be needed after its iteration")
         if can_be_doubled(tag, loop) and not _is_settled_each_iteration(tag, loop):
@@ -72,8 +72,22 @@ def pipelining_obstacle(
     return find_dependence(nest, nest.accesses, is_overtaken)
 
 
+def _is_sized_outside(buffer: Value, loop: affine.For) -> bool:
+    if not loop.defines(buffer):
+        return True
+    maker = buffer.producer
+    return isinstance(maker, memref.Alloc | memref.Alloca) and not any(
+        map(loop.defines, maker.operands)
+    )
+
+
 def can_be_doubled(buffer: Value, loop: affine.For) -> bool:
-    return all(has_affine_subscripts(user, buffer) for user in buffer.users if loop.contains(user))
+    users = [user for user in buffer.users if loop.contains(user)]
+    return all(
+        has_affine_subscripts(user, buffer)
+        for user in users
+        if not isinstance(user, memref.Dealloc)
+    )
 
 
 def _is_scratch(buffer: Value, loop: affine.For, nest: Nest) -> bool:
@@ -81,6 +95,8 @@ def _is_scratch(buffer: Value, loop: affine.For, nest: Nest) -> bool:
     producer = buffer.producer
     if not isinstance(producer, (memref.Alloc, memref.Alloca)):
         return False
+    if loop.defines(buffer):
+        return True
     if not reads_outside_values(Nest(loop.body_block.body_ops, nest.memory), buffer):
         return True
 
@@ -94,7 +110,7 @@ def _is_scratch(buffer: Value, loop: affine.For, nest: Nest) -> bool:
 def _is_settled_each_iteration(tag: Value, loop: affine.For) -> bool:
     pending = 0
     for op in loop.walk():
-        if tag in op.operands:
+        if tag in op.operands and not isinstance(op, memref.Dealloc):
             if not isinstance(op, affine.Dma) or op.operands.count(tag) > 1 or op.tag[0] is not tag:
                 return False
             pending += 1 if isinstance(op, affine.DmaStart) else -1
