@@ -88,3 +88,20 @@ func.func @around_a_cycle(%m: memref<f32>, %x: f32, %more: i1) -> f32 {
 ^done:
   return %y : f32
 }
+
+// As in mlir-opt, a later block takes the value of a load, but not that of a store.
+// CHECK-LABEL: @later_block
+// CHECK:       ^bb1:
+// CHECK-NEXT:    %[[X:.*]] = affine.load %arg0[0]
+// CHECK-NEXT:    cf.br
+// CHECK:         return %[[X]], %[[X]]
+func.func @later_block(%m: memref<2xf32>, %x: f32) -> (f32, f32) {
+  affine.store %x, %m[0] : memref<2xf32>
+  cf.br ^first
+^first:
+  %y = affine.load %m[0] : memref<2xf32>
+  cf.br ^second
+^second:
+  %z = affine.load %m[0] : memref<2xf32>
+  return %y, %z : f32, f32
+}

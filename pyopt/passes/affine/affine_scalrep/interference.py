@@ -54,8 +54,8 @@ class Interference:
         self._aliases: dict[tuple[Value, Value], bool] = {}
 
     def is_analysable(self, store: affine.Access, load: affine.Access) -> bool:
-        """Whether they are in one affine nest, with affine subscripts, and the load ever runs."""
-        if _scope_block(store).region is not _scope_block(load).region:
+        """Whether mlir-opt compares them: in the nests of one block, affine, and the load may run."""
+        if _scope_block(store) is not _scope_block(load):
             return False
         if load.block not in self._dead_blocks:
             self._dead_blocks[load.block] = never_runs(load)
