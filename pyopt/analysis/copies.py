@@ -7,7 +7,7 @@ from itertools import permutations
 
 from pyopt.analysis.aliasing import ALLOCATION, ARGUMENT, GLOBAL, Aliases, Origin
 from pyopt.analysis.buffer_uses import BufferUses, buffers_among, is_stored, later_names
-from pyopt.ir import Block, Operation, SymbolRefAttr, SymbolTables, Use, Value, traits
+from pyopt.ir import Block, Operation, SymbolRefAttr, Use, Value, traits
 from pyopt.ir.dominance import post_order
 from pyopt.spec.effects import READ, WRITE, own_effects
 from pyopt.spec.functions import FunctionLike
@@ -48,7 +48,6 @@ class Copies:
 
     def __init__(self) -> None:
         self._aliases = Aliases()
-        self._tables = SymbolTables()
         self._allowance = 200 * _USES_PER_QUESTION
         self._written: dict[Value, bool] = {}
         self._borrowed: dict[Operation, list[Origin]] = {}
@@ -100,11 +99,7 @@ class Copies:
 
     def callee(self, op: Operation | None) -> FunctionLike | None:
         """The function with a body that `op` calls by name."""
-        target = op.call_target if isinstance(op, Call) else None
-        if op is None or not isinstance(target, SymbolRefAttr):
-            return None
-        found = self._tables.lookup(op, target)
-        return found if isinstance(found, FunctionLike) and not found.is_declaration else None
+        return self._aliases.callee(op) if isinstance(op, Call) else None
 
     def _notices(self, call: Operation, callee: Operation, each_result: bool) -> bool:
         borrowed = self._borrowed_by(callee)
@@ -161,9 +156,7 @@ class Copies:
         if op is None:
             return origin.kind == ARGUMENT
         if origin.kind == GLOBAL:
-            name = op.attrs["name"]
-            symbol = self._tables.lookup(op, name) if isinstance(name, SymbolRefAttr) else None
-            return symbol is None or "constant" not in symbol.attrs
+            return not self._aliases.is_constant(origin.value)
         is_followed = isinstance(op, Call) or op.has(traits.NO_EFFECTS | traits.UNREGISTERED)
         return origin.kind != ALLOCATION and not is_followed
 
