@@ -6,7 +6,7 @@ from pyopt.analysis.aliasing import Aliases
 from pyopt.dialects import func, scf
 from pyopt.ir import Operation, SymbolTables
 from pyopt.ir.reports import remark_missed
-from pyopt.passes.loops.interleave_loops.nest import Nest, static_trips
+from pyopt.passes.loops.interleave_loops.nest import Nest
 from pyopt.passes.options import AtLeast
 from pyopt.passes.registry import define_pass
 
@@ -48,7 +48,7 @@ def interleave_loops(
     aliases, symbols = Aliases(), SymbolTables()
     # A buffer that is passed to a call escapes, so every question is asked first.
     for nest, pairs in [(nest, nest.may_overlap(aliases)) for nest in chosen]:
-        interleave(nest, min(factor, static_trips(nest.loop) or factor), pairs, symbols)
+        interleave(nest, min(factor, nest.loop.trip_count or factor), pairs, symbols)
 
 
 def _is_on_host(loop: Operation) -> bool:
@@ -65,7 +65,7 @@ def _nest_to_interleave(innermost: scf.For) -> Nest | None:
         nest = Nest(nest.loop.parent)
         if not nest.is_plain:
             break
-        if static_trips(nest.loop) not in (0, 1):
+        if nest.loop.trip_count not in (0, 1):
             obstacle = nest.obstacle()
             if not obstacle:
                 return nest if _is_worthwhile(nest) else None
@@ -80,5 +80,5 @@ def _is_worthwhile(nest: Nest) -> bool:
         return False
     for loop in [nest.loop, *nest.loop.ancestors()]:
         if isinstance(loop, scf.For):
-            work *= static_trips(loop) or _LITTLE_WORK
+            work *= loop.trip_count or _LITTLE_WORK
     return work >= _LITTLE_WORK

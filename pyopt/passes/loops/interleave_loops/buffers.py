@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Final
 
+from pyopt.analysis.buffer_uses import is_buffer
 from pyopt.dialects import arith, func, llvm, memref
 from pyopt.dialects._shaped import memref_type
 from pyopt.dialects.memref.builders import reinterpret_cast
@@ -71,7 +72,7 @@ def call_with_distinct_buffers(
     assert caller is not None and caller.parent is not None
     groups = {value: _parts(e, value) for value in inputs}
     arguments = [part for group in groups.values() for part in group]
-    promises = [{"llvm.noalias": UNIT_ATTR} if _is_buffer(part) else {} for part in arguments]
+    promises = [{"llvm.noalias": UNIT_ATTR} if is_buffer(part) else {} for part in arguments]
     with e.b.saved():
         e.b.block = None
         helper = e.b.op(
@@ -90,12 +91,8 @@ def call_with_distinct_buffers(
     e.b.op(func.Call, arguments, callee=symbols.insert(caller.parent, helper, caller), outputs=[])
 
 
-def _is_buffer(value: Value) -> bool:
-    return isinstance(value.type, MemRefType)
-
-
 def _parts(e: Emitter, value: Value) -> list[Value]:
-    if _is_buffer(value):
+    if is_buffer(value):
         return e.b.op(memref.ExtractStridedMetadata, value).results
     return [] if constant_of(value) is not None else [value]
 
@@ -104,7 +101,7 @@ def _rebuilt(e: Emitter, value: Value, parts: list[Value]) -> Value:
     if not parts:
         assert value.producer is not None
         return e.b.clone(value.producer).results[0]
-    if not _is_buffer(value):
+    if not is_buffer(value):
         return parts[0]
     type = memref_type(value)
     layout = known_layout(type)

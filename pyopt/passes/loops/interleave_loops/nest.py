@@ -20,13 +20,6 @@ _MOST_OPS: Final = 200
 """In a nest that is to be copied. It also bounds the time that examining one takes."""
 
 
-def static_trips(loop: scf.For) -> int | None:
-    low, high, step = map(constant_int, loop.operands[:3])
-    if low is None or high is None or not step:
-        return None
-    return len(range(low, high, step))
-
-
 class Nest:
     """A loop and the ops in it. The methods need it plain: a few loops, accesses and arithmetic."""
 
@@ -58,7 +51,7 @@ class Nest:
     def work(self, loop: scf.For | None = None) -> float:
         """How many innermost iterations one iteration has."""
         inner = [op for op in (loop or self.loop).body.ops if isinstance(op, scf.For)]
-        return sum([(static_trips(op) or inf) * self.work(op) for op in inner]) or 1
+        return sum([(op.trip_count or inf) * self.work(op) for op in inner]) or 1
 
     def is_serial(self) -> bool:
         """Whether each iteration may need the one before it.
