@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import lru_cache
 
-from pyopt.analysis.polyhedron import Polyhedron
-from pyopt.analysis.rows import strongest
+from pyopt.analysis.polyhedron import Polyhedron, strongest
 from pyopt.analysis.solver import CACHED_ANSWERS
 from pyopt.ir.affine_expr import DIM, AffineExpr, affine_constant, affine_dim
 from pyopt.ir.affine_simplify import Linear, simplify_expr

@@ -130,6 +130,15 @@ def in_range(
     return all_of(parts)
 
 
+def variables_in(condition: Condition, exprs: Iterable[AffineExpr]) -> tuple[int, int]:
+    """Masks of the dimensions and of the symbols that it, or any of them, uses."""
+    dims, symbols = condition.dims, condition.symbols
+    for expr in exprs:
+        dims |= expr.dims
+        symbols |= expr.symbols
+    return dims, symbols
+
+
 _FORMS: Final[dict[AffineExpr, Linear]] = {}
 
 

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from pyopt.analysis import solver
 from pyopt.analysis.accesses import Access, Nest
-from pyopt.analysis.conditions import ALWAYS, Condition, all_of
+from pyopt.analysis.conditions import ALWAYS, Condition, all_of, variables_in
 from pyopt.analysis.dependences import common_depth, dependence
 from pyopt.analysis.touches import BUFFER, Touch
 from pyopt.ir import AffineExpr, Value, affine_constant, affine_dim
@@ -83,11 +83,8 @@ class _Flow:
     def __init__(self, program: Program, iteration_width: int) -> None:
         dims = symbols = 0
         for event in program:
-            dims |= event.condition.dims
-            symbols |= event.condition.symbols
-            for expr in event.element + event.time:
-                dims |= expr.dims
-                symbols |= expr.symbols
+            used = variables_in(event.condition, event.element + event.time)
+            dims, symbols = dims | used[0], symbols | used[1]
         self.program = program
         self.width = dims.bit_length()
         self.parameters = solver.parameters_text(symbols)
@@ -103,9 +100,7 @@ class _Flow:
         """From the instances of the reads or the writes to their images, padded to `width`."""
         pieces: list[str] = []
         for number, event in enumerate(self.program):
-            used = event.condition.dims
-            for expr in event.element + event.time:
-                used |= expr.dims
+            used = variables_in(event.condition, event.element + event.time)[0]
             point = [str(number)] + [f"d{k}" if used >> k & 1 else "0" for k in range(self.width)]
             image = [solver.expr_text(expr) for expr in images[number]]
             image += ["0"] * (width - len(image))

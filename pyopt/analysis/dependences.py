@@ -1,4 +1,4 @@
-"""Exact dependences between the accesses of a nest, and the reorderings of loops that they allow.
+"""Exact dependences between the accesses of a nest.
 
 A question about two accesses is a condition on both of their iterations: `source_counter(k)` and
 `target_counter(k)` count the loop at depth k around each.
@@ -14,19 +14,17 @@ from pyopt.analysis import solver
 from pyopt.analysis.accesses import Access, Nest, Pattern
 from pyopt.analysis.aliasing import Origin
 from pyopt.analysis.conditions import (
-    ALWAYS,
     NEVER,
     Condition,
     all_equal,
     all_of,
-    any_of,
     equal,
     less,
     linear_form,
     precedes,
 )
-from pyopt.analysis.touches import OUTPUT, Memory
-from pyopt.ir import AffineExpr, Operation, Value, affine_dim
+from pyopt.analysis.touches import OUTPUT
+from pyopt.ir import AffineExpr, Value, affine_dim
 from pyopt.ir.affine_expr import DIM
 from pyopt.ir.limits import MAX_ACCESS_PAIRS, MAX_NEST_QUESTIONS
 from pyopt.ir.reports import place_of
@@ -186,8 +184,7 @@ def conflicting_pairs(nest: Nest, accesses: Sequence[Access]) -> Iterator[tuple[
     """Each ordered pair that may touch one buffer, and has a write; an access pairs with itself."""
     by_touch: dict[object, list[Access]] = {}
     for access in accesses:
-        touch = access.touch
-        by_touch.setdefault((touch.reach, touch.memref, touch.is_write), []).append(access)
+        by_touch.setdefault(access.touch.key, []).append(access)
     groups = list(by_touch.values())
     origins: list[Origin | None] = []
     by_origin: dict[Origin | None, list[int]] = {None: []}
@@ -214,10 +211,14 @@ def distinct_accesses(accesses: Sequence[Access]) -> list[Access]:
     """One of each set that differ only in their position within an iteration."""
     kept: dict[object, Access] = {}
     for access in accesses:
-        touch = access.touch
-        key = (access.pattern, access.loops, touch.reach, touch.memref, touch.is_write)
-        kept.setdefault((key, _stored_scalar(access)), access)
+        key = (access.pattern, access.loops, access.touch.key, stored_scalar(access))
+        kept.setdefault(key, access)
     return list(kept.values())
+
+
+def stored_scalar(access: Access) -> Value | None:
+    is_store = access.op.info.name in ("affine.store", "memref.store")
+    return access.op.operands[0] if is_store else None
 
 
 def find_dependence(
@@ -252,94 +253,10 @@ def _runs_before(common: int, is_above: bool, outer: int) -> Condition:
     return all_of([same_outer, precedes(earlier[outer:], later[outer:], is_above)])
 
 
-def carried_dependence(
-    nest: Nest, depth: int = 0, loop: Operation | None = None
-) -> Obstacle | None:
-    """What orders the iterations of the nest's outermost loop, or else of `loop`, at `depth`.
+def carried_dependence(nest: Nest, depth: int = 0) -> Obstacle | None:
+    """What orders the iterations of the loop at `depth`, down to which the nest is perfect.
 
     This is about memory: the caller looks at `iter_args`.
     """
-    accesses = nest.accesses
-    if loop is not None:
-        accesses = [a for a in accesses if depth < len(a.loops) and a.loops[depth] is loop]
     order = carried_at(depth)
-    return find_dependence(nest, distinct_accesses(accesses), lambda source, target: order)
-
-
-def parallel_obstacle(loop: Operation, memory: Memory) -> Obstacle | None:
-    """None if no iteration of `loop` touches what another writes."""
-    return carried_dependence(Nest([loop], memory))
-
-
-def reordering_obstacle(nest: Nest, depth: int, times: Sequence[AffineExpr]) -> Obstacle | None:
-    """What keeps the `depth` outer loops, perfectly nested, from running in the order of `times`.
-
-    Iterations with equal times keep their order. Times (d1, d0) interchange two loops, and
-    (d0 floordiv 4, d1 floordiv 4) tile them.
-    """
-    return _order_obstacle(nest, _reversed_by(depth, tuple(times)))
-
-
-def _order_obstacle(nest: Nest, reversal: Condition) -> Obstacle | None:
-    """Two runs of one store of a fixed value, such as setting a flag, can change places."""
-
-    def order(source: Access, target: Access) -> Condition:
-        value = _stored_scalar(source)
-        is_flag = source is target and value is not None and nest.variables.is_fixed(value)
-        return NEVER if is_flag else reversal
-
-    return find_dependence(nest, distinct_accesses(nest.accesses), order)
-
-
-def _stored_scalar(access: Access) -> Value | None:
-    is_store = access.op.info.name in ("affine.store", "memref.store")
-    return access.op.operands[0] if is_store else None
-
-
-@lru_cache(solver.CACHED_ANSWERS)
-def _reversed_by(depth: int, times: tuple[AffineExpr, ...]) -> Condition:
-    earlier, later = source_counters(depth), target_counters(depth)
-    source_times = [time.substitute(earlier, ()) for time in times]
-    target_times = [time.substitute(later, ()) for time in times]
-    return all_of([precedes(earlier, later), precedes(target_times, source_times)])
-
-
-def permutation_obstacle(nest: Nest, depth: int) -> Obstacle | None:
-    """None if the `depth` outer loops, perfectly nested, may run in any order, or be tiled anyhow."""
-    return _order_obstacle(nest, _runs_backwards(depth))
-
-
-@lru_cache(solver.CACHED_ANSWERS)
-def _runs_backwards(depth: int) -> Condition:
-    backwards = [less(target_counter(k), source_counter(k)) for k in range(depth)]
-    return any_of([all_of([carried_at(k), any_of(backwards[k + 1 :])]) for k in range(depth)])
-
-
-def jam_obstacle(
-    nest: Nest, group: AffineExpr | None, piece: Callable[[Operation], int]
-) -> Obstacle | None:
-    """What keeps iterations of the outermost loop from being interleaved inside the inner loops.
-
-    Iterations with the same `group`, such as `d0 floordiv 4`, are interleaved; None means any. The
-    inner affine.for loops are shared. `piece(op)` numbers, in order, the run of ops between them
-    that holds `op`: each run is done for all the iterations of a group before the next starts.
-    """
-    together = ALWAYS
-    if group is not None:
-        first, second = source_counters(1), target_counters(1)
-        together = equal(group.substitute(first, ()), group.substitute(second, ()))
-    carried = all_of([carried_at(0), together])
-
-    def overtakes(source: Access, target: Access) -> Condition:
-        common = common_depth(source, target)
-        shared = 1
-        while shared < common and _is_jammed(source.loops[shared], source.loops[shared - 1]):
-            shared += 1
-        earlier, later = source_counters(shared)[1:], target_counters(shared)[1:]
-        return all_of([carried, precedes(later, earlier, piece(target.op) < piece(source.op))])
-
-    return find_dependence(nest, nest.accesses, overtakes)
-
-
-def _is_jammed(loop: Operation, outer: Operation) -> bool:
-    return loop.info.name == "affine.for" and loop.parent is outer
+    return find_dependence(nest, distinct_accesses(nest.accesses), lambda source, target: order)

@@ -1,19 +1,17 @@
-"""Proving that affine constraints contradict each other, by eliminating one variable at a time.
+"""Quick proofs that affine constraints contradict each other, and the simplest form of a set of them.
 
-This misses some contradictions that isl finds, but it is quick and needs no library.
+They miss some contradictions that isl finds, but need no library, and take semi-affine terms too.
 """
 
 from __future__ import annotations
 
-from math import gcd
 from typing import Final
 
-from pyopt.analysis.rows import cancelled, strongest
+from pyopt.analysis.polyhedron import Polyhedron, quotient_rows, strongest
 from pyopt.ir.affine_expr import AffineExpr, affine_constant
 from pyopt.ir.affine_map import IntegerSet
 from pyopt.ir.affine_simplify import Flattener, Linear
 
-_MAX_NEW_ROWS: Final = 400
 _ANSWERS: Final[dict[object, bool]] = {}
 
 
@@ -24,7 +22,7 @@ def are_contradictory(
     key = (non_negative, zero)
     answer = _ANSWERS.get(key)
     if answer is None:
-        answer = _ANSWERS[key] = _System(non_negative, zero, Flattener()).is_infeasible()
+        answer = _ANSWERS[key] = _system(non_negative, zero, Flattener()).is_empty()
     return answer
 
 
@@ -40,7 +38,7 @@ def simplified_set(tested: IntegerSet) -> IntegerSet:
     flattener = Flattener()
     if any(flattener.flatten(expr) is None for expr, _ in pairs):
         return tested
-    system = _System(non_negative, zero, flattener)
+    system = _system(non_negative, zero, flattener)
     equations = [row.divided(row.common_factor() or 1) for row in system.equations]
     rows = strongest([row for row in system.rows if row.terms])
     floors: dict[AffineExpr, AffineExpr] = {}  # x ceildiv 4 is spelled (x + 3) floordiv 4
@@ -58,59 +56,17 @@ def _spelled(flattener: Flattener, row: Linear, names: dict[AffineExpr, AffineEx
     return total + row.constant
 
 
-class _System:
-    def __init__(
-        self,
-        non_negative: tuple[AffineExpr, ...],
-        zero: tuple[AffineExpr, ...],
-        flattener: Flattener,
-    ) -> None:
-        self.rows = _flattened(flattener, non_negative)
-        self.equations = _flattened(flattener, zero)
-        for quotient, local in flattener.locals.items():
-            if local.divisor:
-                remainder = local.dividend.plus(Linear({quotient: 1}, 0), -local.divisor)
-                self.rows += [Linear({}, local.divisor - 1).plus(remainder, -1), remainder]
-
-    def is_infeasible(self) -> bool:
-        while self.equations:
-            if not all(_has_integer_solution(equation) for equation in self.equations):
-                return True
-            self._substitute(self.equations.pop())
-        while True:
-            if any(not row.terms and row.constant < 0 for row in self.rows):
-                return True
-            self.rows = strongest([row for row in self.rows if row.terms])
-            if not self.rows or not self._eliminate_cheapest():
-                return False
-
-    def _substitute(self, equation: Linear) -> None:
-        if equation.terms:
-            term = min(equation.terms, key=lambda term: abs(equation.terms[term]))
-            self.equations = [cancelled(term, row, equation) for row in self.equations]
-            self.rows = [cancelled(term, row, equation) for row in self.rows]
-
-    def _eliminate_cheapest(self) -> bool:
-        below: dict[AffineExpr, list[Linear]] = {}
-        above: dict[AffineExpr, list[Linear]] = {}
-        for row in self.rows:
-            for term, factor in row.terms.items():
-                below.setdefault(term, [])
-                above.setdefault(term, [])
-                (below if factor > 0 else above)[term].append(row)
-        term = min(below, key=lambda term: len(below[term]) * len(above[term]))
-        if len(below[term]) * len(above[term]) > _MAX_NEW_ROWS:
-            return False
-        self.rows = [row for row in self.rows if term not in row.terms]
-        self.rows += [cancelled(term, low, high) for low in below[term] for high in above[term]]
-        return True
+def _system(
+    non_negative: tuple[AffineExpr, ...], zero: tuple[AffineExpr, ...], flattener: Flattener
+) -> Polyhedron:
+    """A product or a quotient of variables is a variable of its own, with no constraints."""
+    rows, equations = _flattened(flattener, non_negative), _flattened(flattener, zero)
+    quotients = [term for term, local in flattener.locals.items() if local.divisor]
+    for quotient in quotients:
+        rows += quotient_rows(flattener, quotient)[::-1]
+    return Polyhedron(equations, rows, quotients)
 
 
 def _flattened(flattener: Flattener, exprs: tuple[AffineExpr, ...]) -> list[Linear]:
     rows = [flattener.flatten(expr) for expr in exprs]
     return [row for row in rows if row is not None]
-
-
-def _has_integer_solution(equation: Linear) -> bool:
-    common = gcd(*equation.terms.values())
-    return equation.constant % common == 0 if common else equation.constant == 0

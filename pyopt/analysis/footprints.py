@@ -10,8 +10,7 @@ from typing import cast
 from pyopt.analysis.boxes import Box, union
 from pyopt.analysis.conditions import Condition, equal
 from pyopt.analysis.loop_constraints import Constraints, Formulas, Space, enclosing_counters
-from pyopt.analysis.polyhedron import Polyhedron
-from pyopt.analysis.rows import strongest
+from pyopt.analysis.polyhedron import Polyhedron, strongest
 from pyopt.analysis.solver import CACHED_ANSWERS
 from pyopt.dialects import affine
 from pyopt.ir import (

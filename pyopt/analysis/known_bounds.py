@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from pyopt.analysis.elimination import are_contradictory
 from pyopt.analysis.nest_variables import NestVariables
 from pyopt.dialects import affine
@@ -13,12 +15,14 @@ from pyopt.dialects.affine.applied import (
     upper_bound_of,
 )
 from pyopt.dialects.affine.composition import difference
-from pyopt.ir.affine_expr import CONSTANT, AffineExpr, affine_dim
+from pyopt.ir.affine_expr import ADD, CONSTANT, MOD, MUL, AffineExpr, affine_constant, affine_dim
 from pyopt.ir.core import Operation, Value, parent_op
 from pyopt.ir.limits import MAX_ANALYSED_DEPTH
 from pyopt.ir.shaped import DYNAMIC, MemRefType
 from pyopt.ir.traits import ISOLATED
 from pyopt.spec.mixed import constant_int
+
+_ALLOCATIONS: Final = ("memref.alloc", "memref.alloca")
 
 
 def is_at_least(
@@ -30,13 +34,27 @@ def is_at_least(
     """
     if all(result.kind == CONSTANT for result in applied.map.results):
         return all(result.value >= minimum for result in applied.map.results)
+    if minimum == 0:
+        applied = applied.with_results([_undivided(result) for result in applied.map.results])
     facts = _Facts(op, ignoring)
     results = facts.variables.results(applied)
     facts.add_definitions()
+    facts.add_allocated_sizes(op)
     for result in results:
         if result is None or not are_contradictory((*facts.known, -result + minimum - 1)):
             return False
     return True
+
+
+def _undivided(expr: AffineExpr) -> AffineExpr:
+    """If this is not negative, nor is `expr`: x for `x floordiv n`, as a divisor must be positive."""
+    if (
+        expr.is_pure
+        or expr.kind in (ADD, MUL)
+        or (expr.rhs.kind == CONSTANT and expr.rhs.value < 1)
+    ):
+        return expr
+    return affine_constant(0) if expr.kind == MOD else _undivided(expr.lhs)
 
 
 def always_iterates(loop: Operation) -> bool:
@@ -60,7 +78,7 @@ def known_sizes(buffer: Value, position: int) -> list[Applied]:
     queries = [user for user in buffer.users if user.info.name == "memref.dim"]
     sizes = [query.results[0] for query in queries if constant_int(query.operands[1]) == position]
     producer = buffer.producer
-    if producer is not None and producer.info.name in ("memref.alloc", "memref.alloca"):
+    if producer is not None and producer.info.name in _ALLOCATIONS:
         sizes.append(producer.operands[shape[:position].count(DYNAMIC)])
     return [Applied.of(size) for size in sizes]
 
@@ -119,6 +137,15 @@ class _Facts:
         counter = self._counter(variable)
         self.known += [counter - start for start in self.variables.known_results(lower)]
         self.known += [end - counter - 1 for end in self.variables.known_results(upper)]
+
+    def add_allocated_sizes(self, op: Operation) -> None:
+        """A buffer that `op` uses, and that is made before it, has no negative size."""
+        for value in dict.fromkeys([value for inner in op.walk() for value in inner.operands]):
+            maker, type = value.producer, value.type
+            if maker is not None and maker.info.name in _ALLOCATIONS and not op.contains(maker):
+                assert isinstance(type, MemRefType)
+                for size in maker.operands[: type.shape.count(DYNAMIC)]:
+                    self.known += self.variables.known_results(Applied.of(size))
 
     def add_definitions(self) -> None:
         """What the ops that give the values met so far guarantee."""

@@ -24,9 +24,6 @@ class Liveness:
             self._solve(block.region)
         return self._live_in[block]
 
-    def is_live_out(self, value: Value, block: Block) -> bool:
-        return any(value in self.live_in(successor) for successor in block.successors)
-
     def _solve(self, region: Region) -> None:
         for block in region.blocks:
             self._live_in[block] = self._used_from_outside(block)

@@ -120,7 +120,8 @@ class Constraints:
         if counter is not None:
             if counter.step > 1:
                 offset = self.space.variable(value) - counter.lower.exprs[0]
-                self.add(equal(offset % counter.step, 0))
+                # Not `mod`, whose quotient would be that of a subscript `i floordiv step`.
+                self.add(equal(offset, offset.ceildiv(counter.step) * counter.step))
             self.add_bounds(value, counter.lower, counter.upper)
 
     def add_bounds(self, value: Value, lower: Formulas, upper: Formulas) -> None:

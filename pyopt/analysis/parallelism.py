@@ -1,6 +1,7 @@
 """Whether the iterations of an affine.for may run in any order."""
 
-from pyopt.analysis.dependences import Obstacle, parallel_obstacle
+from pyopt.analysis.accesses import Nest
+from pyopt.analysis.dependences import Obstacle, carried_dependence
 from pyopt.analysis.reductions import all_reductions
 from pyopt.analysis.touches import Memory
 from pyopt.dialects import affine
@@ -20,7 +21,7 @@ def parallelism_obstacle(
     for op in loop.body_block.walk():
         if not isinstance(op, affine.Access | affine.For | affine.If) and _has_effects(op):
             return Obstacle(f"the {op.name} at {place_of(op)} has side effects")
-    return parallel_obstacle(loop, memory)
+    return carried_dependence(Nest([loop], memory))
 
 
 def _has_effects(op: Operation) -> bool:

@@ -10,7 +10,6 @@ from collections.abc import Iterable, Sequence
 from math import gcd
 
 from pyopt.analysis.conditions import NEVER, Condition
-from pyopt.analysis.rows import cancelled, strongest, tightened
 from pyopt.ir.affine_expr import AffineExpr
 from pyopt.ir.affine_simplify import Flattener, Linear
 from pyopt.ir.limits import MAX_CONSTRAINTS
@@ -40,9 +39,7 @@ class Polyhedron:
             if row is None or flattener.is_semi_affine:
                 return None
             for quotient in list(flattener.locals)[len(system.quotients) :]:
-                local = flattener.locals[quotient]
-                remainder = local.dividend.plus(Linear({quotient: 1}, 0), -local.divisor)
-                system.rows += [remainder, Linear({}, local.divisor - 1).plus(remainder, -1)]
+                system.rows += quotient_rows(flattener, quotient)
                 system.quotients.append(quotient)
             (system.equations if comparison.is_equality else system.rows).append(row)
         return system
@@ -72,8 +69,8 @@ class Polyhedron:
         pivot = self.equation_with(variable)
         if pivot is not None:
             others = [equation for equation in self.equations if equation is not pivot]
-            equations = [_reduced(cancelled(variable, row, pivot)) for row in others]
-            rows = [tightened(cancelled(variable, row, pivot)) for row in self.rows]
+            equations = [_reduced(_cancelled(variable, row, pivot)) for row in others]
+            rows = [_tightened(_cancelled(variable, row, pivot)) for row in self.rows]
             return Polyhedron(equations, rows, quotients)
         lower, upper = self.bounds_on(variable, 1), self.bounds_on(variable, -1)
         if not lower and not upper:
@@ -81,7 +78,7 @@ class Polyhedron:
         rows = []
         if len(lower) * len(upper) <= MAX_CONSTRAINTS:
             for high in upper:
-                rows += [cancelled(variable, tightened(low), tightened(high)) for low in lower]
+                rows += [_cancelled(variable, _tightened(low), _tightened(high)) for low in lower]
         rows += [row for row in self.rows if variable not in row.terms]
         return Polyhedron(self.equations, strongest(rows), quotients)
 
@@ -112,8 +109,8 @@ class Polyhedron:
         if equation is not None and abs(equation.terms[variable]) == 1:
             value = -equation.constant * equation.terms[variable]
             return value, value
-        lower = [-tightened(row).constant for row in self.bounds_on(variable, 1)]
-        upper = [tightened(row).constant for row in self.bounds_on(variable, -1)]
+        lower = [-_tightened(row).constant for row in self.bounds_on(variable, 1)]
+        upper = [_tightened(row).constant for row in self.bounds_on(variable, -1)]
         return max(lower) if lower else None, min(upper) if upper else None
 
     def is_empty(self) -> bool:
@@ -143,6 +140,40 @@ class Polyhedron:
         return self.with_rows(rows)
 
 
+def quotient_rows(flattener: Flattener, quotient: AffineExpr) -> list[Linear]:
+    """q = x floordiv 4  =>  x - 4 * q >= 0, 3 - (x - 4 * q) >= 0"""
+    local = flattener.locals[quotient]
+    remainder = local.dividend.plus(Linear({quotient: 1}, 0), -local.divisor)
+    return [remainder, Linear({}, local.divisor - 1).plus(remainder, -1)]
+
+
 def _reduced(equation: Linear) -> Linear:
     common = equation.common_factor()
     return equation.divided(common) if common > 1 else equation
+
+
+def _cancelled(variable: AffineExpr, row: Linear, other: Linear) -> Linear:
+    """A positive multiple of `row`, plus the multiple of `other` that cancels `variable`."""
+    own, others = row.terms.get(variable, 0), other.terms[variable]
+    if not own:
+        return row
+    return Linear({}, 0).plus(row, abs(others)).plus(other, -own if others > 0 else own)
+
+
+def _tightened(row: Linear) -> Linear:
+    """2x - 1 >= 0  =>  x - 1 >= 0"""
+    common = gcd(*row.terms.values())
+    return row.divided(common) if common > 1 else row
+
+
+def strongest(rows: Iterable[Linear]) -> list[Linear]:
+    """Tightened, without those that always hold or that differ from a stronger one by a constant."""
+    kept: dict[object, Linear] = {}
+    for loose in rows:
+        row = _tightened(loose)
+        key = frozenset(row.terms.items())
+        if key in kept and row.constant < kept[key].constant:
+            del kept[key]
+        if row.terms or row.constant < 0:
+            kept.setdefault(key, row)
+    return list(kept.values())

@@ -16,6 +16,7 @@ from pyopt.analysis.conditions import (
     all_equal,
     all_of,
     linear_form,
+    variables_in,
 )
 from pyopt.analysis.projection import has_solution, without_dims
 from pyopt.ir.affine_expr import DIM, FLOORDIV, MOD, SYMBOL, AffineExpr, affine_dim
@@ -53,7 +54,7 @@ def parse(kind: str, text: str) -> Any:
     return getattr(isl, kind).read_from_str(context, text)
 
 
-def names(prefix: str, count: int) -> str:
+def _names(prefix: str, count: int) -> str:
     return ",".join([f"{prefix}{position}" for position in range(count)])
 
 
@@ -86,10 +87,7 @@ def condition_text(condition: Condition) -> str:
 
 def _solutions(condition: Condition, shown: Sequence[AffineExpr]) -> Any:
     """The set of (shown..., variables...) that meet the condition."""
-    dims, symbols = condition.dims, condition.symbols
-    for expr in shown:
-        dims |= expr.dims
-        symbols |= expr.symbols
+    dims, symbols = variables_in(condition, shown)
     columns = [f"x{position}" for position in range(len(shown))]
     columns += [f"d{k}" for k in range(dims.bit_length()) if dims >> k & 1]
     columns += [f"s{k}" for k in range(symbols.bit_length()) if symbols >> k & 1]
@@ -142,17 +140,14 @@ Image = tuple[Condition, tuple[AffineExpr, ...]]
 
 def parameters_text(symbols: int) -> str:
     """For a mask of the symbols in use."""
-    return f"[{names('s', symbols.bit_length())}] -> "
+    return f"[{_names('s', symbols.bit_length())}] -> "
 
 
 def _image(image: Image) -> Any:
     condition, exprs = image
-    dims, symbols = condition.dims, condition.symbols
-    for expr in exprs:
-        dims |= expr.dims
-        symbols |= expr.symbols
+    dims, symbols = variables_in(condition, exprs)
     shown = ",".join([expr_text(expr) for expr in exprs])
-    relation = f"[{names('d', dims.bit_length())}] -> [{shown}] : {condition_text(condition)}"
+    relation = f"[{_names('d', dims.bit_length())}] -> [{shown}] : {condition_text(condition)}"
     return parse("Map", f"{parameters_text(symbols)}{{ {relation} }}").range()
 
 
@@ -177,12 +172,7 @@ def is_covered(small: Image, large: tuple[Image, ...]) -> bool:
 
 def _left_uncovered(small: Image, large: tuple[Image, ...]) -> Condition | None:
     """What holds of the points of `small` that are in none of `large`, if that is simple to say."""
-    dims = 0
-    for condition, exprs in (small, *large):
-        dims |= condition.dims
-        for expr in exprs:
-            dims |= expr.dims
-    count = dims.bit_length()
+    count = max([variables_in(*image)[0].bit_length() for image in (small, *large)])
     point = [affine_dim(count + axis) for axis in range(len(small[1]))]
     parts = [small[0], all_equal(point, small[1])]
     for condition, exprs in large:

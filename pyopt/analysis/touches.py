@@ -35,6 +35,11 @@ class Touch:
         self.memref = memref
         self.is_write = is_write
 
+    @property
+    def key(self) -> object:
+        """The same for touches that do the same."""
+        return self.reach, self.memref, self.is_write
+
 
 class Memory:
     """The aliasing and the effects in one function. Make one each time that a pass runs."""
@@ -129,7 +134,7 @@ class Memory:
             for op in callee.body.walk():
                 for touch in self.touches(op):
                     for seen in self._seen_by_caller(touch, callee):
-                        found[seen.reach, seen.memref, seen.is_write] = seen
+                        found[seen.key] = seen
             self._summaries[callee] = list(found.values())
         return self._summaries[callee]
 

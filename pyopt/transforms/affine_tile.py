@@ -8,8 +8,7 @@ from functools import lru_cache
 from pyopt.analysis.boxes import Box
 from pyopt.analysis.conditions import Condition
 from pyopt.analysis.loop_constraints import Constraints, Space
-from pyopt.analysis.polyhedron import Polyhedron
-from pyopt.analysis.rows import strongest
+from pyopt.analysis.polyhedron import Polyhedron, strongest
 from pyopt.analysis.solver import CACHED_ANSWERS
 from pyopt.analysis.trip_counts import TripCount
 from pyopt.dialects import affine
@@ -27,17 +26,6 @@ from pyopt.ir import (
 )
 from pyopt.ir.affine_simplify import Linear
 from pyopt.spec.builder import Builder
-
-
-def perfect_band(loop: affine.For) -> list[affine.For]:
-    """`loop`, and each loop that is all there is in the one before."""
-    band = [loop]
-    while True:
-        body = band[-1].body_block
-        inner = body.first_op
-        if not isinstance(inner, affine.For) or inner.next_op is not body.last_op:
-            return band
-        band.append(inner)
 
 
 def tile(band: Sequence[affine.For], sizes: Sequence[int]) -> list[affine.For]:

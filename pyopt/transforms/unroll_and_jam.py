@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from pyopt.analysis.accesses import Nest
-from pyopt.analysis.dependences import Obstacle, jam_obstacle
+from pyopt.analysis.dependences import Obstacle
 from pyopt.analysis.reductions import Reduction, find_reduction
+from pyopt.analysis.reordering import jam_obstacle
 from pyopt.analysis.touches import IGNORE_UNREGISTERED, Memory
 from pyopt.analysis.trip_counts import TripCount
 from pyopt.dialects import affine

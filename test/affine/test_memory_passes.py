@@ -114,6 +114,17 @@ CASES = {
     "forwards": (TILE, grid(assign("g[%i, %j + 1]", "g[%i - 1, %j]")), True),
     "skewed": (TILE, grid(assign("g[%i, %j]", "g[%i - 1, %j + 1]")), False),
     "sum over two loops": (TILE, grid(assign("a[0]", "a[0]", "g[%i, %j]")), False),
+    "scratch element": (
+        TILE,
+        grid(assign("a[0]", "g[%i, %j]"), assign("g[%i, %j]", "a[0]")),
+        True,
+    ),
+    "scratch read one iteration late": (
+        TILE,
+        grid(assign("a[%j + 1]", "g[%i, %j]"), assign("g[%i, %j]", "a[%j + 2]")),
+        False,
+    ),
+    "another store would be last": (TILE, grid(assign("a[%i + %j]", "g[%i, %j]")), False),
     "tiles print": (TILE, grid(PRINT), False),
     "gaps in what is written": (COPY, each(0, 5, "a[%i * 2]"), True),
     "guarded edge": (COPY, loop("i", 0, 10, GUARDED), True),
@@ -130,6 +141,11 @@ CASES = {
     ),
     "next row written": (PIPELINE, loop("i", 0, 5, FETCH, assign("g[%i + 1, 0]", "f[0]")), False),
     "later row written": (PIPELINE, loop("i", 0, 4, FETCH, assign("g[%i + 2, 0]", "f[0]")), True),
+    "copies made for each row": (
+        f"{COPY}{{skip-non-unit-stride-loops}},{PIPELINE}",
+        loop("o", 0, "6 step 2", each(0, 6, "a[%i]", "a[%i]", "g[%o, %i]")),
+        True,
+    ),
     "one iteration": (PIPELINE, loop("i", 3, 4, FETCH, assign("a[%i]", "f[1]")), True),
 }
 

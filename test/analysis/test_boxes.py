@@ -6,9 +6,10 @@ import random
 import pytest
 
 from pyopt.analysis.accesses import Nest
-from pyopt.analysis.dependences import parallel_obstacle, permutation_obstacle
+from pyopt.analysis.dependences import carried_dependence
 from pyopt.analysis.footprints import access_box, affine_accesses, footprint_bytes, window_around
 from pyopt.analysis.loop_constraints import Space
+from pyopt.analysis.reordering import permutation_obstacle
 from pyopt.analysis.touches import Memory
 from pyopt.dialects import affine
 from pyopt.ir import AffineMap, Source
@@ -52,7 +53,9 @@ def test_dependences_are_exact(seed):
         for p, q in itertools.combinations(points, 2)
         if written[p] in (read[q], written[q]) or read[p] == written[q]
     ]
-    assert (parallel_obstacle(loop, Memory()) is None) == all(p[0] == q[0] for p, q in pairs)
+    assert (carried_dependence(Nest([loop], Memory())) is None) == all(
+        p[0] == q[0] for p, q in pairs
+    )
     is_permutable = permutation_obstacle(Nest([loop], Memory()), 2) is None
     assert is_permutable == all(p[1] <= q[1] for p, q in pairs)
 

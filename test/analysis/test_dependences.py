@@ -3,12 +3,8 @@
 import pytest
 
 from pyopt.analysis.accesses import Nest
-from pyopt.analysis.dependences import (
-    jam_obstacle,
-    parallel_obstacle,
-    permutation_obstacle,
-    reordering_obstacle,
-)
+from pyopt.analysis.dependences import carried_dependence
+from pyopt.analysis.reordering import jam_obstacle, permutation_obstacle, reordering_obstacle
 from pyopt.analysis.touches import Memory
 from pyopt.dialects import affine
 from pyopt.ir import Source, affine_dim
@@ -34,7 +30,7 @@ def update(source, target, memref="%a", type=GRID):
 
 def parallel_loops(loop):
     loops = [loop, loop.body_block.first_op]
-    return [parallel_obstacle(each, Memory()) is None for each in loops]
+    return [carried_dependence(Nest([each], Memory())) is None for each in loops]
 
 
 @pytest.mark.parametrize(

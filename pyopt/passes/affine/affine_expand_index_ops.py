@@ -22,8 +22,9 @@ def _expand(op: MixedRadix, rw: Rewriter) -> bool:
 def affine_expand_index_ops(op: Operation) -> None:
     """Replace affine.delinearize_index and affine.linearize_index by arith ops.
 
-    `affine.linearize_index [%i, %j] by (4, 8)` becomes `%i * 8 + %j`.
+    A dynamic size must be positive.
 
-        %r:2 = affine.delinearize_index %i into (4, 8)   =>   %i floordiv 8 and %i mod 8, in arith
+        affine.linearize_index [%i, %j] by (4, 8)   =>   %i * 8 + %j
+        affine.delinearize_index %k into (4, 8)     =>   %k floordiv 8, %k mod 8
     """
     apply_greedily(op, _PATTERNS)

@@ -3,13 +3,15 @@ from pyopt.analysis.touches import IGNORE_UNREGISTERED, Memory, Touch
 from pyopt.dialects import affine
 from pyopt.dialects.affine.applied import Applied
 from pyopt.dialects.affine.index_ops import MapOp
-from pyopt.ir import AffineExpr, Operation
+from pyopt.ir import AffineExpr, Operation, Value, traits
 from pyopt.ir.affine_expr import ADD, MUL
 from pyopt.ir.reports import place_of, remark_missed, remark_passed
 from pyopt.passes.registry import define_pass
 from pyopt.spec.effects import is_effect_free, is_speculatable
 
 _STRUCTURED = (affine.For, affine.If, affine.Parallel)
+_OPS_LOOKED_BACK = 64
+_LOOPS_LOOKED_BACK = 2
 
 
 @define_pass(on="func.func", title="LoopInvariantCodeMotion")
@@ -70,8 +72,7 @@ class _Hoisting:
             self._touches = {}
             for op in self.loop.body_block.walk():
                 for touch in self.memory.touches(op):
-                    key = (touch.reach, touch.memref, touch.is_write)
-                    self._touches.setdefault(key, (touch, []))[1].append(op)
+                    self._touches.setdefault(touch.key, (touch, []))[1].append(op)
         own = self.memory.touches(access)[0]
         for touch, ops in self._touches.values():
             if (len(ops) > 1 or ops[0] is not access) and self.memory.may_conflict(own, touch):
@@ -92,22 +93,39 @@ class _Hoisting:
     def _is_harmless(self, op: Operation) -> bool:
         """Whether it may run where it would not have."""
         if isinstance(op, affine.Read):
-            return is_in_bounds(op, self.loop) or self._was_just_accessed(op)
+            return is_in_bounds(op, self.loop) or self._was_accessed_before(op)
         if not all(is_at_least(divisor, 1, op, self.loop) for divisor in _variable_divisors(op)):
             return False
         if isinstance(op, _STRUCTURED):
             return all(self._is_harmless(n) for r in op.regions for b in r.blocks for n in b.ops)
         return is_speculatable(op) and is_effect_free(op)
 
-    def _was_just_accessed(self, load: affine.Read) -> bool:
-        """Whether an op between the loop and the last region op before it touches the same elements."""
-        op = self.loop.previous_op
-        while op is not None and not op.regions:
-            if isinstance(op, affine.Access) and op.memref is load.memref:
-                if op.subscripts.is_same(load.subscripts) and op.value_type is load.value_type:
+    def _was_accessed_before(self, load: affine.Read) -> bool:
+        """Whether ops shortly before the loop, or before an op around it, touch the same elements."""
+        for holder in self.loop, *self.loop.ancestors():
+            if holder.has(traits.ISOLATED):
+                break
+            earlier = _users_shortly_before(holder, load.memref)
+            if earlier:
+                from pyopt.analysis.earlier_accesses import are_touched_by  # slow to import
+
+                if are_touched_by(earlier, holder, self.loop, load, self.memory):
                     return True
-            op = op.previous_op
         return False
+
+
+def _users_shortly_before(op: Operation, memref: Value) -> list[Operation]:
+    """The ops of its block that are or hold an affine access to `memref`, in order."""
+    found = []
+    loops = 0
+    for _ in range(_OPS_LOOKED_BACK):
+        if op.previous_op is None or loops == _LOOPS_LOOKED_BACK:
+            break
+        op = op.previous_op
+        loops += bool(op.regions)
+        if any(isinstance(inner, affine.Access) and inner.memref is memref for inner in op.walk()):
+            found.append(op)
+    return found[::-1]
 
 
 def _variable_divisors(op: Operation) -> list[Applied]:

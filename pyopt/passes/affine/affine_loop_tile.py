@@ -11,10 +11,9 @@ from pyopt.analysis.dependences import (
     conflicting_pairs,
     dependence,
     distinct_accesses,
-    permutation_obstacle,
-    reordering_obstacle,
 )
 from pyopt.analysis.footprints import footprint_bytes
+from pyopt.analysis.reordering import permutation_obstacle, value_obstacle
 from pyopt.analysis.touches import IGNORE_UNREGISTERED, Memory
 from pyopt.analysis.trip_counts import constant_trip_count
 from pyopt.dialects import affine
@@ -24,7 +23,8 @@ from pyopt.ir.limits import MAX_NEST_QUESTIONS
 from pyopt.ir.reports import remark_missed, remark_passed, wants_remarks
 from pyopt.passes.options import AtLeast
 from pyopt.passes.registry import define_pass
-from pyopt.transforms.affine_tile import perfect_band, separate_full_tiles, tile
+from pyopt.transforms.affine_tile import separate_full_tiles, tile
+from pyopt.transforms.loop_nests import perfect_nest
 
 DEFAULT_SIZE = 4
 
@@ -45,7 +45,7 @@ def affine_loop_tile(
     """Tile the perfectly nested loops at the top of a function.
 
     Without sizes, tiles are chosen so that what each touches fits the cache. A band is left alone if
-    it is not rectangular, has `iter_args`, or if the tiles would reverse a dependence.
+    it is not rectangular, has `iter_args`, or if the tiles would change a value.
 
         affine.for %i = 0 to 10 {       affine.for %t = 0 to 10 step 4 {
           ...                      =>     affine.for %i = %t to min(%t + 4, 10) {
@@ -55,7 +55,7 @@ def affine_loop_tile(
     for loop in [op for block in function.regions[0].blocks for op in block.ops]:
         if not isinstance(loop, affine.For):
             continue
-        band = perfect_band(loop)
+        band = perfect_nest(loop)
         obstacle = _shape_obstacle(band)
         if obstacle is None:
             given = [tile_size] * len(band) if tile_size else tile_sizes
@@ -116,7 +116,7 @@ def _order_obstacle(band: list[affine.For], sizes: list[int], memory: Memory) ->
         return None
     nest = Nest(band[:1], memory)
     found = permutation_obstacle(nest, len(band))
-    if found is None or not isinstance(found, Dependence):
+    if not isinstance(found, Dependence):
         return found
     return _reversed_by_tiles(nest, band, sizes, found) or _spread_backwards(nest, len(band))
 
@@ -138,7 +138,7 @@ def _spread_backwards(nest: Nest, depth: int) -> Obstacle | None:
 def _reversed_by_tiles(
     nest: Nest, band: list[affine.For], sizes: list[int], found: Dependence
 ) -> Obstacle | None:
-    """Tiles of 1, or ones that span a whole loop, may keep the order of a band that cannot be permuted."""
+    """A band that cannot be permuted at will may yet allow these tiles, such as ones that span a loop."""
     times: list[AffineExpr] = []
     for k, loop in enumerate(band):
         starts = nest.variables.results(loop.lower_bound)
@@ -148,4 +148,4 @@ def _reversed_by_tiles(
             times.append((affine_dim(k) - starts[0]) // (sizes[k] * loop.step))
         else:
             return found
-    return reordering_obstacle(nest, len(band), times)
+    return value_obstacle(nest, len(band), times)

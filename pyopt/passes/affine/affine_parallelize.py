@@ -27,7 +27,7 @@ def affine_parallelize(
 ) -> None:
     """Turn each affine.for whose iterations are independent into an affine.parallel.
 
-    `affine.for %i = 0 to 8 { A[%i] = B[%i] }` becomes `affine.parallel (%i) = (0) to (8) { ... }`.
+    As in mlir-opt, only affine loads and stores in it may touch memory.
 
         affine.for %i = 0 to 8 { A[%i] = 0 }   =>   affine.parallel (%i) = (0) to (8) { A[%i] = 0 }
     """

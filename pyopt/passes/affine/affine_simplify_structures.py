@@ -23,8 +23,7 @@ _PATTERNS.add(inline_decided_branch, affine.If)
 def affine_simplify_structures(function: Operation) -> None:
     """Simplify affine maps and integer sets, and the affine ops that hold them.
 
-    `(d0) -> (d0 * 3 - (d0 + 1))` becomes `(d0) -> (d0 * 2 - 1)`. An `affine.if` whose condition
-    can never hold is replaced by its else region.
+    An `affine.if` whose condition always or never holds is replaced by the region that runs.
 
         affine_map<(i) -> (i * 2 + 1 - i)>   =>   affine_map<(i) -> (i + 1)>
     """

@@ -62,8 +62,8 @@ def _obstacle(nest: list[affine.For], depth: int, memory: Memory) -> str:
         if any(map(nest[0].defines, loop.operands)):
             return f"the bounds of the loop at {place_of(loop)} depend on an outer loop"
     accesses = Nest(nest[:1], memory)
-    for level, loop in enumerate(nest):
-        dependence = carried_dependence(accesses, level, loop)
+    for level in range(len(nest)):
+        dependence = carried_dependence(accesses, level)
         if dependence is not None:
             return dependence.describe()
     return ""

@@ -77,3 +77,37 @@ func.func @guarded(%ok: i1, %d: i32) {
   }
   return
 }
+
+// The first loop has shown that %a has n elements, but not that it has n + 1.
+// CHECK-LABEL: @touched_before
+// CHECK:         affine.store
+// CHECK:         affine.for
+// CHECK-NEXT:      affine.load %arg0[%{{[a-z0-9]*}}] :
+// CHECK-NEXT:      affine.for
+// CHECK-NEXT:        affine.load %arg0[%{{.*}} + 1]
+func.func @touched_before(%a: memref<?xi32>, %x: i32, %n: index, %m: index) {
+  affine.for %i = 0 to %n {
+    affine.store %x, %a[%i] : memref<?xi32>
+  }
+  affine.for %i = 0 to %n {
+    affine.for %j = 0 to %m {
+      %same = affine.load %a[%i] : memref<?xi32>
+      %next = affine.load %a[%i + 1] : memref<?xi32>
+    }
+  }
+  return
+}
+
+// CHECK-LABEL: @perhaps_touched_before
+// CHECK:         affine.store
+// CHECK:         affine.for
+// CHECK-NEXT:      affine.load
+func.func @perhaps_touched_before(%a: memref<?xi32>, %x: i32, %test: i1, %n: index) {
+  scf.if %test {
+    affine.store %x, %a[3] : memref<?xi32>
+  }
+  affine.for %i = 0 to %n {
+    %y = affine.load %a[3] : memref<?xi32>
+  }
+  return
+}

@@ -90,3 +90,13 @@ func.func @refused(%a: memref<16xindex>, %x: index) {
   }
   return
 }
+
+// Which elements the lanes get does not matter if nothing uses them.
+// CHECK-LABEL: @unused_load
+// CHECK:         vector.transfer_read
+func.func @unused_load(%a: memref<16xf32>) {
+  affine.for %i = 0 to 8 {
+    %x = affine.load %a[%i * 2] : memref<16xf32>
+  }
+  return
+}

@@ -57,6 +57,31 @@ func.func @any_size(%n: index) {
   return
 }
 
+// The size of a buffer that has been allocated is not negative.
+// CHECK-LABEL: @allocated
+// CHECK-NOT:     max
+// CHECK:         return
+func.func @allocated(%n: index, %x: f32) {
+  %m = memref.alloc(%n) : memref<?xf32>
+  affine.for %i = 0 to %n {
+    affine.store %x, %m[%i] : memref<?xf32>
+  }
+  return
+}
+
+// A divisor is positive, so the quotient has the sign of %i.
+// CHECK-LABEL: @quotient
+// CHECK-NOT:     max
+// CHECK:         return
+func.func @quotient(%n: index) {
+  affine.for %i = 0 to %n {
+    affine.for %j = 0 to affine_map<(i)[n] -> ((i * 9) floordiv n)>(%i)[%n] {
+      func.call @use(%j) : (index) -> ()
+    }
+  }
+  return
+}
+
 // Here the outer loop shows that the range is not negative.
 // CHECK-LABEL: @triangle
 // CHECK-NOT:     max

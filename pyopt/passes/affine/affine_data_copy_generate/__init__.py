@@ -5,7 +5,7 @@ from pyopt.analysis.touches import UNREGISTERED_TOUCH_OPERANDS, Memory
 from pyopt.dialects import affine
 from pyopt.ir import Block, Diagnostic, Operation, emit
 from pyopt.passes.affine.affine_data_copy_generate.copies import Emitter
-from pyopt.passes.affine.affine_data_copy_generate.plans import plan_copies
+from pyopt.passes.affine.affine_data_copy_generate.planning import plan_copies
 from pyopt.passes.options import AtLeast
 from pyopt.passes.registry import define_pass
 

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from typing import cast
 
 from pyopt.analysis.aliasing import is_allocation
-from pyopt.analysis.dependences import Obstacle, reordering_obstacle
+from pyopt.analysis.dependences import Obstacle
 from pyopt.analysis.footprints import accessed_memref, element_bytes
 from pyopt.analysis.loop_constraints import Constraints, Space, enclosing_counters
+from pyopt.analysis.reordering import reordering_obstacle
 from pyopt.analysis.touches import IGNORE_UNREGISTERED, Memory
 from pyopt.dialects import affine
 from pyopt.dialects.affine.memory_ops import Subscripted
@@ -25,7 +26,7 @@ from pyopt.passes.affine.affine_loop_fusion.settings import Settings
 from pyopt.passes.affine.affine_loop_fusion.siblings import siblings
 from pyopt.passes.affine.affine_loop_fusion.slices import Slice, Slicer, for_loop
 from pyopt.passes.affine.affine_loop_fusion.step import Step
-from pyopt.transforms.affine_tile import perfect_band
+from pyopt.transforms.loop_nests import perfect_nest
 
 
 class Fuser:
@@ -84,7 +85,7 @@ class Fuser:
 
     def _sink_sequential_loops(self, node: Node) -> None:
         """Brings the loops that no dependence moves along to the outside, for slices to go deeper."""
-        band = perfect_band(cast(affine.For, node.op))
+        band = perfect_nest(cast(affine.For, node.op))
         counters = {loop.induction_var for loop in band}
         if not 1 < len(band) <= MAX_ANALYSED_DEPTH or any(loop.results for loop in band):
             return

@@ -15,9 +15,9 @@ from pyopt.analysis.dependences import (
     source_counters,
     target_counters,
 )
+from pyopt.analysis.reductions import all_reductions
 from pyopt.analysis.touches import Memory
 from pyopt.dialects import affine
-from pyopt.dialects.arith.builders import reduction_kind
 from pyopt.ir import Operation, Value
 from pyopt.ir.limits import MAX_ACCESS_PAIRS
 from pyopt.ir.traits import UNREGISTERED
@@ -54,11 +54,7 @@ class LoopKinds:
 
     def is_reduction(self, loop: affine.For) -> bool:
         """Whether all that orders its iterations is `iter_args` that each add up, or the like."""
-        for arg, use in zip(loop.iter_args, loop.yielded_uses, strict=True):
-            step = use.value.producer
-            if step is None or arg.users != [step] or reduction_kind(step) is None:
-                return False
-        return bool(loop.results) and self._is_parallel_in_memory(loop)
+        return bool(all_reductions(loop)) and self._is_parallel_in_memory(loop)
 
     def _is_parallel_in_memory(self, loop: Operation) -> bool:
         if loop not in self._parallel:
@@ -107,9 +103,8 @@ class LoopKinds:
 
 
 def _outermost(loop: Operation, outer: int) -> Operation:
-    return [loop, *[op for op in loop.ancestors() if isinstance(op, affine.For)]][
-        -1 if outer else 0
-    ]
+    around = [op for op in loop.ancestors() if isinstance(op, affine.For)] if outer else []
+    return around[-1] if around else loop
 
 
 def _affine(nest: Nest) -> list[Access]:

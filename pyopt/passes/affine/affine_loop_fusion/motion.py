@@ -20,7 +20,7 @@ class Motion:
 
     def _touches_of(self, op: Operation) -> list[Touch]:
         if op not in self._touches:
-            found = {(t.reach, t.memref, t.is_write): t for t in self.memory.all_touches(op)}
+            found = {touch.key: touch for touch in self.memory.all_touches(op)}
             self._touches[op] = list(found.values())
         return self._touches[op]
 

@@ -159,11 +159,10 @@ def _extremes(comparisons: tuple[Condition, ...], variable: AffineExpr) -> Bound
 @lru_cache(CACHED_ANSWERS)
 def _has_only(premises: tuple[Condition, ...], conclusions: tuple[Condition, ...]) -> bool:
     for conclusion in conclusions:
-        system = (
-            None if conclusion in premises else Polyhedron.of([*premises, conclusion.negated()])
-        )
-        if conclusion not in premises and (system is None or not system.is_empty()):
-            return False
+        if conclusion not in premises:
+            system = Polyhedron.of([*premises, conclusion.negated()])
+            if system is None or not system.is_empty():
+                return False
     return True
 
 

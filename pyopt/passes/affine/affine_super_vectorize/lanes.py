@@ -87,6 +87,8 @@ class Lanes:
             raise Declined(f"a subscript at {place_of(access)} varies with two of the loops")
         if isinstance(access, affine.Write) and len(positions) < len(self.shape):
             raise Declined(f"several lanes would store to one element at {place_of(access)}")
+        if isinstance(access, affine.Read) and not access.is_used:
+            return
         for loop, position in moving.items():
             if position is not None and not self._is_contiguous(_subscript(access, position), loop):
                 raise Declined(f"the lanes at {place_of(access)} do not touch adjacent elements")
