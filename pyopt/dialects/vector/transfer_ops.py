@@ -120,7 +120,7 @@ class Transfer(Maskable):
         if not isinstance(vector, VectorType):
             raise p.op_error("requires vector type", start)
         if "permutation_map" not in state.attrs:
-            if base.rank < vector.rank - rank_of(base.element):
+            if not 0 <= vector.rank - rank_of(base.element) <= base.rank:
                 ranks = "rank(source) != rank(destination)"
                 raise p.op_error(f"expected a custom permutation_map when {ranks}", start)
             state.set_prop("permutation_map", default_permutation_map(base, vector))

@@ -99,7 +99,7 @@ def select_dynamic_row(op: vector.Extract | vector.Insert, rw: Rewriter) -> bool
         return insert(rw, op.value_to_store, whole, position)
 
     result = at_row(0)
-    for number in range(1, vector_type(whole).shape[dim]):
+    for number in range(1, listable(vector_type(whole).shape[dim])):
         is_this = rw.value(arith.CmpI, op.position[dim], constant(rw, number), predicate="eq")
         result = rw.value(arith.Select, is_this, at_row(number), result)
     rw.replace(op, result)

@@ -3,6 +3,7 @@ from math import prod
 from typing import Annotated, Literal
 
 from pyopt.dialects import vector
+from pyopt.dialects._shaped import listable
 from pyopt.dialects.arith.builders import constant
 from pyopt.dialects.vector.attributes import can_combine
 from pyopt.dialects.vector.builders import (
@@ -86,7 +87,7 @@ class Reduction:
 
     def by_combining_rows(self) -> Value:
         rw, result = self.rw, self.op.acc
-        for number in range(self.dims[0][0]):
+        for number in range(listable(self.dims[0][0])):
             row = extract(rw, self.op.source, [number])
             lanes = self.mask and extract(rw, self.mask, [number])
             result = combine(rw, self.op.kind, row, result, lanes)

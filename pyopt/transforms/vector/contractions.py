@@ -108,9 +108,10 @@ class Contraction:
         lhs, rhs = [factor.ordered(rw, kept + self.reductions) for factor in factors]
         result = constant(rw, 0, type)
         columns = [rhs] if type.rank == 1 else []
-        for row_number in range(listable(type.shape[0])):
+        row_length = listable(type.element_count) // type.shape[0]
+        for row_number in range(type.shape[0]):
             row = extract(rw, lhs, [row_number])
-            for number in range(type.element_count // type.shape[0]):
+            for number in range(row_length):
                 if number == len(columns):
                     columns.append(extract(rw, rhs, [number]))
                 products = multiply(rw, row, columns[number])
@@ -128,7 +129,7 @@ class Contraction:
         order = self.reductions + self.acc.loops
         lhs, rhs = [factor.ordered(rw, order) for factor in factors]
         mask = self.mask.ordered(rw, order) if self.mask else None
-        for number in range(self.dims[order[0]][0]):
+        for number in range(listable(self.dims[order[0]][0])):
             rows = [extract(rw, factor, [number]) for factor in (lhs, rhs)]
             rows = [convert(rw, row, self.element) for row in rows]
             lanes = mask and extract(rw, mask, [number])
@@ -194,13 +195,13 @@ class Contraction:
         unshared = [n for n in self.reductions if n not in shared]  # they must go before the rest
         if scalable or not all(map(self._has_fixed_dims_before, [loop, *unshared])):
             return None
-        rw, result = self.rw, self.acc.value
+        rw, result, indices = self.rw, self.acc.value, range(listable(size))
         if loop not in self.acc.loops:
-            for index in range(size):
+            for index in indices:
                 result = self._iteration(loop, index, result)
             return result
         result = constant(rw, 0, result.type)
-        for index in range(size):
+        for index in indices:
             part = self._iteration(loop, index, None)
             result = _with_slice(rw, result, self.acc.loops.index(loop), index, part)
         return result

@@ -34,11 +34,12 @@ def insert_slice_of_lower_rank(op: vector.InsertStridedSlice, rw: Rewriter) -> b
 def insert_slice_by_rows(op: vector.InsertStridedSlice, rw: Rewriter) -> bool:
     """Each row is inserted into the destination's. In a row, one shuffle pads and one merges."""
     block, (offset, *inner) = op.value_to_store, op.offsets
-    type, length = vector_type(block), vector_type(op.dest).shape[0]
-    size, whole = type.shape[0], op.dest
+    type = vector_type(block)
     if type.scalable[0]:
         return False
+    size, whole = listable(type.shape[0]), op.dest
     if type.rank == 1:
+        length = listable(vector_type(op.dest).shape[0])
         padded = rw.value(vector.Shuffle, block, block, mask=[*range(size), *[0] * (length - size)])
         mask = [i - offset if 0 <= i - offset < size else length + i for i in range(length)]
         whole = rw.value(vector.Shuffle, padded, whole, mask=mask)

@@ -57,7 +57,7 @@ def _move_elements(rw: Rewriter, op: vector.Transpose) -> Value:
 def _shuffle(rw: Rewriter, flat: Value, rows: int, columns: int, strategy: str) -> Value:
     if strategy == "shuffle16x16" and rows == columns == 16:
         return _shuffle_16x16(rw, shape_cast(rw, flat, vector_type(flat).with_shape([16, 16])))
-    mask = [row * columns + column for column in range(columns) for row in range(rows)]
+    mask = [row * columns + column for column, row in positions([columns, rows])]
     return rw.value(vector.Shuffle, flat, flat, mask=mask)
 
 
