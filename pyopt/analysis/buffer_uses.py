@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from pyopt.analysis.aliasing import is_allocation, is_escaping_use
+from pyopt.analysis.asynchrony import late_user
 from pyopt.analysis.value_flow import flow_targets
+from pyopt.ir.attributes import SymbolRefAttr
 from pyopt.ir.core import Operation, Use, Value
 from pyopt.ir.reports import place_of
 from pyopt.ir.shaped import MemRefType
@@ -45,6 +47,12 @@ def is_stored(use: Use) -> bool:
     return False
 
 
+def is_printing(op: Operation) -> bool:
+    """A call to one of the runner library's functions, which only read."""
+    target = op.call_target if isinstance(op, Call) else None
+    return isinstance(target, SymbolRefAttr) and target.root.startswith("printMemref")
+
+
 def later_names(use: Use) -> list[Value]:
     """`flow_targets`; or the buffers that an op of another kind, such as a call, may derive."""
     op = use.op
@@ -63,7 +71,8 @@ class Step:
     def __init__(self, use: Use) -> None:
         self.later = later_names(use)
         self.frees = has_effect_on(use.op, use.value, FREE)
-        self.escapes = not self.frees and _escapes(use, bool(self.later))
+        self.is_kept = not self.frees and _may_keep(use, bool(self.later))
+        self.escapes = self.is_kept or late_user(use) is not None
 
 
 Steps = dict[Use, Step]
@@ -83,7 +92,7 @@ class BufferUses:
         self.uses: list[Use] = []
         self.frees: list[Operation] = []
         self.escapes: list[Use] = []
-        """Uses after which it may be reached under a name that is not in `names`."""
+        """Uses after which it may be reached under a name that is not in `names`, or in the background."""
         seen = {buffer}
         for name in self.names:
             for use in name.uses:
@@ -111,7 +120,7 @@ def escape_reason(escapes: list[Use]) -> str:
     return f"it escapes through '{op.name}' at {place_of(op)}"
 
 
-def _escapes(use: Use, is_followed: bool) -> bool:
+def _may_keep(use: Use, is_followed: bool) -> bool:
     op = use.op
     if isinstance(op, Call) or is_stored(use):
         return True

@@ -6,8 +6,15 @@ from collections.abc import Collection
 from itertools import permutations
 
 from pyopt.analysis.aliasing import ALLOCATION, ARGUMENT, GLOBAL, Aliases, Origin
-from pyopt.analysis.buffer_uses import BufferUses, buffers_among, is_stored, later_names
-from pyopt.ir import Block, Operation, SymbolRefAttr, Use, Value, traits
+from pyopt.analysis.buffer_uses import (
+    BufferUses,
+    buffers_among,
+    is_printing,
+    is_stored,
+    later_names,
+)
+from pyopt.analysis.cycles import Cycles
+from pyopt.ir import Block, Operation, Use, Value, traits
 from pyopt.ir.dominance import post_order
 from pyopt.spec.effects import READ, WRITE, own_effects
 from pyopt.spec.functions import FunctionLike
@@ -17,24 +24,38 @@ _USES_PER_QUESTION = 100
 """On average. Past that the answer is the safe one, which keeps the time linear."""
 
 
-def may_run_after(later: Operation, earlier: Operation, home: Block) -> bool:
-    """After `earlier` starts, within one run of the region that holds `home`."""
-    if later is not earlier and earlier.contains(later):
-        return True
-    for op in earlier, *earlier.ancestors():
-        block = op.block
-        if block is None or block.region is None:
-            break
-        if op is not earlier and isinstance(op, Loop) and op.contains(later):
+class _Afterwards:
+    """What may run after `start` starts."""
+
+    def __init__(self, start: Operation, cycles: Cycles) -> None:
+        self.start = start
+        self.cycles = cycles
+        self.reached: dict[Block, set[Block]] = {}
+
+    def includes(self, later: Operation, home: Block) -> bool:
+        """Within one run of the region that holds `home`."""
+        start = self.start
+        if later is not start and start.contains(later):
             return True
-        peer = block.ancestor_of(later)
-        if peer is not None and op.is_before(peer):
-            return True
-        if any(other.ancestor_of(later) for other in post_order(list(block.successors))):
-            return True
-        if block.region is home.region:
-            break
-    return False
+        for op in start, *start.ancestors():
+            block = op.block
+            if block is None or block.region is None:
+                break
+            if op is not start and isinstance(op, Loop) and op.contains(later):
+                return True
+            peer = block.ancestor_of(later)
+            if self._leads_to(block, later) if peer is None else op.is_before(peer):
+                return True
+            if peer is not None and block in self.cycles:
+                return True
+            if block.region is home.region:
+                break
+        return False
+
+    def _leads_to(self, block: Block, later: Operation) -> bool:
+        if block not in self.reached:
+            self.reached[block] = set(post_order(list(block.successors)))
+        return any(op.block in self.reached[block] for op in (later, *later.ancestors()))
 
 
 def returned_buffers(function: Operation) -> list[list[Value]]:
@@ -48,6 +69,7 @@ class Copies:
 
     def __init__(self) -> None:
         self._aliases = Aliases()
+        self._cycles = Cycles()
         self._allowance = 200 * _USES_PER_QUESTION
         self._written: dict[Value, bool] = {}
         self._borrowed: dict[Operation, list[Origin]] = {}
@@ -59,16 +81,17 @@ class Copies:
             return True
         roots = self._roots(self._aliases.origins(source))
         outer = [origin for origin in roots if self._is_borrowed(origin)]
+        afterwards = _Afterwards(at, self._cycles)
         of_source = [
             use
             for origin in roots
             for use in self._uses(origin.value, cut)
-            if may_run_after(use.op, at, origin.value.block)
+            if afterwards.includes(use.op, origin.value.block)
         ]
         is_read = bool(outer) or any(map(self._reads, of_source))
-        is_written = any(o.kind != ARGUMENT for o in outer) or any(map(self._writes, of_source))
+        is_written = any(o.kind != ARGUMENT for o in outer) or any(map(self.writes, of_source))
         of_copy = self._uses(copy, ()) if is_read or is_written else []
-        if self._allowance < 0 or (is_read and any(map(self._writes, of_copy))):
+        if self._allowance < 0 or (is_read and any(map(self.writes, of_copy))):
             return True
         return is_written and any(map(self._reads, of_copy))
 
@@ -160,26 +183,20 @@ class Copies:
         is_followed = isinstance(op, Call) or op.has(traits.NO_EFFECTS | traits.UNREGISTERED)
         return origin.kind != ALLOCATION and not is_followed
 
-    def _writes(self, use: Use) -> bool:
+    def writes(self, use: Use) -> bool:
         callee = self.callee(use.op)
         if callee is None:
-            return not _is_printing(use.op) and _has_access(use, WRITE)
+            return not is_printing(use.op) and _has_access(use, WRITE)
         arg = callee.body.args[use.index]
         if arg not in self._written:
             self._written[arg] = True  # the answer for a recursive call
-            self._written[arg] = any(map(self._writes, BufferUses(arg).uses))
+            self._written[arg] = any(map(self.writes, BufferUses(arg).uses))
         return self._written[arg]
 
     def _reads(self, use: Use) -> bool:
         """The caller may read what is returned."""
         is_returned = use.op.has(traits.RETURN_LIKE) and not later_names(use)
         return is_returned or _has_access(use, READ)
-
-
-def _is_printing(op: Operation) -> bool:
-    """A call to one of the runner library's functions, which only read."""
-    target = op.call_target if isinstance(op, Call) else None
-    return isinstance(target, SymbolRefAttr) and target.root.startswith("printMemref")
 
 
 def _has_access(use: Use, kind: int) -> bool:

@@ -4,7 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from pyopt.ir.core import Block, Region, Value
+from pyopt.ir.core import Block, Operation, Region, Value
+
+
+def captured_by(op: Operation) -> list[Value]:
+    """The values from outside that its regions use."""
+    return list(dict.fromkeys([v for region in op.regions for v in region.captured_values()]))
 
 
 class Liveness:

@@ -51,6 +51,7 @@ def compile(
     binding()  # without the extra, this says how to install it
     from pyopt.api.function import Function, Signature
     from pyopt.api.sparse_arrays import protect_arguments
+    from pyopt.passes.convert.lower_to_llvm import make_sequential
     from pyopt.targets.jit.program import Program
     from pyopt.transforms.bufferize.model import has_tensors
 
@@ -62,11 +63,14 @@ def compile(
     copy.verify()
     if index_width(copy.op) != 64:
         raise copy.op.plain_error("calling from Python needs a data layout with a 64-bit index")
+    on_tensors = any(map(has_tensors, copy.op.walk()))
+    if on_tensors:
+        make_sequential(copy.op)
     defined = [op for op in copy.op.regions[0].entry.ops if isinstance(op, FunctionLike)]
     stated = {op: (op.input_types, op.output_types) for op in defined if not op.is_declaration}
     for function in stated:
         protect_arguments(function)
-    if any(map(has_tensors, copy.op.walk())):
+    if on_tensors:
         copy.run("bufferize-program")
     signatures = {op.sym_name: Signature(op, *types) for op, types in stated.items()}
     copy.run("lower-to-llvm" if opt_level >= 2 else "lower-to-llvm{interleave=false}")

@@ -191,3 +191,30 @@ def test_prints_the_values_of_the_tensors(name, options):
     body, callees, rows = CASES[name]
     expected = "".join(f"( {', '.join(row)} )\n" for row in rows.split())
     assert run_main(program(body, callees), BUFFERIZE % options) == expected
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "printed"),
+    [
+        ("", "", "9 9"),
+        ("%old = memref.load %m[%c0] : memref<4xi32>\nvector.print %old : i32", "", "1 9 9"),
+        ("memref.store %one, %m[%c0] : memref<4xi32>", "", "9 9"),
+        ("", "%u = tensor.insert %one into %f[%c0] : T", "9 9"),
+        ("", "memref.store %one, %m[%c0] : memref<4xi32>", "9 1"),
+    ],
+)
+def test_a_tensor_is_computed_in_a_memref_only_if_nothing_can_tell(before, after, printed):
+    body = f"""%m = memref.alloc() : memref<4xi32>
+      linalg.fill ins(%one : i32) outs(%m : memref<4xi32>)
+      %e = tensor.empty() : T
+      %f = linalg.fill ins(%nine : i32) outs(%e : T) -> T
+      {before}
+      bufferization.materialize_in_destination %f in restrict writable %m : (T, memref<4xi32>) -> ()
+      {after}
+      {"" if "%u" in after else "%u = tensor.cast %f : T to T"}
+      %x = tensor.extract %u[%c{int("%u" in after)}] : T
+      %y = memref.load %m[%c0] : memref<4xi32>
+      vector.print %x : i32
+      vector.print %y : i32"""
+    output = run_main(program(body), "eliminate-empty-tensors," + BUFFERIZE % "")
+    assert output.split() == printed.split()

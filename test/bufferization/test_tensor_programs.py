@@ -176,6 +176,25 @@ ADDRESS = """%a = memref.extract_aligned_pointer_as_index %m : M -> index
             0,
         ),
         (
+            """%c = arith.cmpf oeq, %x, %x : f32
+            %u = arith.negf %t : T
+            llvm.cond_br %c, ^read, ^other
+            ^other: %v = tensor.extract %u[] : T
+            return
+            ^read: %y = tensor.extract %t[] : T""",
+            "",
+            0,
+        ),
+        (
+            """%n = arith.fptosi %x : f32 to i32
+            %u = arith.negf %t : T
+            cf.switch %n : i32, [default: ^read(%u : T), 3: ^read(%t : T), 4: ^other]
+            ^other: return
+            ^read(%v: T): %y = tensor.extract %v[] : T""",
+            "",
+            0,
+        ),
+        (
             """%done, %later = async.execute -> !async.value< T> {
               %u = math.absf %t : T
               async.yield %u : T
@@ -189,6 +208,28 @@ ADDRESS = """%a = memref.extract_aligned_pointer_as_index %m : M -> index
 )
 def test_a_buffer_lives_for_as_long_as_it_can_be_reached(body, others, leaks):
     assert run_counted(main_with(body, others)) == ("3\n", leaks)
+
+
+def test_a_region_that_nothing_waits_for_frees_its_own_copy():
+    body = """%done = async.execute {
+        %v = tensor.extract %t[] : T
+        vector.print %v : f32
+        async.yield
+      }
+      %y = tensor.extract %t[] : T"""
+    assert run_counted(main_with(body), "bufferize-program") == ("3\n3\n", 0)
+
+
+def test_python_can_call_a_function_with_async_tensors():
+    negate = pyopt.compile("""func.func @negate(%t: tensor<2xf32>) -> tensor<2xf32> {
+      %done, %later = async.execute -> !async.value<tensor<2xf32>> {
+        %u = arith.negf %t : tensor<2xf32>
+        async.yield %u : tensor<2xf32>
+      }
+      %u = async.await %later : !async.value<tensor<2xf32>>
+      return %u : tensor<2xf32>
+    }""").negate
+    assert negate(np.array([1, 2], np.float32)).tolist() == [-1, -2]
 
 
 def test_a_tensor_may_be_printed_and_then_used():

@@ -3,6 +3,7 @@
 import pytest
 
 import pyopt
+from pyopt.analysis.copies import Copies
 from pyopt.passes.bufferization import _fates
 
 
@@ -24,3 +25,12 @@ def test_each_use_is_looked_at_once(name, monkeypatch):
     monkeypatch.setattr(_fates, "Step", lambda use: visits.append(use) or step(use))
     module.run(name)
     assert len(visits) == 2 * 60 - 1
+
+
+def test_only_the_first_copy_of_each_buffer_is_questioned(monkeypatch):
+    module = pyopt.parse(chain(60))
+    questions, ask = [], Copies.is_noticed
+    monkeypatch.setattr(Copies, "is_noticed", lambda *args: questions.append(args) or ask(*args))
+    module.run("buffer-deallocation")
+    assert len(questions) == 60 + 1
+    assert "bufferization.dealloc" not in str(module)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from pyopt.analysis.buffer_uses import Step, escape_reason
 from pyopt.analysis.calls import callees_first
+from pyopt.analysis.loans import Loans
 from pyopt.ir import Block, Operation, Use, Value, traits
 from pyopt.ir.dominance import Dominance
 from pyopt.spec.interfaces import forwarded_uses
@@ -34,6 +35,7 @@ class Fates:
 
     def __init__(self) -> None:
         self.dominance = Dominance()
+        self._loans = Loans()
         self._known: dict[Value, Fate] = {}
 
     def of(self, buffer: Value) -> Fate:
@@ -67,8 +69,8 @@ class Fates:
             self._add_block(fate, op.block)
             if step.frees:
                 fate.frees.append(op)
-            if step.escapes:
-                fate.escapes = fate.escapes or [use]
+            if step.escapes and not fate.escapes and self._loans.end(use) is None:
+                fate.escapes = [use]
             is_end = op.next_op is None and forwarded_uses(op) is not None
             if is_end and owner is not None and owner.has(traits.ALLOCATION_SCOPE):
                 fate.scopes_left.add(owner)

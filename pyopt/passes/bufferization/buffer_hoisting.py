@@ -1,11 +1,10 @@
-from pyopt.analysis.calls import callees_first
+from pyopt.analysis.cycles import Cycles
 from pyopt.dialects import memref
 from pyopt.ir import Block, Operation
 from pyopt.ir.dominance import Dominance
 from pyopt.ir.reports import remark_missed, remark_passed
 from pyopt.passes.bufferization._fates import Fate, Fates
 from pyopt.passes.registry import define_pass
-from pyopt.rewrite.regions import branching_regions
 from pyopt.spec.interfaces import Loop, RegionBranch
 
 
@@ -14,25 +13,19 @@ def buffer_hoisting(function: Operation) -> None:
     """Move each allocation up to a block that dominates every value that it flows into.
 
     An allocation stays inside its loop, and below its sizes. One that is freed, stored in memory
-    or passed to a function stays where it is.
+    or kept by a function stays where it is.
 
         %r = scf.if %c {                %a = memref.alloc()
           %a = memref.alloc()     =>    %r = scf.if %c {
           scf.yield %a                    scf.yield %a
     """
-    fates, repeating = Fates(), _blocks_in_cycles(function)
+    fates, repeating = Fates(), Cycles()
     for alloc in function.find_all(memref.Alloc):
         if alloc.parent is not function or not alloc.memref.block.is_entry:
             _hoist(alloc, fates.of(alloc.memref), fates.dominance, repeating)
 
 
-def _blocks_in_cycles(function: Operation) -> set[Block]:
-    blocks = [block for region in branching_regions(function.walk()) for block in region.blocks]
-    cycles = callees_first({block: block.successors for block in blocks})
-    return {b for cycle in cycles for b in cycle if len(cycle) > 1 or b in b.successors}
-
-
-def _hoist(alloc: memref.Alloc, fate: Fate, dominance: Dominance, repeating: set[Block]) -> None:
+def _hoist(alloc: memref.Alloc, fate: Fate, dominance: Dominance, repeating: Cycles) -> None:
     home, goal = alloc.memref.block, fate.block
     if goal is None or goal is home:
         return

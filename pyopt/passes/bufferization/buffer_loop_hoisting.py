@@ -14,7 +14,7 @@ def buffer_loop_hoisting(function: Operation) -> None:
     """Move allocations out of sequential loops, so that all iterations use one buffer.
 
     A buffer stays in its loop if its size is computed there, or if it is yielded, stored in memory
-    or passed to a function. A `memref.dealloc` in the same block moves with it, to after the loop.
+    or kept by a function. A `memref.dealloc` in the same block moves with it, to after the loop.
 
         scf.for ... {                   %a = memref.alloc()
           %a = memref.alloc()     =>    scf.for ... {

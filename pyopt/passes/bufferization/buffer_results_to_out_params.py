@@ -3,6 +3,7 @@ from typing import Annotated
 from pyopt.analysis.buffer_uses import BufferUses, escape_reason
 from pyopt.analysis.copies import Copies
 from pyopt.dialects import func, memref
+from pyopt.dialects.memref.allocation import AllocLike
 from pyopt.dialects.memref.builders import cast_if_needed
 from pyopt.ir import UNIT_ATTR, FunctionType, MemRefType, Operation, Type, Value, types_of
 from pyopt.ir.dominance import post_order
@@ -100,7 +101,7 @@ def _return_through(
             sizes[position] = list(arguments)
         for buffer in buffers:
             alloc = buffer.producer
-            if isinstance(alloc, memref.Alloc):
+            if isinstance(alloc, AllocLike):
                 wanted = dynamic if alloc.dynamic_sizes else static
                 if wanted and _may_become(alloc, position, returns):
                     Rewriter().replace(alloc, out)
@@ -120,7 +121,7 @@ def _size_arguments(buffer: Value, function: func.Func) -> tuple[int, ...] | Non
     return None
 
 
-def _may_become(alloc: memref.Alloc, position: int, returns: list[func.Return]) -> bool:
+def _may_become(alloc: AllocLike, position: int, returns: list[func.Return]) -> bool:
     """Whether the argument for one result can stand for `alloc`, which is returned there."""
     uses, block = BufferUses(alloc.memref), alloc.memref.block
     later = post_order(list(block.successors))

@@ -1,14 +1,17 @@
 from functools import cmp_to_key
 
+from pyopt.analysis.liveness import captured_by
+from pyopt.analysis.touches import BUFFER, UNREGISTERED_TOUCH_OPERANDS, Memory, Touch
 from pyopt.dialects import tensor
 from pyopt.dialects._shaped import tensor_type
 from pyopt.ir import Dominance, Operation, Use, Value
-from pyopt.ir.reports import remark_passed
+from pyopt.ir.reports import place_of, remark_missed, remark_passed
+from pyopt.passes.bufferization._placement import last_in
 from pyopt.passes.registry import define_pass
 from pyopt.spec.builder import Builder
 from pyopt.spec.effects import is_pure
 from pyopt.transforms.bufferize.flow import Flow
-from pyopt.transforms.bufferize.model import Insertion
+from pyopt.transforms.bufferize.model import Access, Insertion, is_tensor
 from pyopt.transforms.bufferize.one_shot import OneShot
 from pyopt.transforms.bufferize.options import Options
 
@@ -25,18 +28,54 @@ def eliminate_empty_tensors(root: Operation) -> None:
     parallel_insert_slice, linalg.copy and bufferization.materialize_in_destination.
     """
     options = Options(function_boundaries=root.name == "builtin.module", allow_loop_allocs=True)
-    dominance = Dominance()
+    dominance, memory = Dominance(), Memory(UNREGISTERED_TOUCH_OPERANDS)
     for analysis in OneShot(root, options).analyse():
         flow = analysis.flow
         for site in flow.tensor_sites.copy():
             insertion = None if site.model is None else site.model.insertion(site.op)
             if insertion is not None and flow.accesses[insertion.source].in_place:
                 for use in flow.same_tensors(insertion.source, _is_empty):
-                    _compute_in_target(use, insertion, flow, dominance)
+                    obstacle = _obstacle(use, insertion, flow, memory)
+                    if obstacle:
+                        remark_missed(use.op, f"keeps its empty tensor: {obstacle}")
+                    else:
+                        _compute_in_target(use, insertion, flow, dominance)
 
 
 def _is_empty(value: Value) -> bool:
     return isinstance(value.producer, tensor.Empty)
+
+
+def _obstacle(use: Use, insertion: Insertion, flow: Flow, memory: Memory) -> str:
+    """Unlike a tensor, a memref shows what is computed in it too early, or changed afterwards."""
+    dest, end = insertion.dest.value, insertion.dest.op
+    if is_tensor(dest):
+        return ""
+    block, users = end.block, []
+    assert block is not None
+    for access in _later_accesses(use, flow):
+        user = block.ancestor_of(access.use.op)
+        if user is None or user.next_op is None or (access.writes and end.is_before(user)):
+            return f"'{access.use.op.name}' at {place_of(access.use.op)} would use the memref"
+        users.append(user)
+    op, last = users[0], last_in(block, users)
+    whole = Touch(BUFFER, dest, True)
+    while op is end or not any(memory.may_overlap(whole, t) for t in memory.all_touches(op)):
+        if op is last or op.next_op is None:
+            return ""
+        op = op.next_op
+    return f"'{op.name}' at {place_of(op)} may use the memref meanwhile"
+
+
+def _later_accesses(first: Use, flow: Flow) -> list[Access]:
+    """That of `first`, then those of every tensor that may take its buffer."""
+    accesses, seen = [flow.accesses[first]], set[Value]()
+    for access in accesses:
+        for alias in access.aliases:
+            if alias not in seen:
+                seen.add(alias)
+                accesses += [flow.accesses[use] for use in alias.uses if use in flow.accesses]
+    return accesses
 
 
 def _compute_in_target(use: Use, insertion: Insertion, flow: Flow, dominance: Dominance) -> None:
@@ -94,7 +133,7 @@ def _move_definitions(needed: list[Value], point: Operation, dominance: Dominanc
         if op is None or op is point or op.block is not point.block or not is_pure(op):
             return False
         late.add(op)
-        pending += op.operands + [v for region in op.regions for v in region.captured_values()]
+        pending += op.operands + captured_by(op)
     for op in sorted(late, key=cmp_to_key(_compare_places)):
         op.move_before(point)
     return True

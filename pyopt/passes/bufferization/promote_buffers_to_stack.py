@@ -22,7 +22,7 @@ def promote_buffers_to_stack(
 ) -> None:
     """Turn small heap allocations into stack allocations.
 
-    A buffer stays on the heap if it is freed, stored in memory, passed to a function, or outlives
+    A buffer stays on the heap if it is freed, stored in memory, kept by a function, or outlives
     its function, loop iteration or `memref.alloca_scope`.
 
         %a = memref.alloc() : memref<4xf32>   =>   %a = memref.alloca() : memref<4xf32>

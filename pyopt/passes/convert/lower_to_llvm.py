@@ -1,5 +1,6 @@
 from typing import Annotated, NamedTuple
 
+from pyopt.analysis.asynchrony import runs_later
 from pyopt.dialects.sparse_tensor import SpecifierType
 from pyopt.ir import DenseAttr, MemRefType, Operation, ResourceAttr, SymbolTables, TensorType
 from pyopt.ir.core import defined_values
@@ -10,7 +11,7 @@ from pyopt.passes.registry import define_pass
 from pyopt.rewrite.conversion.casts import CAST
 from pyopt.rewrite.regions import branching_regions, erase_unreachable_blocks
 from pyopt.rewrite.rewriter import Rewriter
-from pyopt.transforms.bufferize.model import has_tensors, runs_later
+from pyopt.transforms.bufferize.model import has_tensors
 
 
 class Stage(NamedTuple):
@@ -82,11 +83,19 @@ def lower_to_llvm(
         _allow_negative_strides(module)
 
 
+def make_sequential(module: Operation) -> None:
+    """Before bufferization: in sequence, async values are plain ones, and every buffer has an end."""
+    dialects = {
+        op.info.dialect for op in module.walk() if op.info.dialect == "async" or runs_later(op)
+    }
+    if dialects & {"async", "gpu"}:
+        run_passes(module, "convert-gpu-to-cpu", verify_each=False)
+
+
 def _bufferize(module: Operation) -> None:
     from pyopt.passes.bufferization.bufferize_program import bufferize_program
 
-    if any(map(runs_later, module.walk())):  # in sequence, its buffers have an end
-        run_passes(module, "convert-gpu-to-cpu", verify_each=False)
+    make_sequential(module)
     bufferize_program(module)  # called, so that its remarks count as this pass's
 
 

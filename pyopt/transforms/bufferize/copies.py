@@ -6,6 +6,8 @@
 
 from __future__ import annotations
 
+from pyopt.analysis.asynchrony import Waits, runs_later
+from pyopt.analysis.liveness import captured_by
 from pyopt.dialects import bufferization
 from pyopt.dialects._result_shapes import result_shapes
 from pyopt.dialects._shaped import shaped_type
@@ -17,7 +19,8 @@ from pyopt.ir.shaped import DYNAMIC
 from pyopt.spec.builder import Builder
 from pyopt.transforms.bufferize.analysis import Analysis
 from pyopt.transforms.bufferize.buffer_types import BufferTypes
-from pyopt.transforms.bufferize.model import Access, owner_of
+from pyopt.transforms.bufferize.model import Access, is_tensor, owner_of
+from pyopt.transforms.bufferize.sites import Site
 
 
 def dynamic_sizes(b: Builder, value: Value) -> list[Value]:
@@ -67,6 +70,26 @@ class Copier:
             has_work = any(access.urgent or not access.in_place for access in site.accesses)
             if site.model is not None and (has_work or site.op.regions):
                 site.model.insert_copies(site.op, self)
+        waits = Waits()
+        for site in flow.sites.values():
+            if site.op.regions and runs_later(site.op):
+                self._isolate(site, waits.after(site.op, site.block))
+
+    def _isolate(self, site: Site, wait: Operation | None) -> None:
+        """A region that runs in the background gets a copy of what may be overwritten meanwhile."""
+        op = site.op
+
+        def is_meanwhile(write: Site) -> bool:
+            if wait is None:
+                return not site.covers(write)
+            peer = site.block.ancestor_of(write.op)
+            return peer is not None and site.end < write.start and peer.is_before(wait)
+
+        for value in filter(is_tensor, captured_by(op)):
+            group = self.analysis.sets.sets.get(value)  # None for a copy
+            if group is not None and any(is_meanwhile(write.site) for write in group.writes.all):
+                remark_passed(op, "copied a tensor that may be overwritten while it runs")
+                value.replace_uses(copy_of(Builder(op), value), lambda use: op.contains(use.op))
 
     def copy_operands(self, op: Operation) -> None:
         """Those that are not in place. Of a view, the result is copied instead: it may be smaller."""

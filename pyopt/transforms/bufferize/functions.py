@@ -21,6 +21,12 @@ def returns_of(function: Operation) -> list[Operation]:
     return [op for op in ends if isinstance(op, func.Return)]
 
 
+def _require_return(function: func.Func) -> None:
+    """Any other way out would go on giving tensors."""
+    if not (function.is_declaration or returns_of(function)) and _tensor_positions(function)[1]:
+        raise function.plain_error("cannot bufferize func.func without func.return")
+
+
 class CallOrder:
     """`ordered` has callees before their callers. `recursive` has the functions that leaves out.
 
@@ -32,6 +38,8 @@ class CallOrder:
         self.callees: dict[func.Func, set[func.Func]] = {}
         self.referenced: set[func.Func] = set()
         for function in functions:
+            if context.options.like_mlir_opt:
+                _require_return(function)
             calls = function.find_all(func.Call)
             self.referenced.update(callee_of(call, context) for call in calls)
             callees = {callee_of(call, context) for call in calls if has_tensors(call)}

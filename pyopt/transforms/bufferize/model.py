@@ -191,10 +191,3 @@ def owner_of(value: Value) -> Operation:
     owner = value.producer or value.block.parent
     assert owner is not None
     return owner
-
-
-def runs_later(op: Operation) -> bool:
-    """Whether it may still be using its buffers when the next op starts."""
-    if op.info.dialect == "gpu":
-        return any(str(type) == "!gpu.async.token" for type in op.result_types)
-    return op.info.dialect == "async"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.analysis.buffer_uses import buffers_among, is_buffer
-from pyopt.analysis.liveness import Liveness
+from pyopt.analysis.liveness import Liveness, captured_by
 from pyopt.dialects import affine, arith, bufferization, cf, func, memref
 from pyopt.dialects._shaped import memref_type
 from pyopt.dialects.arith.builders import constant
@@ -15,7 +15,7 @@ from pyopt.ir import FunctionType, MemRefType, i1
 from pyopt.ir.core import Block, Operation, Region, Value
 from pyopt.ir.reports import remark_missed
 from pyopt.ir.strides import strided_layout
-from pyopt.ir.traits import NO_EFFECTS, TERMINATOR
+from pyopt.ir.traits import NO_EFFECTS, TERMINATOR, UNREGISTERED
 from pyopt.spec.builder import Builder
 from pyopt.spec.effects import ALLOCATE, FREE, Effect, own_effects
 from pyopt.spec.interfaces import Branch, Call, RegionBranch, forwarded_uses
@@ -24,9 +24,11 @@ from pyopt.transforms.deallocation.boundaries import Boundaries
 from pyopt.transforms.deallocation.control_flow import (
     UNKNOWN_REGIONS,
     blocks_in_order,
+    carries_flags,
     has_unknown_regions,
+    split_edges,
 )
-from pyopt.transforms.deallocation.kept import kept_in_memory
+from pyopt.transforms.deallocation.kept import kept_buffers
 
 
 def free_buffers(function: Operation, boundaries: Boundaries) -> None:
@@ -47,7 +49,8 @@ class _Function:
         self.boundaries = boundaries
         self.is_strict: bool = boundaries.is_strict
         self.returns_ownership = boundaries.returns_ownership(op)
-        self.kept = kept_in_memory(op)
+        self.kept = kept_buffers(op)
+        self.edges = {} if self.is_strict else split_edges(op)
         self.liveness = Liveness(is_buffer)
         self.liveness.live_in(op.regions[0].entry)
         self.flags: dict[Value, Value | None] = {}
@@ -65,8 +68,13 @@ class _Function:
 
     def live_in(self, block: Block) -> list[Value]:
         """Block arguments first, by number; then results, by their op's place in its block."""
-        live = list(self.liveness.live_in(block))
+        source = self.edges.get(block)
+        live = list(self.liveness.live_in(block)) if source is None else self._live_out(source)
         return live if block.is_entry else sorted(live, key=self._rank)
+
+    def _live_out(self, branch: Operation) -> list[Value]:
+        later = [value for block in branch.successors for value in self.liveness.live_in(block)]
+        return list(dict.fromkeys(buffers_among(branch.operands) + later))
 
     def _rank(self, value: Value) -> tuple[int, int]:
         op = value.producer
@@ -89,13 +97,16 @@ class _BlockOwner:
         if ops:
             self._receive(ops[0])
         for op in ops:
-            if op.info.traits & TERMINATOR:
+            if op.info.traits & TERMINATOR or self._may_end_block(op):
                 self._leave(op)
             else:
                 self._visit_op(op)
         for buffer, flag in self.flags.items():
             if buffer.block is self.block:
                 self.function.flags[buffer] = flag
+
+    def _may_end_block(self, op: Operation) -> bool:
+        return op.next_op is None and op.has(UNREGISTERED) and not self.function.is_strict
 
     def _own(self, buffer: Value, flag: Value) -> None:
         self.flags[buffer] = flag
@@ -115,9 +126,11 @@ class _BlockOwner:
                 self._own(buffer, self.function.flags.get(buffer) or constant(b, False, i1))
             else:
                 self.flags[buffer] = constant(b, False, i1)
+        is_passed = (
+            carries_flags(block.parent) if block.is_entry else block not in self.function.edges
+        )
         for arg in buffers_among(block.args):
             b.locate(arg.loc)
-            is_passed = not block.is_entry or isinstance(block.parent, RegionBranch)
             self._own(arg, block.add_arg(i1, arg.loc) if is_passed else constant(b, False, i1))
 
     def _visit_op(self, op: Operation) -> None:
@@ -139,12 +152,9 @@ class _BlockOwner:
 
     def _any_effects(self, op: Operation) -> list[Effect]:
         """An op with unknown effects borrows the buffers that it takes, and may give any."""
-        given = buffers_among(op.results)
-        if given and has_unknown_regions(op):
-            raise op.plain_error(UNKNOWN_REGIONS)
         effects = own_effects(op)
-        if effects is None and not op.regions:
-            for buffer in given:
+        if effects is None or has_unknown_regions(op):
+            for buffer in buffers_among(op.results):
                 self.flags[buffer] = None
         return effects or []
 
@@ -182,7 +192,7 @@ class _BlockOwner:
         if self.function.boundaries.is_manual(op, buffer):
             return True
         if buffer in self.function.kept:
-            remark_missed(op, "not freed: it is stored in memory that may outlive its block")
+            remark_missed(op, f"not freed: {self.function.kept[buffer]}")
         return buffer in self.function.kept
 
     def _visit_free(self, op: Operation, buffer: Value) -> None:
@@ -209,8 +219,8 @@ class _BlockOwner:
         b = Builder(op)
         if isinstance(op, cf.CondBr):
             self._leave_by_either(op, b)
-        elif isinstance(op, cf.Switch) and not self.function.is_strict:
-            self._leave_by_switch(op, b)
+        elif op.successors and op.successors[0] in self.function.edges:
+            self._leave_by_edges(op, b)
         elif len(op.successors) > 1:
             if buffers_among(op.operands):
                 raise op.plain_error("Terminators with more than one successor are not supported!")
@@ -223,7 +233,8 @@ class _BlockOwner:
 
     def _leave_region(self, op: Operation, b: Builder) -> None:
         uses = forwarded_uses(op) or []
-        if len(buffers_among(op.operands)) > len(buffers_among([use.value for use in uses])):
+        is_known = len(buffers_among(op.operands)) == len(buffers_among([u.value for u in uses]))
+        if self.function.is_strict and not is_known:
             raise op.plain_error("only supported when operand is not a MemRef")
         parent = self.block.parent
         must_own = parent is self.function.op and not self.function.returns_ownership
@@ -231,12 +242,14 @@ class _BlockOwner:
             for use in uses:
                 if is_buffer(use.value) and self.function.boundaries.caller_owns(use.index):
                     use.set(self._owned_version(b, use.value))
-        retained = buffers_among(op.operands)
+        passed = buffers_among(op.operands)
+        retained = passed + [v for v in buffers_among(captured_by(op)) if v.block is self.block]
         if retained or self.to_free:
             bases = self._base_buffers(b)
             flags = b.op(bufferization.Dealloc, bases, self._conditions(), retained).results
-            if flags and not must_own:
-                op.set_operands(op.operands + flags)
+            takes_flags = not must_own if parent is self.function.op else carries_flags(parent)
+            if passed and is_known and takes_flags:
+                op.set_operands(op.operands + flags[: len(passed)])
 
     def _leave_by(
         self, op: Branch, position: int, b: Builder, bases: list[Value], conditions: list[Value]
@@ -266,22 +279,11 @@ class _BlockOwner:
             if buffer in first:
                 self.flags[buffer] = b.value(arith.Select, taken, first[buffer], flag)
 
-    def _leave_by_switch(self, op: cf.Switch, b: Builder) -> None:
-        """As `_leave_by_either`. The deallocs of the ways not taken give false flags."""
-        bases, conditions = self._base_buffers(b), self._conditions()
-        cases = op.cases
-        chosen = constant(b, 0)
-        for position in range(len(cases), 0, -1):
-            case = constant(b, cases[position - 1][0], op.flag.type)
-            matches = b.value(arith.CmpI, op.flag, case, predicate="eq")
-            chosen = b.value(arith.Select, matches, constant(b, position), chosen)
-        owned: dict[Value, Value] = {}
-        for position in range(len(op.successors)):
-            taken = b.value(arith.CmpI, chosen, constant(b, position), predicate="eq")
-            if_taken = [b.value(arith.AndI, flag, taken) for flag in conditions]
-            for buffer, flag in self._leave_by(op, position, b, bases, if_taken).items():
-                owned[buffer] = b.value(arith.OrI, owned[buffer], flag) if buffer in owned else flag
-        self.flags.update(owned)
+    def _leave_by_edges(self, op: Operation, b: Builder) -> None:
+        """Keeps what any successor needs. Each is a block of `split_edges`, and frees the rest."""
+        retained = self.function.live_in(op.successors[0])
+        dealloc = b.op(bufferization.Dealloc, self._base_buffers(b), self._conditions(), retained)
+        self.flags.update(zip(retained, dealloc.results, strict=True))
 
     def _conditions(self) -> list[Value]:
         return [flag for buffer in self.to_free if (flag := self.flags[buffer]) is not None]
@@ -299,9 +301,8 @@ class _BlockOwner:
             elif constant_int(flag):
                 return buffer
             else:
-                owned = build_if(b, flag, lambda _: [buffer], lambda b: _cloned(b, buffer)).results[
-                    0
-                ]
+                choice = build_if(b, flag, lambda _: [buffer], lambda b: _cloned(b, buffer))
+                owned = choice.results[0]
             self._own(owned, constant(b, True, i1))
             return owned
 

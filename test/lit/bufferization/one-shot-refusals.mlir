@@ -72,3 +72,12 @@ func.func @two_spaces(%c: i1) -> f32 {
   %1 = tensor.extract %0[] : tensor<f32>
   return %1 : f32
 }
+
+// -----
+
+// expected-error @below {{cannot bufferize func.func without func.return}}
+func.func @never_returns() -> tensor<f32> {
+  cf.br ^again
+^again:
+  cf.br ^again
+}

@@ -41,3 +41,13 @@ func.func @stored(%table: memref<memref<f32>>, %old: memref<f32>) {
   memref.dealloc %old : memref<f32>
   return
 }
+
+// CHECK-LABEL: @in_the_background
+// CHECK: gpu.wait [
+// CHECK-NEXT: memref.dealloc
+func.func @in_the_background(%out: memref<f32>) {
+  %a = memref.alloc() : memref<f32>
+  %done = gpu.memcpy async %out, %a : memref<f32>, memref<f32>
+  gpu.wait [%done]
+  return
+}

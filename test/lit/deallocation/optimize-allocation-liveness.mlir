@@ -19,7 +19,7 @@ func.func @early(%x: f32) {
   call @unknown(%b) : (memref<f32>) -> ()
   vector.print %x : f32
   memref.dealloc %a : memref<f32>
-  // WHY: not moved: the buffer escapes through 'func.call'
+  // WHY: not moved: it escapes through 'func.call'
   memref.dealloc %b : memref<f32>
   return
 }

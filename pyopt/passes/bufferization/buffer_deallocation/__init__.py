@@ -1,10 +1,12 @@
-from pyopt.analysis.buffer_uses import BufferUses, Steps, is_heap_allocation, is_stored
+from pyopt.analysis.asynchrony import Waits, late_user
+from pyopt.analysis.buffer_uses import BufferUses, is_heap_allocation, is_stored
 from pyopt.analysis.copies import Copies
 from pyopt.dialects import bufferization, memref
 from pyopt.ir import Block, Operation, Use, Value
 from pyopt.ir.diagnostics import Diagnostic, emit
 from pyopt.ir.dominance import Dominance
 from pyopt.ir.reports import remark_missed
+from pyopt.passes.bufferization._fates import Fates
 from pyopt.passes.bufferization._placement import common_block, last_in
 from pyopt.passes.bufferization.buffer_deallocation.flows import Flows
 from pyopt.passes.registry import define_pass
@@ -36,8 +38,8 @@ def buffer_deallocation(function: Operation) -> None:
     ops = function.walk_post()
     if not _has_known_control_flow(function, ops):
         return
-    steps: Steps = {}
-    plan = _Plan(function, [v for op in ops for v in op.results if _needs_freeing(v, steps)])
+    fates = Fates()
+    plan = _Plan(function, [v for op in ops for v in op.results if _needs_freeing(v, fates)])
     obstacle = plan.obstacle()
     if not obstacle:
         plan.apply()
@@ -59,16 +61,13 @@ def _has_known_control_flow(function: Operation, ops: list[Operation]) -> bool:
     return not unknown
 
 
-def _needs_freeing(buffer: Value, steps: Steps) -> bool:
+def _needs_freeing(buffer: Value, fates: Fates) -> bool:
     """Not if the program frees it in several places, or under another name."""
     if not is_heap_allocation(buffer):
         return False
-    frees = BufferUses(buffer, steps=steps).frees
-    return not frees or (len(frees) == 1 and _is_dealloc_of(frees[0], buffer))
-
-
-def _is_dealloc_of(op: Operation, buffer: Value) -> bool:
-    return isinstance(op, memref.Dealloc) and op.memref is buffer
+    fate = fates.of(buffer)
+    is_plain = len(fate.frees) <= 1 and all(isinstance(op, memref.Dealloc) for op in fate.frees)
+    return is_plain and not fate.is_freed_later
 
 
 def _suits_ownership(op: Operation) -> bool:
@@ -92,6 +91,13 @@ class _Plan:
         self.uses = {
             buffer: BufferUses(buffer, self.copied) for buffer in allocations + self.merges
         }
+        waits = Waits()
+        self.waits = {
+            use: waits.after(late, use.value.block)
+            for uses in self.uses.values()
+            for use in uses.escapes
+            if (late := late_user(use)) is not None
+        }
         after = Dominance(post=True)
         self.ends: dict[Value, Block | None] = {}
         for buffer, uses in self.uses.items():
@@ -105,12 +111,21 @@ class _Plan:
                 return "no one block can free a buffer"
             if any(is_stored(use) or _takes_address(use.op) for use in uses.escapes):
                 return "a buffer is stored in memory, or its address is taken"
+        if None in self.waits.values():
+            return "nothing waits for an op that uses a buffer in the background"
+        return "the program would notice a copy" if self._is_copy_noticed() else ""
+
+    def _is_copy_noticed(self) -> bool:
+        """If no merge is written, a write after a copy of a copy is after the first copy too."""
         copies = Copies()
-        for merge in self.merges:
-            for use in self.incoming[merge]:
-                if copies.is_noticed(use.value, merge, use.op, [use]):
-                    return "the program would notice a copy"
-        return ""
+        is_written = any(copies.writes(use) for m in self.merges for use in self.uses[m].uses)
+        settled = set() if is_written else set(self.merges)
+        return any(
+            copies.is_noticed(use.value, merge, use.op, [use])
+            for merge in self.merges
+            for use in self.incoming[merge]
+            if use.value not in settled
+        )
 
     def apply(self) -> None:
         clones: dict[Use, Operation] = {}
@@ -122,6 +137,7 @@ class _Plan:
             assert end is not None
             uses = self.uses[buffer]
             users = [clones.get(use, use.op) for use in uses.uses]
+            users += filter(None, map(self.waits.get, uses.escapes))
             _free(buffer, end, users + [n.producer for n in uses.names if n.producer], uses.frees)
 
 

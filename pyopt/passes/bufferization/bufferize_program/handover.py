@@ -7,6 +7,7 @@ from pyopt.analysis.buffer_uses import buffers_among, has_effect_on, is_stored, 
 from pyopt.ir import Operation, Use, Value, i1, traits
 from pyopt.spec.effects import FREE
 from pyopt.spec.interfaces import Call
+from pyopt.transforms.deallocation.control_flow import carries_flags
 
 _ADDRESS_TAKERS = ("memref.extract_aligned_pointer_as_index", "builtin.unrealized_conversion_cast")
 _STORES = ("memref.store", "affine.store", "llvm.store")
@@ -20,8 +21,7 @@ def taking_use(buffer: Value, function: Operation, aliases: Aliases) -> Use | No
             op = use.op
             if has_effect_on(op, name, FREE):
                 return use
-            is_returned = op.parent is function and op.has(traits.RETURN_LIKE)
-            if is_returned or is_stored(use):
+            if _leaves_unseen(use, buffer, function) or is_stored(use):
                 found = use
             elif op.name in _ADDRESS_TAKERS:
                 found = found or _lasting_use(op)
@@ -29,6 +29,15 @@ def taking_use(buffer: Value, function: Operation, aliases: Aliases) -> Use | No
             names += [value for value in later if value not in seen]
             seen.update(later)
     return found
+
+
+def _leaves_unseen(use: Use, buffer: Value, function: Operation) -> bool:
+    """Whether it is returned, or yielded to an op that cannot pass on who owns it."""
+    op, parent = use.op, use.op.parent
+    is_exit = op.next_op is None and not op.successors
+    if parent is None or not is_exit or carries_flags(parent):
+        return False
+    return parent is function or (parent.defines(buffer) and function.contains(parent))
 
 
 def _after_call(call: Call, use: Use, aliases: Aliases) -> list[Value]:

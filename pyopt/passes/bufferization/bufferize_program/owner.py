@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from pyopt.analysis.aliasing import Aliases
+from pyopt.analysis.asynchrony import Waits
 from pyopt.analysis.buffer_uses import buffers_among, has_effect_on
+from pyopt.analysis.liveness import captured_by
 from pyopt.dialects import bufferization, memref
 from pyopt.dialects._shaped import memref_type
-from pyopt.ir import IRError, Operation, TensorType, Value, clone_op
+from pyopt.ir import Operation, TensorType, Value
 from pyopt.ir.core import defined_values
 from pyopt.ir.reports import place_of, remark_missed
 from pyopt.passes.bufferization.bufferize_program.handover import taking_use
@@ -14,8 +16,8 @@ from pyopt.passes.manager import run_passes
 from pyopt.spec.builder import Builder
 from pyopt.spec.effects import FREE
 from pyopt.spec.functions import FunctionLike
-from pyopt.transforms.bufferize.functions import returns_of
-from pyopt.transforms.bufferize.model import runs_later
+from pyopt.transforms.bufferize.buffer_types import strided_buffer
+from pyopt.transforms.bufferize.model import is_tensor
 from pyopt.transforms.deallocation.boundaries import Boundaries
 from pyopt.transforms.deallocation.ownership import free_buffers
 
@@ -32,15 +34,17 @@ class Owner(Boundaries):
         self.memrefs: set[Value] = set()
         self.gifts: dict[bufferization.Clone, str] = {}
         """Copies for the program to keep, with who keeps each. Empty if it frees the copy."""
-        self.late_op: Operation | None = None
+        waits = Waits()
         for op in function.walk():
             self.memrefs.update(buffers_among(defined_values(op)))
             if isinstance(op, bufferization.DeallocTensor):
                 op.erase()
             elif isinstance(op, bufferization.ToBuffer):
                 self._give_copy(op, aliases)
-            elif runs_later(op):
-                self.late_op = op
+            elif op.name == "async.execute":
+                for tensor in filter(is_tensor, captured_by(op)):
+                    if waits.after(op, tensor.block) is None:
+                        self._copy_into_region(tensor, op)
 
     def _give_copy(self, op: bufferization.ToBuffer, aliases: Aliases) -> None:
         """%m = to_buffer %t; return %m   =>   %m = to_buffer %t; return clone(%m)"""
@@ -56,6 +60,19 @@ class Owner(Boundaries):
         self.memrefs.add(copy.output)
         self.gifts[copy] = "" if is_freed else f"'{use.op.name}' at {place_of(use.op)}"
 
+    def _copy_into_region(self, tensor: Value, op: Operation) -> None:
+        """The region may outlive the tensor, so it gets a copy, and frees that when it ends."""
+        b, body, type = Builder(op), op.regions[0].entry, strided_buffer(tensor.type, None)
+        buffer = b.value(bufferization.ToBuffer, tensor, read_only=True, buffer=type)
+        copy = b.value(bufferization.Clone, buffer, output=type)
+        b.at_start(body)
+        own = b.value(
+            bufferization.ToTensor, copy, restrict=True, writable=True, result=tensor.type
+        )
+        tensor.replace_uses(own, lambda use: op.contains(use.op))
+        Builder(body.terminator).op(memref.Dealloc, copy)
+        self.memrefs.add(copy)
+
     def is_manual(self, op: Operation, buffer: Value) -> bool:
         return buffer in self.memrefs
 
@@ -63,20 +80,9 @@ class Owner(Boundaries):
         return self.tensor_results[position]
 
     def free_buffers(self) -> None:
-        function = self.function
         self._settle_gifts()
-        if self.late_op is not None:
-            self._leak(f"'{self.late_op.name}' may use them after it has started")
-            return
-        untouched = clone_op(function, {})
-        try:
-            free_buffers(function, self)
-        except IRError as error:
-            function.body.blocks = []
-            function.body.take_blocks(untouched.regions[0])
-            self._leak(error.diagnostics[0].message)
-        else:
-            run_passes(function, "canonicalize,buffer-deallocation-simplification", False)
+        free_buffers(self.function, self)
+        run_passes(self.function, "canonicalize,buffer-deallocation-simplification", False)
 
     def _settle_gifts(self) -> None:
         """A tensor that stayed in one of the program's memrefs needs no copy.
@@ -94,13 +100,3 @@ class Owner(Boundaries):
                 self.memrefs |= origins
                 copy.replace_uses([copy.input])
                 copy.erase()
-
-    def _leak(self, reason: str) -> None:
-        """Its callers still free what it returns, so that has to be a copy."""
-        remark_missed(self.function, f"its buffers are not freed: {reason}")
-        for end in returns_of(self.function):
-            for use, was_tensor in zip(end.operand_uses, self.tensor_results, strict=True):
-                if was_tensor:
-                    use.set(
-                        Builder(end).value(bufferization.Clone, use.value, output=use.value.type)
-                    )

@@ -2,6 +2,7 @@ from __future__ import annotations
 
 from typing import cast
 
+from pyopt.analysis.buffer_uses import is_printing
 from pyopt.dialects import bufferization, func
 from pyopt.dialects._shaped import tensor_type
 from pyopt.dialects.bufferization.attributes import WRITABLE
@@ -20,7 +21,6 @@ from pyopt.transforms.bufferize.signatures import (
     bufferize_block,
 )
 
-_RUNTIME_PRINTERS = "printMemref"
 _TAKE_ANY_SIZES = (
     "tensor.extract",
     "tensor.dim",
@@ -84,7 +84,7 @@ class Call(Model[func.Call]):
         results = [op.results[number] for number in aliasing]
         reads, writes = position in summary.read, position in summary.written
         access = Access(reads, writes, results, SAME if is_same else OVERLAPS)
-        if op.callee.startswith(_RUNTIME_PRINTERS) and callee_of(op, flow.context).is_declaration:
+        if is_printing(op) and callee_of(op, flow.context).is_declaration:
             access.nominal = True
             access.writes = writes and flow.context.options.like_mlir_opt
         return access

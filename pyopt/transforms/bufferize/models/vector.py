@@ -16,6 +16,7 @@ from pyopt.transforms.bufferize.rewriter import Bufferizer
 class Read(Reader[Operation]):
     def bufferize(self, op: Operation, rw: Bufferizer) -> None:
         super().bufferize(op, rw)
+        op.set_attr("alignment", None)  # the buffer was not chosen to keep that promise
         drop_discardable_attrs(op)
 
 
@@ -40,6 +41,11 @@ class Scatter(Updater[vector.Scatter]):
         if not op.results and isinstance(op.base.type, TensorType):
             raise op.error("writes to a tensor, and so needs a result")
         return op.uses_of("base")
+
+    def bufferize(self, op: vector.Scatter, rw: Bufferizer) -> None:
+        super().bufferize(op, rw)
+        op.update(alignment=None)
+        drop_discardable_attrs(op)
 
 
 @models(vector.Yield)
