@@ -12,6 +12,7 @@ from pyopt.dialects.affine.applied import (
     condition_of,
     lower_bound_of,
     map_of,
+    step_of,
     upper_bound_of,
 )
 from pyopt.dialects.affine.composition import difference
@@ -123,19 +124,22 @@ class _Facts:
     def _add_context(self, op: Operation, in_first_region: bool) -> None:
         name = op.info.name
         if name == "affine.for":
-            self._add_range(op.regions[0].args[0], lower_bound_of(op), upper_bound_of(op))
+            lower, upper = lower_bound_of(op), upper_bound_of(op)
+            self._add_range(op.regions[0].args[0], lower, upper, step_of(op))
         elif name == "scf.for" and "unsignedCmp" not in op.attrs:
             lower, upper = Applied.of(op.operands[0]), Applied.of(op.operands[1])
-            self._add_range(op.regions[0].args[0], lower, upper)
+            self._add_range(op.regions[0].args[0], lower, upper, constant_int(op.operands[2]) or 1)
         elif name == "affine.parallel" and isinstance(op, affine.Parallel):
             for k, variable in enumerate(op.induction_vars):
-                self._add_range(variable, op.lower_bounds[k], op.upper_bounds[k])
+                self._add_range(variable, op.lower_bounds[k], op.upper_bounds[k], op.steps[k])
         elif name == "affine.if" and in_first_region:
             self.known += self.variables.known_results(Applied(condition_of(op).map, op.operands))
 
-    def _add_range(self, variable: Value, lower: Applied, upper: Applied) -> None:
-        counter = self._counter(variable)
-        self.known += [counter - start for start in self.variables.known_results(lower)]
+    def _add_range(self, variable: Value, lower: Applied, upper: Applied, step: int) -> None:
+        counter, starts = self._counter(variable), self.variables.known_results(lower)
+        if step > 1 and len(starts) == len(lower.map.results) == 1:
+            counter = self.variables.exprs[variable] = starts[0] + counter * step
+        self.known += [counter - start for start in starts]
         self.known += [end - counter - 1 for end in self.variables.known_results(upper)]
 
     def add_allocated_sizes(self, op: Operation) -> None:

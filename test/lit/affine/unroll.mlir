@@ -82,6 +82,21 @@ func.func @quotient(%n: index) {
   return
 }
 
+// The last tile starts at 4, so %i is at most 7.
+// CHECK-LABEL: @tiled_triangle
+// CHECK-NOT:     max
+// CHECK:         return
+func.func @tiled_triangle() {
+  affine.for %tile = 0 to 8 step 4 {
+    affine.for %i = affine_map<(t) -> (t)>(%tile) to affine_map<(t) -> (t + 4)>(%tile) {
+      affine.for %j = affine_map<(i) -> (i + 1)>(%i) to 8 {
+        func.call @use(%j) : (index) -> ()
+      }
+    }
+  }
+  return
+}
+
 // Here the outer loop shows that the range is not negative.
 // CHECK-LABEL: @triangle
 // CHECK-NOT:     max

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from pyopt.analysis.footprints import element_bytes
 from pyopt.dialects import affine, memref
 from pyopt.dialects.affine.applied import Applied
@@ -169,8 +171,10 @@ class _Copy:
             size = self.plan.type.shape[axis]
             if size == DYNAMIC:
                 extra = [dim(self.here, self.plan.memref, axis)]
-            starts = [*starts, affine_constant(0)]
-            ends = [*ends, affine_dim(len(self.parameters)) if extra else affine_constant(size)]
+            starts = _with_limit(starts, 0, max)
+            ends = (
+                [*ends, affine_dim(len(self.parameters))] if extra else _with_limit(ends, size, min)
+            )
         return _bound(self._applied(starts, [])), _bound(self._applied(ends, extra))
 
     def _buffer_subscripts(self, counters: list[Value]) -> Applied:
@@ -198,6 +202,16 @@ class _Copy:
         how = "by DMA" if plan.by_dma else "by loops"
         edge = " that stop at the edges of the memref" if plan.is_clamped else ""
         remark_passed(plan.accesses[0], f"copied to {buffer.type} {how}{edge}")
+
+
+def _with_limit(
+    bounds: list[AffineExpr], limit: int, tightest: Callable[[list[int]], int]
+) -> list[AffineExpr]:
+    constants = [limit, *[bound.value for bound in bounds if bound.kind == CONSTANT]]
+    return [
+        *[bound for bound in bounds if bound.kind != CONSTANT],
+        affine_constant(tightest(constants)),
+    ]
 
 
 def _bound(applied: Applied) -> Applied:
