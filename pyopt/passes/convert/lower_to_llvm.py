@@ -4,7 +4,6 @@ from pyopt.analysis.asynchrony import runs_later
 from pyopt.dialects.sparse_tensor import SpecifierType
 from pyopt.ir import DenseAttr, MemRefType, Operation, ResourceAttr, SymbolTables, TensorType
 from pyopt.ir.core import defined_values
-from pyopt.ir.shaped import DYNAMIC
 from pyopt.ir.strides import strided_layout
 from pyopt.passes.manager import run_passes
 from pyopt.passes.registry import define_pass
@@ -69,7 +68,6 @@ def lower_to_llvm(
     if any(map(_has_specifier, module.walk())):
         run_passes(module, "sparse-buffer-rewrite,sparse-storage-specifier-to-llvm", False)
     _prepare(module)
-    may_go_backwards = any(map(_has_unknown_stride, module.walk()))
     present = _op_names(module)
     seen: list[set[str]] = []
     while present not in seen:  # a late stage may leave ops for an early one
@@ -79,8 +77,6 @@ def lower_to_llvm(
                 run_passes(module, stage.passes, verify_each=False)
                 present = _op_names(module)
     _refuse_leftovers(module, present)
-    if may_go_backwards:
-        _allow_negative_strides(module)
 
 
 def make_sequential(module: Operation) -> None:
@@ -144,27 +140,6 @@ def _op_names(module: Operation) -> set[str]:
 def _has_specifier(op: Operation) -> bool:
     """Whether it is part of what --sparse-tensor-codegen leaves."""
     return any(isinstance(value.type, SpecifierType) for value in defined_values(op))
-
-
-def _has_unknown_stride(op: Operation) -> bool:
-    for value in defined_values(op):
-        type = value.type
-        if isinstance(type, MemRefType) and type.layout is not None:
-            layout = strided_layout(type)
-            if layout is not None and DYNAMIC in layout.strides:
-                return True
-    return False
-
-
-def _allow_negative_strides(module: Operation) -> None:
-    """The conversions mark address arithmetic `nuw`, as mlir-opt's do. A reversed view breaks that."""
-    from pyopt.dialects import llvm
-
-    for op in module.walk():
-        if isinstance(op, llvm.GetElementPtr) and op.no_wrap_flags == "inbounds|nuw":
-            op.update(no_wrap_flags="inbounds")
-        elif isinstance(op, (llvm.Add, llvm.Mul)) and op.overflow_flags == "nsw, nuw":
-            op.update(overflow_flags="nsw")
 
 
 def _has_tiled_layout(op: Operation) -> bool:

@@ -38,9 +38,10 @@ _ATOMIC_OPERATIONS = {
 
 
 def accessed_pointer(rw: Lowering, buffer: Value, indices: list[Value]) -> Value:
-    """An access is in bounds, and its address arithmetic wraps only if a stride is negative."""
-    strides = known_layout(memref_type(buffer)).strides
-    goes_back = any(DYNAMIC < stride < 0 for stride in strides)
+    """An access is in bounds, and its address arithmetic wraps only if a stride may be negative."""
+    type = memref_type(buffer)
+    strides = known_layout(type).strides
+    goes_back = type.layout is not None and any(n < 0 or n == DYNAMIC for n in strides)
     return rw.element_pointer(buffer, indices, "inbounds" if goes_back else "inbounds|nuw")
 
 
