@@ -9,7 +9,7 @@ from pyopt.dialects.affine.expansion import expand_expr, expand_map
 from pyopt.dialects.affine.index_ops import MixedRadix
 from pyopt.dialects.affine.memory_ops import Subscripted
 from pyopt.dialects.arith.builders import REDUCTION_OPS, constant, identity_value
-from pyopt.ir import Operation, Region, Value, i1
+from pyopt.ir import Operation, Region, Value, error_at, i1
 from pyopt.ir.traits import CONSTANT_LIKE
 from pyopt.rewrite.folding import fold, materialize_folded
 from pyopt.spec.builder import Builder
@@ -38,12 +38,19 @@ def lower_affine_ops(root: Operation) -> None:
         if values is not None:
             replaced.update(zip(op.results, values, strict=True))
             lowered.append(op)
-    for old, new in replaced.items():
-        while new in replaced:
-            new = replaced[new]
-        old.replace_uses(new)
+    for old in replaced:
+        replaced[old] = _final_value(old, replaced)
+        old.replace_uses(replaced[old])
     for op in lowered:
         op.erase()
+
+
+def _final_value(value: Value, replaced: dict[Value, Value]) -> Value:
+    for _ in range(len(replaced) + 1):
+        if value not in replaced:
+            return value
+        value = replaced[value]
+    raise error_at(value.loc, "cannot be lowered: the value is defined as itself")
 
 
 def _folded(b: Builder, op: Operation) -> list[Value] | None:

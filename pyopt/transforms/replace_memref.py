@@ -108,6 +108,6 @@ def _remapped(b: Builder, subscripts: Applied, remapping: Remapping) -> Applied:
     values = [*remapping.leading, *values]
     result = canonical(composed(Applied(AffineMap.identity(len(values)), values)))
     for value in made:
-        if not value.is_used and value.producer is not None:
+        if not (value.is_used or value in result.operands) and value.producer is not None:
             value.producer.erase()
     return result

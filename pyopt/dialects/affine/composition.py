@@ -107,10 +107,13 @@ class _Composer:
         self.dims: list[Value | None] = list(applied.dims)
         self.symbols: list[Value | None] = list(applied.symbols)
         self.validity = Validity()
+        self.depths: dict[Value, int] = {}  # how many ops lead from each value to the map
+        self.is_cyclic = False  # as ops in a graph region or an unreachable block can be
 
     def run(self) -> Applied:
         while self._expand_first(self.dims, True) or self._expand_first(self.symbols, False):
-            pass
+            if self.is_cyclic:
+                break
         inputs = _renumbered(self.dims, True) + _renumbered(self.symbols, False)
         map = AffineMap.get(len(self.dims), len(self.symbols), self.results)
         dims = [value for value in self.dims if value is not None]
@@ -119,16 +122,24 @@ class _Composer:
     def _expand_first(self, group: list[Value | None], is_dim: bool) -> bool:
         for position, value in enumerate(group):
             producer = None if value is None else value.producer
-            if producer is None:
+            if value is None or producer is None:
                 continue
             if producer.info.name == "affine.apply":
+                self._note_depths(value, producer)
                 group[position] = None
                 self.inline(_input(is_dim, position), Applied(map_of(producer), producer.operands))
                 return True
             splits = producer.info.name == "affine.delinearize_index"
             if splits and value is producer.results[-1] and self._rejoin(producer):
+                self._note_depths(value, producer)
                 return True
         return False
+
+    def _note_depths(self, value: Value, producer: Operation) -> None:
+        depth = self.depths.setdefault(value, 0) + 1
+        for operand in producer.operands:
+            self.depths[operand] = max(depth, self.depths.get(operand, 0))
+        self.is_cyclic = depth > len(self.depths)
 
     def inline(self, input: AffineExpr, definition: Applied) -> None:
         inner = canonical(definition, self.validity)
@@ -203,7 +214,9 @@ def composed(applied: Applied) -> Applied:
     """With the affine.apply ops that give its operands inlined, then canonical and simplified."""
     for operand in applied.operands:
         if operand.producer is not None and operand.producer.info.dialect == "affine":
-            applied = _Composer(applied).run()
+            composer = _Composer(applied)
+            inlined = composer.run()
+            applied = applied if composer.is_cyclic else inlined
             break
     return simplified(canonical(applied))
 

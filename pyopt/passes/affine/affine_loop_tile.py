@@ -27,6 +27,8 @@ from pyopt.transforms.affine_tile import separate_full_tiles, tile
 from pyopt.transforms.loop_nests import perfect_nest
 
 DEFAULT_SIZE = 4
+_LARGEST_SIZE = 1 << 22
+"""That the search for a divisor starts from. Only terabytes of footprint ask for more."""
 
 
 @define_pass(on="func.func", title="LoopTiling")
@@ -103,7 +105,7 @@ def _dividing(size: int, trips: int | None) -> int:
     """The largest size up to this that makes two or more equal tiles, so that no `min` is needed."""
     if not trips:
         return size
-    size = min(size, max(1, trips // 2))
+    size = min(size, max(1, trips // 2), _LARGEST_SIZE)
     while trips % size:
         size -= 1
     return size
