@@ -14,19 +14,27 @@ def footprint(op: vector.Transfer) -> list[Dim]:
     return [along.get(dim, UNIT_DIM) for dim in range(op.base_type.rank)]
 
 
-def are_disjoint(first: vector.Transfer, second: vector.Transfer) -> bool:
-    """Whether constant indices keep two transfers of one vector type, on one base, apart."""
-    if first.vector.type is not second.vector.type:
+class Extent:
+    """The part of the base that a transfer touches, to compare with many others on that base."""
+
+    def __init__(self, op: vector.Transfer) -> None:
+        self.type, self.map, self.dims = op.vector.type, op.permutation_map, footprint(op)
+        self.starts = [constant_int(index) for index in op.indices]
+
+    def avoids(self, other: vector.Transfer) -> bool:
+        """Whether constant indices keep it apart from a transfer of the same vector type."""
+        if other.vector.type is not self.type:
+            return False
+        dims = self.dims if other.permutation_map is self.map else footprint(other)
+        for own, own_dim, index, dim in zip(
+            self.starts, self.dims, other.indices, dims, strict=True
+        ):
+            start = None if own is None else constant_int(index)
+            if own is not None and start is not None:
+                size, scalable = own_dim if own < start else dim
+                if not scalable and size <= abs(start - own):
+                    return True
         return False
-    spans = [
-        [(constant_int(index), dim) for index, dim in zip(op.indices, footprint(op), strict=True)]
-        for op in (first, second)
-    ]
-    for one, other in zip(*spans, strict=True):
-        for (start, (size, scalable)), (later, _) in ((one, other), (other, one)):
-            if start is not None and later is not None and not scalable and start + size <= later:
-                return True
-    return False
 
 
 def same_lanes(first: vector.Transfer, second: vector.Transfer) -> bool:

@@ -6,7 +6,7 @@ from pyopt.dialects import tensor, vector
 from pyopt.dialects._shaped import shaped_type
 from pyopt.dialects._slices import same_mixed_lists, slice_fields
 from pyopt.dialects.vector import builders
-from pyopt.dialects.vector.footprints import are_disjoint, footprint, is_unmasked, same_lanes
+from pyopt.dialects.vector.footprints import Extent, footprint, is_unmasked, same_lanes
 from pyopt.dialects.vector.shapes import dims_of, inverse_permutation, permuted, vector_of
 from pyopt.ir import VectorType
 from pyopt.rewrite.rewriter import Rewriter
@@ -41,17 +41,18 @@ def read_rearranged_write(op: vector.TransferRead, rw: Rewriter) -> bool:
 @canonicalizes(vector.TransferWrite)
 def skip_overwritten_write(op: vector.TransferWrite, rw: Rewriter) -> bool:
     """write(y, write(x, t[i])[i]) = write(y, t[i]), past any writes elsewhere"""
-    later = op
-    while op.masking_op is None and isinstance(
-        earlier := later.base.producer, vector.TransferWrite
-    ):
-        if same_lanes(op, earlier) and op.mask is earlier.mask:
-            rw.update(later, base=earlier.base)
-            return True
-        if not (are_disjoint(op, earlier) and earlier.results[0].has_one_use):
-            break
-        later = earlier
-    return False
+    later, earlier = op, op.base.producer
+    if op.masking_op is not None or not isinstance(earlier, vector.TransferWrite):
+        return False
+    extent = Extent(op)
+    while extent.avoids(earlier):
+        later, earlier = earlier, earlier.base.producer
+        if not (later.results[0].has_one_use and isinstance(earlier, vector.TransferWrite)):
+            return False
+    if not (same_lanes(op, earlier) and op.mask is earlier.mask):
+        return False
+    rw.update(later, base=earlier.base)
+    return True
 
 
 def _overwrites_base(op: vector.TransferWrite) -> bool:

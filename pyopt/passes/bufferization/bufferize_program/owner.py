@@ -6,13 +6,15 @@ from pyopt.analysis.aliasing import Aliases
 from pyopt.analysis.asynchrony import Waits
 from pyopt.analysis.buffer_uses import buffers_among, has_effect_on
 from pyopt.analysis.liveness import captured_by
-from pyopt.dialects import bufferization, memref
+from pyopt.dialects import bufferization, memref, scf
 from pyopt.dialects._shaped import memref_type
 from pyopt.ir import Operation, TensorType, Value
 from pyopt.ir.core import defined_values
 from pyopt.ir.reports import place_of, remark_missed
 from pyopt.passes.bufferization.bufferize_program.handover import taking_use
 from pyopt.passes.manager import run_passes
+from pyopt.rewrite.region_inputs import drop_dead_inputs, forward_invariant_inputs
+from pyopt.rewrite.rewriter import Rewriter
 from pyopt.spec.builder import Builder
 from pyopt.spec.effects import FREE
 from pyopt.spec.functions import FunctionLike
@@ -81,6 +83,7 @@ class Owner(Boundaries):
 
     def free_buffers(self) -> None:
         self._settle_gifts()
+        _stop_carrying_fixed_buffers(self.function)
         free_buffers(self.function, self)
         run_passes(self.function, "canonicalize,buffer-deallocation-simplification", False)
 
@@ -100,3 +103,12 @@ class Owner(Boundaries):
                 self.memrefs |= origins
                 copy.replace_uses([copy.input])
                 copy.erase()
+
+
+def _stop_carrying_fixed_buffers(function: Operation) -> None:
+    """Loops that update in place then need no flags, which would take long to simplify away."""
+    for op in function.walk_post():
+        if isinstance(op, scf.For) and buffers_among(op.results):
+            rw = Rewriter(op)
+            if forward_invariant_inputs(op, rw):
+                drop_dead_inputs(op, rw)
