@@ -75,19 +75,10 @@ class Step:
         self.escapes = self.is_kept or late_user(use) is not None
 
 
-Steps = dict[Use, Step]
-
-
 class BufferUses:
-    """The values that may be `buffer` or a view of it, and their uses, other than those in `cut`.
+    """The values that may be `buffer` or a view of it, and their uses, other than those in `cut`."""
 
-    Buffers that flow together share uses: give one `steps` to each, while the flows stay as they are.
-    """
-
-    def __init__(
-        self, buffer: Value, cut: Collection[Use] = (), steps: Steps | None = None
-    ) -> None:
-        known: Steps = {} if steps is None else steps
+    def __init__(self, buffer: Value, cut: Collection[Use] = ()) -> None:
         self.names = [buffer]
         self.uses: list[Use] = []
         self.frees: list[Operation] = []
@@ -99,9 +90,7 @@ class BufferUses:
                 if use in cut:
                     continue
                 self.uses.append(use)
-                step = known.get(use)
-                if step is None:
-                    step = known[use] = Step(use)
+                step = Step(use)
                 if step.frees:
                     self.frees.append(use.op)
                 if step.escapes:

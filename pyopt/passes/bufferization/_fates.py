@@ -24,10 +24,12 @@ class Fate:
         self.scopes_left: set[Operation] = set()
         """The allocation scopes that yield or return it."""
 
+    @property
+    def is_freed(self) -> bool:
+        return self.is_freed_later or bool(self.frees)
+
     def obstacle_to_moving(self) -> str:
-        return escape_reason(self.escapes) or (
-            "it is freed" if self.frees or self.is_freed_later else ""
-        )
+        return escape_reason(self.escapes) or ("it is freed" if self.is_freed else "")
 
 
 class Fates:
@@ -78,5 +80,5 @@ class Fates:
     def _add_later(self, fate: Fate, later: Fate) -> None:
         self._add_block(fate, later.block)
         fate.escapes = fate.escapes or later.escapes
-        fate.is_freed_later |= later.is_freed_later or bool(later.frees)
+        fate.is_freed_later |= later.is_freed
         fate.scopes_left |= later.scopes_left

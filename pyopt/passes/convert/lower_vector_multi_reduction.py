@@ -33,11 +33,14 @@ class Reduction:
     """Each step gives the result in terms of a simpler reduction, until that has two dimensions."""
 
     def __init__(self, op: vector.MultiDimReduction, rw: Rewriter, reduces_inner: bool) -> None:
-        self.op, self.rw, self.reduces_inner = op, rw, reduces_inner
+        self.op, self.rw = op, rw
         self.mask = op.outer_mask
         self.dims = dims_of(op.source.type)
         self.reduced = [dim for dim in range(len(self.dims)) if dim in op.reduction_dims]
         self.kept = [dim for dim in range(len(self.dims)) if dim not in op.reduction_dims]
+        # Rows along a scalable dimension cannot be counted out, so that one has to be innermost.
+        scalable = [dim for dim, (_, is_scalable) in enumerate(self.dims) if is_scalable]
+        self.reduces_inner = scalable[0] in self.reduced if len(scalable) == 1 else reduces_inner
 
     def lowered(self) -> Value | None:
         op = self.op
@@ -131,6 +134,8 @@ def lower_vector_multi_reduction(
     ] = "inner-parallel",
 ) -> None:
     """Lower vector.multi_reduction to elementwise arithmetic, or to vector.reduction.
+
+    With a scalable dimension, it takes the strategy that keeps that dimension innermost.
 
         vector.multi_reduction <add>, %v, %acc [0] : vector<2x4xf32> to vector<4xf32>
     =>

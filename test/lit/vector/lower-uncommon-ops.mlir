@@ -15,9 +15,9 @@ func.func @reduce(%v: vector<2x3xi8>, %acc: vector<2xi8>) -> vector<2xi8> {
 
 // PARALLEL-LABEL: @scalable_rows(
 // PARALLEL-NEXT: vector.multi_reduction
-func.func @scalable_rows(%v: vector<[2]x3xi8>, %acc: vector<3xi8>) -> vector<3xi8> {
-  %0 = vector.multi_reduction <add>, %v, %acc [0] : vector<[2]x3xi8> to vector<3xi8>
-  return %0 : vector<3xi8>
+func.func @scalable_rows(%v: vector<[2]x[3]xi8>, %acc: vector<[3]xi8>) -> vector<[3]xi8> {
+  %0 = vector.multi_reduction <add>, %v, %acc [0] : vector<[2]x[3]xi8> to vector<[3]xi8>
+  return %0 : vector<[3]xi8>
 }
 
 // MASK-LABEL: @masked(

@@ -1,9 +1,9 @@
 from pyopt.analysis.aliasing import Aliases
-from pyopt.analysis.buffer_uses import BufferUses, Steps
 from pyopt.dialects import func, memref
 from pyopt.dialects.sparse_tensor import encoding_of
 from pyopt.ir import Operation
 from pyopt.ir.reports import remark_missed, wants_remarks
+from pyopt.passes.bufferization._fates import Fates
 from pyopt.passes.bufferization.bufferize_program.owner import Owner
 from pyopt.passes.manager import run_passes
 from pyopt.passes.registry import define_pass
@@ -69,7 +69,7 @@ def _bufferize_sparse(module: Operation) -> None:
     """That back end frees only what stays in its block."""
     own = set(module.find_all(memref.Alloc))
     run_passes(module, _SPARSE_PASSES, verify_each=False)
-    steps: Steps = {}
+    fates = Fates()
     for alloc in module.find_all(memref.Alloc) if wants_remarks() else ():
-        if alloc not in own and not BufferUses(alloc.memref, steps=steps).frees:
+        if alloc not in own and not fates.of(alloc.memref).is_freed:
             remark_missed(alloc, "left for the program to free: it has sparse tensors")
