@@ -252,3 +252,19 @@ def test_a_callee_that_overwrites_an_unranked_tensor_gets_a_copy():
       %d = arith.subf %t, %r : T
       %y = tensor.extract %d[] : T"""
     assert run_counted(main_with(body, negate)) == ("6\n", 0)
+
+
+def test_a_switch_may_close_a_loop_that_swaps_and_makes_tensors():
+    body = """%zero = arith.constant 0 : i32
+      %one = arith.constant 1 : i32
+      %n = arith.negf %t : T
+      cf.br ^loop(%zero, %t, %n : i32, T, T)
+    ^loop(%i: i32, %a: T, %b: T):
+      %j = arith.addi %i, %one : i32
+      %c = arith.addf %a, %t : T
+      cf.switch %i : i32, [default: ^end, 0: ^loop(%j, %c, %a : i32, T, T),
+                           1: ^loop(%j, %b, %b : i32, T, T), 2: ^loop(%j, %c, %n : i32, T, T)]
+    ^end:
+      %d = arith.addf %c, %b : T
+      %y = tensor.extract %d[] : T"""
+    assert run_counted(main_with(body)) == ("6\n", 0)
