@@ -4,6 +4,7 @@ PYOPT_BUILD=pure skips compiling, and PYOPT_BUILD=compiled makes a missing C com
 """
 
 import os
+import runpy
 import subprocess
 import sys
 import tempfile
@@ -20,13 +21,8 @@ EXTRA_FLAGS = ["-fno-plt"] if sys.platform == "linux" else []
 
 
 def compiled_modules():
-    """Those that pyopt/compiled.txt lists."""
-    lines = Path("pyopt/compiled.txt").read_text().splitlines()
-    paths = set()
-    for line in (line for line in lines if line and not line.startswith("#")):
-        matched = set(Path("pyopt").glob(line.lstrip("!")))
-        paths = paths - matched if line.startswith("!") else paths | matched
-    return sorted(str(path) for path in paths if path.name != "__init__.py")
+    compiled_paths = runpy.run_path("pyopt/compiled.py")["compiled_paths"]
+    return [str(path) for path in compiled_paths(Path("pyopt"))]
 
 
 def has_c_compiler():

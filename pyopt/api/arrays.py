@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import os
 import weakref
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -63,11 +64,17 @@ def _check_array(array: object, type: MemRefType, may_write: bool) -> NDArray[An
     return array
 
 
-def as_tensor(array: object, may_write: bool) -> object:
-    """A tensor is a value: any layout will do, and the caller's array never changes."""
+def as_tensor(array: object, may_write: bool, outputs: Iterable[object]) -> object:
+    """A tensor is a value: any layout will do, and the caller's array never changes through it.
+
+    Nor does it change when the function writes to one of `outputs`.
+    """
     if not isinstance(array, np.ndarray) or isinstance(array, np.ma.MaskedArray):
         return array
-    return array.copy("C") if may_write else np.require(array, requirements=["C", "A"])
+    overlaps = (isinstance(out, np.ndarray) and np.may_share_memory(array, out) for out in outputs)
+    if may_write or any(overlaps):
+        return array.copy("C")
+    return np.require(array, requirements=["C", "A"])
 
 
 def _strides(array: NDArray[Any], type: MemRefType) -> list[int]:

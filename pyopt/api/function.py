@@ -38,6 +38,11 @@ class Signature:
         arguments = iter(function.body.args)
         groups = [list(islice(arguments, _value_count(type))) for type in self.inputs]
         self.effects = [set().union(*map(_effects_on, group)) for group in groups]
+        self.written_memrefs = [
+            position
+            for position, type in enumerate(stated)
+            if isinstance(type, MemRefType) and not self.effects[position] <= {READ}
+        ]
         self.paths = [n for n, group in enumerate(groups) if _names_file(group[0])]
         self.problem = ""
         for position, type in enumerate(self.inputs + self.outputs):
@@ -121,9 +126,9 @@ class Function:
             raise TypeError(f"{signature.name}() takes {counts}")
         frame = Frame(self._program)
         words: list[int] = []
-        for position, argument in enumerate(arguments):
+        for position in range(len(arguments)):
             try:
-                words += self._encode(frame, position, argument)
+                words += self._encode(frame, position, arguments)
             except (TypeError, ValueError, OverflowError) as error:
                 which = (
                     f"argument {position + 1} of {signature.name}(), {signature.stated[position]}"
@@ -137,8 +142,8 @@ class Function:
             del returned[:count]
         return tuple(results) if len(results) > 1 else results[0] if results else None
 
-    def _encode(self, frame: Frame, position: int, argument: Any) -> list[int]:
-        type = self._signature.inputs[position]
+    def _encode(self, frame: Frame, position: int, arguments: Sequence[Any]) -> list[int]:
+        argument, type = arguments[position], self._signature.inputs[position]
         if position in self._signature.paths:
             return [frame.path(argument)]
         if not isinstance(type, MemRefType | SparseFormat):
@@ -150,7 +155,8 @@ class Function:
             return type.words(frame, argument)
         may_write = not effects <= {READ}
         if isinstance(self._signature.stated[position], TensorType):
-            argument = arrays.as_tensor(argument, may_write)
+            outputs = [arguments[other] for other in self._signature.written_memrefs]
+            argument = arrays.as_tensor(argument, may_write, outputs)
         return frame.describe(argument, type, may_write)
 
 

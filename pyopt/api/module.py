@@ -5,7 +5,7 @@ from __future__ import annotations
 import gc
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, Self, TypeVar
 
@@ -26,17 +26,19 @@ OpT = TypeVar("OpT", bound=Operation)
 
 @contextmanager
 def room_to_work() -> Iterator[None]:
-    """For the time being: room for deeply nested IR, and no cycle collector.
+    """For the time being: room for deeply nested IR and wide integers, and no cycle collector.
 
     The collector would walk the growing IR again and again, and triple the time of a call.
     """
-    before, collects = sys.getrecursionlimit(), gc.isenabled()
-    sys.setrecursionlimit(max(before, RECURSION_LIMIT))
+    depth, digits, collects = sys.getrecursionlimit(), sys.get_int_max_str_digits(), gc.isenabled()
+    sys.setrecursionlimit(max(depth, RECURSION_LIMIT))
+    sys.set_int_max_str_digits(0)
     gc.disable()
     try:
         yield
     finally:
-        sys.setrecursionlimit(before)
+        sys.setrecursionlimit(depth)
+        sys.set_int_max_str_digits(digits)
         if collects:
             gc.enable()
 
@@ -128,7 +130,9 @@ class Module:
 
 
 def _spell(value: object) -> str:
-    return ",".join(map(str, value)) if isinstance(value, (list, tuple)) else str(value)
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        return ",".join(map(str, value))
+    return str(value)
 
 
 def parse(text: str, *, name: str = "<string>", allow_unregistered: bool = False) -> Module:

@@ -30,8 +30,10 @@ def normalize(argv: Sequence[str]) -> tuple[list[tuple[str, str]], list[str]]:
             rest.append(word)
         elif flag is None and name not in REQUESTS and is_pass(name):
             passes.append((name, value))
+        elif flag is None:
+            rest.append(f"--{name}{equals}{value}")
         else:
-            given = value if equals else flag and (flag.bare or next(words, None))
+            given = value or flag.bare or ("" if equals else next(words, None))
             rest.append(f"--{name}" if given is None else f"--{name}={given}")
     return passes, rest
 

@@ -12,6 +12,25 @@ from pyopt.ir.diagnostics import suggestion
 from pyopt.passes.options import UsageError
 from pyopt.passes.registry import is_pass, pass_names
 
+_LACKING = {
+    "has no bytecode": "emit-bytecode emit-bytecode-version elide-resource-data-from-bytecode",
+    "loads dialects from Python, with --load-dialect-plugin": "irdl-file",
+    "always verifies its input": "mlir-very-unsafe-disable-verifier-on-parsing",
+    "has only passed and missed remarks, shown as diagnostics": "remark-format remark-policy"
+    " remarks-filter-analyse remarks-filter-failed remarks-output-file",
+    "does not trace actions": "log-actions-to log-mlir-actions-filter mlir-debug-counter"
+    " mlir-enable-debugger-hook mlir-print-debug-counter profile-actions-to",
+}
+"""Why pyopt does not have these flags of mlir-opt."""
+
+
+def _unknown_flag(word: str) -> UsageError:
+    for reason, names in _LACKING.items():
+        if word.lstrip("-") in names.split():
+            return UsageError(f"mlir-opt's flag '{word}' is not supported: pyopt {reason}")
+    near = suggestion(word, [f"--{name}" for name in (*FLAGS, *REQUESTS, *pass_names())])
+    return UsageError(f"Unknown command line argument '{word}'; {near or 'see pyopt --help'}")
+
 
 def _option(flag: Flag) -> click.Option:
     type: Any = click.BOOL if flag.is_switch else click.STRING
@@ -43,11 +62,7 @@ def parse_with_click(words: list[str], passes: list[str]) -> dict[str, Any]:
     try:
         values = COMMAND.make_context("pyopt", words).params
     except click.NoSuchOption as error:
-        near = suggestion(
-            error.option_name, [f"--{name}" for name in (*FLAGS, *REQUESTS, *pass_names())]
-        )
-        problem = f"Unknown command line argument '{error.option_name}'"
-        raise UsageError(f"{problem}; {near or 'see pyopt --help'}") from None
+        raise _unknown_flag(error.option_name) from None
     except click.UsageError as error:
         raise UsageError(error.format_message()) from None
     if values["help"] or values["h"] or values["help_hidden"]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from pyopt.cli.regexes import compile_regex
 from pyopt.cli.reporter import Reporter
 from pyopt.ir.diagnostics import Diagnostic
 from pyopt.ir.locations import FileLoc, Location, Source, first_file_loc
@@ -21,7 +22,9 @@ class Expectation:
         self.line: int | None = place.line  # None for a diagnostic that has no place in a file
         self.met = False
         parts = re.split(r"\{\{(.*?)\}\}", self.text) if is_regex else [self.text]
-        self.pattern = "".join(f"(?:{p})" if i % 2 else re.escape(p) for i, p in enumerate(parts))
+        self.pattern = compile_regex(
+            "".join(f"(?:{p})" if i % 2 else re.escape(p) for i, p in enumerate(parts))
+        )
 
 
 class Expectations:
@@ -41,24 +44,21 @@ class Expectations:
                 while waiting:
                     waiting.pop().line = number
                 continue
-            expected = Expectation(match, FileLoc.get(source.name, number, match.start() + 1))
+            place = FileLoc.get(source.name, number, match.start() + 1)
+            try:
+                expected = Expectation(match, place)
+            except re.error as error:
+                self._fail(place, f"invalid regex: {error}")
+                continue
             if expected.target == "below":
                 waiting.append(expected)
             elif expected.target in ("above", "unknown"):
                 expected.line = last_plain_line if expected.target == "above" else None
             else:
                 expected.line = number + int(expected.target or 0)
-            self._add(expected)
+            self.expected.append(expected)
         for expected in self.expected:
             self.by_line.setdefault(expected.line, []).append(expected)
-
-    def _add(self, expected: Expectation) -> None:
-        try:
-            re.compile(expected.pattern)
-        except re.error as error:
-            self._fail(expected.place, f"invalid regex: {error}")
-        else:
-            self.expected.append(expected)
 
     def report(self, diagnostic: Diagnostic) -> None:
         for part in (diagnostic, *diagnostic.notes):
@@ -71,7 +71,7 @@ class Expectations:
         message = diagnostic.message
         if diagnostic.ends_with_op and diagnostic.op is not None:
             message += print_op(diagnostic.op, self.reporter.options)
-        alike = [e for e in candidates if re.search(e.pattern, message)]
+        alike = [e for e in candidates if e.pattern.search(message)]
         same = [e for e in alike if e.severity == diagnostic.severity]
         if same:
             next((e for e in same if not e.met), same[0]).met = True

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import os
+import re
 import stat
 import sys
 from collections.abc import Iterable
 from typing import BinaryIO
 
 from pyopt.ir.attribute import to_bytes
+from pyopt.ir.diagnostics import Diagnostic
 from pyopt.ir.locations import Source
 from pyopt.parser.reading import read_file
 from pyopt.passes.options import UsageError
@@ -24,21 +26,36 @@ def read_source(path: str) -> Source:
 def split_source(source: Source, marker: str | None) -> list[Source]:
     if not marker:
         return [source]
+    _warn_of_near_misses(source, marker)
     chunks = []
-    line = 1
+    line, lead = 1, ""
     for text in source.text.split(marker):
-        chunks.append(Source(source.name, text, line))
+        chunks.append(Source(source.name, text, line, lead))
         line += text.count("\n")
+        lead = text.rpartition("\n")[2] + marker
     return chunks
+
+
+def _warn_of_near_misses(source: Source, marker: str) -> None:
+    """`// ---` may have been meant for `// -----`."""
+    stem, rest = marker[:-2], marker[-2:]
+    if not stem or source.text.count(stem) == source.text.count(marker):
+        return
+    from pyopt.cli.reporter import Reporter
+
+    reporter = Reporter(source)
+    for found in re.finditer(f"{re.escape(stem)}(?!{re.escape(rest)})", source.text):
+        place = source.at(found.end())
+        reporter.report(Diagnostic("warning", place, "near miss with file split marker"))
 
 
 def write_output(path: str, pieces: Iterable[str]) -> None:
     try:
         if path == "-":
             _write(sys.stdout.buffer, pieces)
-        elif os.path.exists(path) and not stat.S_ISREG(os.stat(path).st_mode):
-            with open(path, "wb") as device:
-                _write(device, pieces)
+        elif _is_stream(path):
+            with open(path, "ab") as stream:
+                _write(stream, pieces)
         else:
             _replace(os.path.realpath(path), pieces)
     except BrokenPipeError:
@@ -47,11 +64,18 @@ def write_output(path: str, pieces: Iterable[str]) -> None:
         raise UsageError(f"cannot write output file '{path}': {error.strerror}") from None
 
 
+def _is_stream(path: str) -> bool:
+    """Such as a pipe, or `/dev/stdout`: a file behind that is open, so it must not be replaced."""
+    is_descriptor = os.path.abspath(path).startswith(("/dev/std", "/dev/fd/", "/proc/"))
+    return is_descriptor or (os.path.exists(path) and not os.path.isfile(path))
+
+
 def _replace(path: str, pieces: Iterable[str]) -> None:
     temporary = os.path.join(os.path.dirname(path), f".pyopt-{os.urandom(6).hex()}")
     try:
         with open(temporary, "xb") as file:
             if os.path.exists(path):
+                open(path, "ab").close()  # a read-only file is refused
                 os.chmod(temporary, stat.S_IMODE(os.stat(path).st_mode))
             _write(file, pieces)
         os.replace(temporary, path)

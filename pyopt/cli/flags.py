@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 SPLIT_MARKER = "// -----"
+_BOOLEANS = ("true", "false")
 
 
 class Flag:
@@ -85,6 +86,7 @@ FLAG_GROUPS = {
         Flag("mlir-print-op-on-diagnostic", "Show the op that an error is about", default=True),
         Flag("mlir-print-stacktrace-on-diagnostic", "Show where in pyopt an error was raised"),
         Flag("mlir-disable-diagnostic-notes", "Leave out notes"),
+        Flag("color", "Use colours; by default, on a terminal", choices=_BOOLEANS, bare="true"),
         Flag(
             "mlir-diagnostic-verbosity-level",
             "The mildest diagnostics to show",

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import sys
+from collections.abc import Callable
 
 from pyopt.cli.arguments import Settings
 from pyopt.cli.files import write_output
@@ -34,7 +35,10 @@ def _is_valid(op: Operation) -> bool:
 
 
 class IRDumper(Observer):
-    def __init__(self, settings: Settings, options: PrintOptions) -> None:
+    def __init__(
+        self, settings: Settings, options: PrintOptions, report: Callable[[IRError], None]
+    ) -> None:
+        self.report = report
         self.settings = settings
         self.options = options
         self.before = _pass_names(settings.mlir_print_ir_before)
@@ -53,9 +57,12 @@ class IRDumper(Observer):
         unchanged = settings.mlir_print_ir_after_change and self.snapshots.pop() == _snapshot(op)
         named = settings.mlir_print_ir_after_all or step.info.name in self.after
         if failed and (named or (settings.mlir_print_ir_after_failure and not self.after)):
+            error = sys.exception()
+            if isinstance(error, IRError):
+                self.report(error)  # the cause comes before the IR
             options = self.options
             if not (settings.mlir_print_assume_verified or _is_valid(op)):
-                options = PrintOptions(generic=True, debug_info=options.debug_info)
+                options = options.as_generic()
             self._dump(f"After {step.info.title} Failed", step, op, options)
         elif named and not unchanged and not settings.mlir_print_ir_after_failure:
             self._dump(f"After {step.info.title}", step, op, self.options)

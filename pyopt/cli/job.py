@@ -89,7 +89,7 @@ class Job:
         if any(value for key, value in vars(settings).items() if key.startswith("mlir_print_ir_")):
             from pyopt.cli.ir_dumps import IRDumper
 
-            yield IRDumper(settings, self.print_options)
+            yield IRDumper(settings, self.print_options, self._report)
         if self.timer is not None:
             yield self.timer
 
@@ -106,8 +106,12 @@ class Job:
             "passed": settings.remarks_filter_passed or settings.remarks_filter,
             "missed": settings.remarks_filter_missed or settings.remarks_filter,
         }
+        if not any(filters.values()):
+            return
+        from pyopt.cli.regexes import compile_regex
+
         try:
-            patterns = {kind: re.compile(text) for kind, text in filters.items() if text}
+            patterns = {kind: compile_regex(text) for kind, text in filters.items() if text}
         except re.error as error:
             raise UsageError(f"the remarks filter is not a regular expression: {error}") from None
 
@@ -116,7 +120,7 @@ class Job:
                 text = f'[{kind.title()}] {name} | Category:{name} | Remark="{message}"'
                 emit(Diagnostic("remark", op.loc, text))
 
-        for step in pipeline.passes() if patterns else ():
+        for step in pipeline.passes():
             step.report.on_remark = on_remark
 
     def timed(self, name: str) -> AbstractContextManager[None]:
@@ -147,11 +151,16 @@ class Job:
                 self._transform(source, outputs)
             except IRError as error:
                 succeeded = False
-                if self.settings.mlir_print_stacktrace_on_diagnostic:
-                    _note_stack(error)
-                for diagnostic in error.diagnostics:
-                    report(diagnostic)
+                self._report(error)
         return expectations.finish() if expectations else succeeded
+
+    def _report(self, error: IRError) -> None:
+        """Takes its diagnostics, so that an error that is reported early is not reported again."""
+        if error.diagnostics and self.settings.mlir_print_stacktrace_on_diagnostic:
+            _note_stack(error)
+        for diagnostic in error.diagnostics:
+            emit(diagnostic)
+        error.diagnostics = []
 
     def reporter(self, source: Source) -> Reporter:
         from pyopt.cli.reporter import Reporter

@@ -14,6 +14,10 @@ from pyopt.cli.job import Job
 
 def run(argv: Sequence[str]) -> int:
     settings = read_settings(argv)
+    if settings.color:
+        from pyopt.cli import terminal
+
+        terminal.use_colors = settings.color == "true"
     if _answer_question(settings):
         return 0
     job = Job(settings)

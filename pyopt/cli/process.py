@@ -23,6 +23,7 @@ def guarded(program: str, command: Callable[[Sequence[str]], int], argv: Sequenc
         from pyopt.ir.limits import RECURSION_LIMIT
 
         sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION_LIMIT))
+        sys.set_int_max_str_digits(0)  # an integer type may have millions of bits
         status = command(argv)
         sys.stdout.flush()
     except SystemExit as stop:

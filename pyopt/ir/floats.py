@@ -142,6 +142,8 @@ class FloatFormat:
         """Six digits if they read back exactly, else all the digits needed, else hexadecimal."""
         if self.is_nan(bits) or self.is_infinite(bits):
             return f"0x{bits:X}"
+        if self.width > 64 and self.encode(self.decode(bits)) != bits:
+            return f"0x{bits:X}"  # a decimal literal is read as an f64
         negative = self.is_negative(bits)
         sign = "-" if negative else ""
         significand, exponent = self.decompose(bits)

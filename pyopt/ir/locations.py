@@ -134,10 +134,11 @@ class FusedLoc(Location):
 class Source(Location):
     """A text being read. With an offset it stands for a FileLoc."""
 
-    def __init__(self, name: str, text: str, first_line: int = 1) -> None:
+    def __init__(self, name: str, text: str, first_line: int = 1, lead: str = "") -> None:
         self.name = name
         self.text = text
         self.first_line = first_line
+        self.lead = lead  # for a part of a file: what comes before it on its first line
         self.external_resources: dict[str, dict[str, str]] = {}  # kept to be printed back
         self._line_starts: list[int] = []
 
@@ -153,6 +154,8 @@ class Source(Location):
         column = offset - starts[line]
         if not self.text.isascii():  # columns count bytes
             column = len(to_bytes(self.text[starts[line] : offset]))
+        if not line:
+            column += len(to_bytes(self.lead))
         return FileLoc.get(self.name, line + self.first_line, column + 1)
 
     def line(self, number: int) -> str | None:
@@ -160,7 +163,8 @@ class Source(Location):
         position = number - self.first_line
         if not 0 <= position < len(starts) - 1:
             return None
-        return self.text[starts[position] : starts[position + 1]].rstrip("\r\n")
+        text = self.text[starts[position] : starts[position + 1]].rstrip("\r\n")
+        return text if position else self.lead + text
 
 
 def first_file_loc(location: Attribute) -> FileLoc | None:

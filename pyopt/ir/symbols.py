@@ -49,6 +49,7 @@ class SymbolTables:
 
     def __init__(self) -> None:
         self.tables: dict[Operation, dict[str, Operation]] = {}
+        self._next_suffixes: dict[tuple[Operation, str], int] = {}  # those below are taken
 
     def symbols(self, table: Operation) -> dict[str, Operation]:
         symbols = self.tables.get(table)
@@ -80,10 +81,11 @@ class SymbolTables:
                 before = last
             block.insert(symbol, before)
         stem = name = symbol_name(symbol) or ""
-        suffix = 0
+        suffix = self._next_suffixes.get((table, stem), 0)
         while symbols.setdefault(name, symbol) is not symbol:
             name = f"{stem}_{suffix}"
             suffix += 1
+        self._next_suffixes[table, stem] = suffix
         symbol.set_attr("sym_name", StringAttr.get(name))
         return name
 
@@ -91,6 +93,7 @@ class SymbolTables:
         table = parent_op(symbol)
         if table is not None:
             self.symbols(table).pop(symbol_name(symbol) or "", None)
+        self._next_suffixes.clear()
         symbol.erase()
 
 
@@ -123,13 +126,11 @@ def symbol_uses(scope: Operation) -> list[tuple[Operation, SymbolRefAttr]]:
 
 def replace_symbol_uses(scope: Operation, renamed: dict[str, str]) -> None:
     """Rename the root of each reference that `symbol_uses` finds."""
-    for op, reference in symbol_uses(scope):
-        if reference.root in renamed:
-            new = SymbolRefAttr.get(renamed[reference.root], *reference.path[1:])
-            op.attrs = {name: _replace(attr, reference, new) for name, attr in op.attrs.items()}
+    for op in {op for op, reference in symbol_uses(scope) if reference.root in renamed}:
+        op.attrs = {name: _renamed(attr, renamed) for name, attr in op.attrs.items()}
 
 
-def _replace(attr: Attribute, old: Attribute, new: Attribute) -> Attribute:
-    if attr is old:
-        return new
-    return attr.with_children([_replace(child, old, new) for child in attr.children()])
+def _renamed(attr: Attribute, renamed: dict[str, str]) -> Attribute:
+    if isinstance(attr, SymbolRefAttr):
+        return SymbolRefAttr.get(renamed.get(attr.root, attr.root), *attr.path[1:])
+    return attr.with_children([_renamed(child, renamed) for child in attr.children()])

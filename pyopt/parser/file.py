@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from pyopt.ir.attribute import Attribute, Type
+from pyopt.ir.attribute import Attribute
 from pyopt.ir.core import NO_ATTRS, Block, Operation, Region, Value, create_op
 from pyopt.ir.diagnostics import error_at
 from pyopt.ir.locations import FileLoc, Source
@@ -63,7 +63,7 @@ def parse_top_level(p: Parser, implicit_module: bool) -> Operation:
     if len(ops) == 1 and (ops[0].info is module or not implicit_module):
         block.remove(ops[0])
         return ops[0]
-    location = FileLoc.get(p.source.name, 0, 0)
+    location = p.source.at(0) if p.source.lead else FileLoc.get(p.source.name, 0, 0)
     if not implicit_module:
         message = f"source must contain a single top-level operation, found: {len(ops)}"
         raise error_at(location, message)
@@ -76,11 +76,4 @@ def parse_attribute(text: str) -> Attribute:
     attr = p.attribute()
     if p.position < p.size:
         raise p.error("found trailing characters")
-    return attr
-
-
-def parse_type(text: str) -> Type:
-    attr = parse_attribute(text)
-    if not isinstance(attr, Type):
-        raise error_at(FileLoc.get("<string>", 1, 1), "expected non-function type")
     return attr

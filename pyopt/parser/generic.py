@@ -35,13 +35,20 @@ def parse_generic(p: Parser) -> OpState:
         if not info.traits & (TERMINATOR | UNREGISTERED):
             raise p.error("successors in non-terminator")
         state.successors = tuple(p.delimited("[", p.successor, "]"))
+        if not state.successors:
+            raise p.error("expected list element", p.token_end - 1)
+    properties: Attribute | None = None
     if p.accept("<"):
-        set_properties(p, state, p.attribute())
+        properties = p.attribute()
+        set_properties(p, state, properties)
         p.expect(">", "to close properties")
     if p.accept("("):
         state.regions = tuple(p.separated(p.region))
         p.expect(")", "to end region list")
-    state.add_attrs(p.attr_dict())
+    attrs = p.attr_dict()
+    state.add_attrs(attrs)
+    if attrs and properties is not None and not state.declared.inherent.isdisjoint(attrs):
+        set_properties(p, state, properties)  # where both give one, they win
     if state.declared.operand_segments:
         _default_segments(state, state.declared.operands)
     if state.declared.result_segments:

@@ -56,7 +56,7 @@ def integer_value(digits: str) -> int:
         return int(digits, 16)
     if len(digits) <= 4000:
         return int(digits)
-    half = len(digits) // 2  # Python refuses to convert more digits than that at once
+    half = len(digits) // 2  # `int` takes quadratic time, and by default refuses longer ones
     scale: int = 10**half
     return integer_value(digits[:-half]) * scale + integer_value(digits[-half:])
 

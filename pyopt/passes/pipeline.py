@@ -87,7 +87,9 @@ class Pipeline:
             info.prepare()
         step = Pass(info, arguments)
         anchor = find_op(self.anchor)
-        if step.runs_on(anchor) if anchor else not (nest and info.anchor):
+        # Under `any` or an unknown op, whether a pass fits shows only when it runs.
+        fits = not (nest and info.anchor) if anchor is None else step.runs_on(anchor)
+        if fits:
             self.steps.append(step)
         elif nest:
             nested = Pipeline(info.anchor)

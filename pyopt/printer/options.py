@@ -45,15 +45,24 @@ class PrintOptions:
         elides = self.elide_elements_above >= 0 or self.skip_regions or self.local_scope
         return not (elides or self.unique_ids or self.debug_info or self.value_users or self.rename)
 
-    def for_messages(self) -> PrintOptions:
-        """For an op in a diagnostic, which may be invalid."""
+    def as_generic(self) -> PrintOptions:
+        """For IR that may be invalid."""
         return PrintOptions(
             generic=True,
-            local_scope=True,
+            local_scope=self.local_scope,
             debug_info=self.debug_info,
             pretty_debug_info=self.pretty_debug_info,
             skip_regions=self.skip_regions,
             value_users=self.value_users,
             names_from_locations=self.names_from_locations,
-            elide_elements_above=16,
+            hex_above=self.hex_above,
+            elide_elements_above=self.elide_elements_above,
+            elide_resources_above=self.elide_resources_above,
         )
+
+    def for_messages(self) -> PrintOptions:
+        """For an op in a diagnostic."""
+        options = self.as_generic()
+        options.local_scope = True
+        options.elide_elements_above = 16
+        return options

@@ -199,9 +199,6 @@ class DestinationStyle(Op):
         written = self.destination_uses
         return [use for use in self.operand_uses if use not in written]
 
-    def tied_result(self, use: Use) -> Value:
-        return self.results[self.destination_uses.index(use)]
-
     def tied_use(self, result: Value) -> Use:
         return self.destination_uses[result.index]
 

@@ -22,7 +22,6 @@ from pyopt.ir.attributes import (
     TypedAttr,
     format_symbol,
 )
-from pyopt.ir.elements import ElementsAttr
 
 if TYPE_CHECKING:
     from pyopt.parser.parser import Parser
@@ -330,7 +329,6 @@ INDEX_ATTR: Final = IntKind(types.index, "index attribute")
 INTEGER_ATTR: Final = AttrOf(IntegerAttr, "arbitrary integer attribute")
 FLOAT_ATTR: Final = AttrOf(FloatAttr, "arbitrary float attribute")
 TYPED_ATTR: Final = AttrOf(TypedAttr, "TypedAttr instance")
-ELEMENTS_ATTR: Final = AttrOf(ElementsAttr, "constant vector/tensor attribute")
 STRING_ATTR: Final = StringKind("string attribute")
 SYMBOL_NAME: Final = SymbolNameKind("string attribute")
 FLAT_SYMBOL_REF: Final = FlatSymbolKind("flat symbol reference attribute")
@@ -339,7 +337,6 @@ TYPE_ATTR: Final = AttrOf(Type, "any type attribute")
 DICT_ATTR: Final = AttrOf(DictAttr, "dictionary of named attribute values")
 MAP_ATTR: Final = AttrOf(AffineMap, "AffineMap attribute")
 SET_ATTR: Final = AttrOf(IntegerSet, "IntegerSet attribute")
-BOOL_ARRAY: Final = IntArrayKind(types.i1)
 I32_ARRAY: Final = IntArrayKind(types.i32)
 I64_ARRAY: Final = IntArrayKind(types.i64)
 ARRAY_ATTR: Final = ArrayOf(ANY_ATTR, "array attribute")

@@ -77,6 +77,7 @@ def test_error_shows_the_line_and_a_caret():
         ("--pass-pipeline=builtin.module(cse", "unbalanced parentheses"),
         ("--mlir-elide-elementsattrs-if-larger=many", "not a valid integer"),
         ("--remarks-filter=(", "not a regular expression"),
+        ("-emit-bytecode", "pyopt has no bytecode"),
         ("missing.mlir", "cannot open input file 'missing.mlir'"),
     ],
 )
@@ -116,6 +117,35 @@ def test_special_outputs():
     assert pyopt("-o", "-", stdin=SOURCE).stdout == PRINTED
     assert pyopt("-o", os.devnull, stdin=SOURCE).returncode == 0
     assert stat.S_ISCHR(os.stat(os.devnull).st_mode)
+
+
+@pytest.mark.parametrize("name", ["/dev/stdout", "/dev/fd/1"])
+def test_output_may_name_a_descriptor_of_an_open_file(tmp_path, name):
+    with open(tmp_path / "log", "a+") as log:
+        print("before", file=log, flush=True)
+        subprocess.run([script("pyopt"), "-o", name], input=SOURCE.encode(), stdout=log, check=True)
+        log.seek(0)
+        assert log.read() == "before\n" + PRINTED
+
+
+@pytest.mark.skipif(os.geteuid() == 0, reason="root may write to any file")
+def test_read_only_output_is_kept(tmp_path):
+    path = tmp_path / "kept.mlir"
+    path.write_text("kept")
+    path.chmod(0o444)
+    assert "Permission denied" in pyopt("-o", path, stdin=SOURCE).stderr
+    assert (path.read_text(), os.listdir(tmp_path)) == ("kept", ["kept.mlir"])
+
+
+def test_integers_of_thousands_of_digits_are_printed():
+    number = "9" * 5000
+    assert f"arith.constant {number} :" in pyopt(stdin=f"arith.constant {number} : i20000").stdout
+
+
+def test_colour_can_be_forced():
+    environment = {**os.environ, "TERM": "xterm", "NO_COLOR": ""}
+    assert "\x1b[" in pyopt("--color", stdin="broken", env=environment).stderr
+    assert "\x1b[" not in pyopt("--color=false", stdin="broken", env=environment).stderr
 
 
 def test_unwritable_output_is_named(tmp_path):

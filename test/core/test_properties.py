@@ -14,6 +14,7 @@ from pyopt.ir import (
     FloatAttr,
     IntegerType,
     Region,
+    Source,
     StringAttr,
     TensorType,
     affine_constant,
@@ -22,8 +23,9 @@ from pyopt.ir import (
 )
 from pyopt.ir.attribute import from_bytes
 from pyopt.ir.floats import FORMATS
+from pyopt.ir.symbols import replace_symbol_uses
 from pyopt.ir.types import FLOAT_TYPES
-from pyopt.parser.file import parse_attribute
+from pyopt.parser.file import parse_attribute, parse_source
 from pyopt.spec.builder import Builder
 from pyopt.spec.op import unregistered_op
 
@@ -36,9 +38,11 @@ def test_floats_read_back_to_the_same_bits(name):
     rng = random.Random(name)
     for _ in range(200):
         attr = FloatAttr.from_bits(rng.getrandbits(type.width), type)
-        if type.width > 64:  # literals are read as doubles, as in mlir-opt
-            attr = FloatAttr.get(rng.randrange(1 << 20) / 8, type)
         assert parse_attribute(str(attr)) is attr
+        if type.width > 64:  # those that an f64 holds are written in decimal
+            attr = FloatAttr.get(rng.random(), type)
+            assert "." in str(attr)
+            assert parse_attribute(str(attr)) is attr
 
 
 @seeded
@@ -60,6 +64,8 @@ def test_rounding_agrees_with_struct(value, formats):
         ("1234567.0 : f32", "0x4996B438 : f32"),
         ("1.0e-7 : f64", "9.9999999999999995E-8 : f64"),
         ("1.0e39 : f32", "0x7F800000 : f32"),
+        ("0x1 : f80", "0x1 : f80"),
+        ("0.1 : f80", "0.100000000000000005551 : f80"),
     ],
 )
 def test_float_spelling(literal, printed):
@@ -156,3 +162,9 @@ def test_dominance_agrees_with_its_definition():
             for below in blocks:
                 expected = below not in reachable(blocks[0], avoiding=above)
                 assert dominance.block_dominates(above, below) == expected
+
+
+def test_symbols_are_renamed_all_at_once():
+    module = parse_source(Source("", '"demo.use"() {to = [@a, @b::@c]} : () -> ()'), True)
+    replace_symbol_uses(module, {"a": "b", "b": "a"})
+    assert str(module.walk()[1].attrs["to"]) == "[@b, @a::@c]"

@@ -272,3 +272,32 @@ def test_an_edit_is_verified_even_after_a_pass():
     for edited in module, module.clone():
         with pytest.raises(pyopt.IRError, match="terminator"):
             str(edited)
+
+
+def test_a_tensor_keeps_its_value_when_its_array_is_also_an_output():
+    compiled = pyopt.compile("""
+    func.func @reverse(%values: tensor<4xf64>, %out: memref<4xf64>) {
+      affine.for %i = 0 to 4 {
+        %mirrored = affine.apply affine_map<(i) -> (3 - i)>(%i)
+        %x = tensor.extract %values[%mirrored] : tensor<4xf64>
+        affine.store %x, %out[%i] : memref<4xf64>
+      }
+      return
+    }""")
+    values = np.arange(4.0)
+    compiled.reverse(values, values)
+    assert values.tolist() == [3, 2, 1, 0]
+
+
+def test_integers_of_thousands_of_digits_are_printed():
+    limit, number = sys.get_int_max_str_digits(), "9" * 5000
+    assert number in str(pyopt.parse(f"arith.constant {number} : i20000"))
+    assert sys.get_int_max_str_digits() == limit
+
+
+def test_a_list_option_may_be_an_array():
+    tiled = [
+        pyopt.parse(KERNELS).run("affine-loop-tile", tile_sizes=sizes)
+        for sizes in ([2, 3], np.array([2, 3]))
+    ]
+    assert str(tiled[0]) == str(tiled[1])

@@ -64,6 +64,8 @@ class Number(Literal):
 
     def float_bits(self, p: AttributeParser, type: FloatType) -> int:
         if self.is_float:
+            if self.negative and type.semantics.is_scale:
+                raise p.error(f"'{type}' has no negative values", self.position)
             value = float(self.digits)
             return type.semantics.encode(-value if self.negative else value)
         if self.is_boolean:
@@ -209,7 +211,7 @@ class Dense(Literal):
         self.elements = elements
 
     def typed(self, p: AttributeParser, type: Type, type_position: int) -> Attribute:
-        return self.elements.typed(p, _static_shape(p, type, type_position), self.position)
+        return self.elements.typed(p, _static_shape(p, type, self.position), self.position)
 
 
 class Sparse(Literal):

@@ -38,8 +38,13 @@ def resource(p: AttributeParser, parts: list[Any], start: int) -> None:
     elif not value.text.startswith('"') and value.text not in ("true", "false"):
         raise p.error(f"expected string value for key '{name}'", value.position)
     else:
-        text = quote(unquote(value.text)) if value.text.startswith('"') else value.text
-        p.source.external_resources.setdefault(p.resource_group, {})[name] = text
+        p.source.external_resources.setdefault(p.resource_group, {})[name] = _respelled(value.text)
+
+
+def _respelled(text: str) -> str:
+    if hex_bytes(text) is not None:
+        return text[:3] + text[3:].upper()
+    return quote(unquote(text)) if text.startswith('"') else text
 
 
 def _define_blob(p: AttributeParser, name: str, value: Token) -> None:

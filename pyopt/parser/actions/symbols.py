@@ -107,6 +107,8 @@ def _is_missing_part(sigil: str, dialect: str, body: str) -> bool:
 
 def _unknown_symbol(sigil: str, dialect: str, mnemonic: str) -> str:
     noun = "type" if sigil == "!" else "attribute"
+    if sigil == "!" and hasattr(load_dialect(dialect), "UNKNOWN_TYPE"):
+        return f"{load_dialect(dialect).UNKNOWN_TYPE}: {mnemonic}"
     if not any(name.startswith(f"{sigil}{dialect}.") for name in SYMBOLS):
         return f"dialect '{dialect}' provides no {noun} parsing hook"
     return f"unknown {' ' if sigil == '!' else ''}{noun} `{mnemonic}` in dialect `{dialect}`"

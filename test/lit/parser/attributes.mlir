@@ -39,3 +39,6 @@
 %0 = arith.constant 5
 %1 = arith.constant 5
   : i8
+
+// CHECK: module @property
+"builtin.module"() <{sym_name = "property"}> ({^body:}) {sym_name = "attribute"} : () -> ()

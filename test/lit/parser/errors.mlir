@@ -116,3 +116,19 @@ func.func @spare_symbol(%m: memref<4xi8, affine_map<(i)[n] -> (i)>>) {
   // expected-error @below {{expects different type than prior uses}}
   memref.dealloc %m : memref<4xi8>
 }
+
+// -----
+// expected-error @below {{'f8E8M0FNU' has no negative values}}
+#scale = -2.0 : f8E8M0FNU
+
+// -----
+// expected-error @below {{expected list element}}
+"demo.jump"() [] : () -> ()
+
+// -----
+// expected-error @below {{unknown LLVM type: wide}}
+!wide = !llvm.wide
+
+// -----
+// expected-error-re @below {{undefined symbol alias id '{{[[:alpha:]]+[[:digit:]]}}'}}
+#copy = #missing1
