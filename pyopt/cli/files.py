@@ -57,7 +57,8 @@ def write_output(path: str, pieces: Iterable[str]) -> None:
             with open(path, "ab") as stream:
                 _write(stream, pieces)
         else:
-            _replace(os.path.realpath(path), pieces)
+            # `realpath` would drop a last slash, and make a file of a missing folder.
+            _replace(os.path.realpath(path) if os.path.islink(path) else path, pieces)
     except BrokenPipeError:
         raise
     except OSError as error:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
@@ -21,7 +22,7 @@ def run(argv: Sequence[str]) -> int:
     if _answer_question(settings):
         return 0
     job = Job(settings)
-    if settings.input == "-" and sys.stdin.isatty():
+    if settings.input == "-" and os.isatty(0):
         print("(processing input from stdin now, hit ctrl-c/ctrl-d to interrupt)", file=sys.stderr)
     source = read_source(settings.input)
     succeeded = True

@@ -53,19 +53,26 @@ class _Node:
         self.number = number  # in post-order
         self.parent: _Node | None = None
         self.sources: list[_Node] = []
+        self.mark = 0
         # Each subtree is an interval of a preorder numbering, so a query takes two comparisons.
         self.start: i64 = 0
         self.size: i64 = 1
         self.taken: i64 = 1
 
 
-def _meet(first: _Node, second: _Node) -> _Node:
-    while first is not second:
-        if first.number > second.number:
-            first, second = second, first
-        assert first.parent is not None
-        first = first.parent
-    return first
+def _meet(best: _Node, source: _Node, mark: int) -> _Node:
+    """Their common ancestor. Nodes with the mark are known to be under `best`, so that the many
+    sources of one block, such as a shared exit, do not each climb the whole tree.
+    """
+    while source is not best and source.mark != mark:
+        if source.number < best.number:
+            source.mark = mark
+            assert source.parent is not None
+            source = source.parent
+        else:
+            assert best.parent is not None
+            best = best.parent
+    return best
 
 
 @final
@@ -126,9 +133,10 @@ def _improve_parents(nodes: list[_Node]) -> bool:
     changed = False
     for node in nodes:
         best: _Node | None = None
+        mark = new_mark() if len(node.sources) > 1 else 0
         for source in node.sources:
             if source.parent is not None:
-                best = source if best is None else _meet(best, source)
+                best = source if best is None else _meet(best, source, mark)
         changed = changed or node.parent is not best
         node.parent = best
     return changed

@@ -116,7 +116,11 @@ class ValueParser(AttributeParser):
         return values
 
     def _type_conflict(self, value: Value, type: Type) -> IRError:
-        name = next(name.text for name in self.names.all if name.value is value).partition("#")[0]
+        if isinstance(value, Placeholder):  # its name may have gone out of scope
+            name = value.name
+        else:
+            name = next(known.text for known in self.names.all if known.value is value)
+        name = name.partition("#")[0]
         use = re.compile(re.escape(name) + r"(?![\w$.-])").search(self.text, self.op_position)
         types = f"'{type}' vs '{value.type}'"
         message = f"use of value '{name}' expects different type than prior uses: {types}"

@@ -99,6 +99,7 @@ class Printer(Formatter):
         self.wanting_aliases += aliasable
         plain = Printer(self.options, self.namer)
         plain.distinct_ids, plain.resources = self.distinct_ids, self.resources
+        plain.blobs = self.blobs
         for part in aliasable:
             if part in self.alias_names:
                 plain.known[part] = Formatted(part, False)

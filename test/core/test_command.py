@@ -148,8 +148,9 @@ def test_colour_can_be_forced():
     assert "\x1b[" not in pyopt("--color=false", stdin="broken", env=environment).stderr
 
 
-def test_unwritable_output_is_named(tmp_path):
-    done = pyopt("-o", tmp_path / "no" / "such.mlir", stdin=SOURCE)
+@pytest.mark.parametrize("name", ["no/such.mlir", "folder/"])
+def test_unwritable_output_is_named(tmp_path, name):
+    done = pyopt("-o", f"{tmp_path}/{name}", stdin=SOURCE)
     assert done.returncode == 1
     assert "cannot write output file" in done.stderr
 

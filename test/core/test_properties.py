@@ -26,6 +26,7 @@ from pyopt.ir.floats import FORMATS
 from pyopt.ir.symbols import replace_symbol_uses
 from pyopt.ir.types import FLOAT_TYPES
 from pyopt.parser.file import parse_attribute, parse_source
+from pyopt.printer.file import print_op
 from pyopt.spec.builder import Builder
 from pyopt.spec.op import unregistered_op
 
@@ -168,3 +169,11 @@ def test_symbols_are_renamed_all_at_once():
     module = parse_source(Source("", '"demo.use"() {to = [@a, @b::@c]} : () -> ()'), True)
     replace_symbol_uses(module, {"a": "b", "b": "a"})
     assert str(module.walk()[1].attrs["to"]) == "[@b, @a::@c]"
+
+
+def test_weights_are_printed_in_their_own_places():
+    first, second = [f'dense<"0x{digits * 3000}"> : tensor<6000xi8>' for digits in ("0102", "0304")]
+    map = "affine_map<(d0) -> (d0 + 1)>"
+    text = f"func.func @f(%x: i8 {{t.map = {map}, t.w = {first}}}) {{ return {{t.w = {second}}} }}"
+    printed = print_op(parse_source(Source("", text)))
+    assert printed.index(first) < printed.index(second)

@@ -152,7 +152,7 @@ class Elements:
         scalar = scalar_type(type.element)
         if not (isinstance(scalar, IntegerType) or bit_width(scalar)):
             return DenseStringsAttr.get(type, [_string_value(p, item) for item in self.scalars])
-        if not self.shape and self.scalars and isinstance(self.scalars[0], String):
+        if not self.shape and len(self.scalars) == 1 and isinstance(self.scalars[0], String):
             return _from_hex(p, self.scalars[0], type, start)
         parts = 2 if isinstance(type.element, ComplexType) else 1
         wanted = parts * type.element_count
@@ -221,7 +221,7 @@ class Sparse(Literal):
         self.values = values
 
     def typed(self, p: AttributeParser, type: Type, type_position: int) -> Attribute:
-        shaped = _static_shape(p, type, type_position)
+        shaped = _static_shape(p, type, self.position)
         index_shape = self.indices.shape or [len(self.indices.scalars), shaped.rank]
         value_shape = self.values.shape or index_shape[:1]
         indices = self.indices.typed(p, TensorType.get(index_shape, types.i64), self.position)

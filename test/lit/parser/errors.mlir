@@ -132,3 +132,10 @@ func.func @spare_symbol(%m: memref<4xi8, affine_map<(i)[n] -> (i)>>) {
 // -----
 // expected-error-re @below {{undefined symbol alias id '{{[[:alpha:]]+[[:digit:]]}}'}}
 #copy = #missing1
+
+// -----
+// expected-error @below {{use of value '%inner' expects different type than prior uses}}
+// expected-note @below {{prior use here}}
+"demo.outer"(%inner, %inner) ({
+  %inner = "demo.make"() : () -> i32
+}) : (i32, f32) -> ()
