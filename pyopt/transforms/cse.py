@@ -52,6 +52,12 @@ def _region_fingerprint(region: Region, numbers: dict[object, int]) -> object:
     return tuple(parts)
 
 
+def _is_inner_launch(op: Operation) -> bool:
+    """Its `gpu.thread_id` is not that of the kernel around it."""
+    is_launch = op.info.name == "gpu.launch"
+    return is_launch and any(o.name in ("gpu.launch", "gpu.func") for o in op.ancestors())
+
+
 def _only_reads(op: Operation) -> bool:
     if not own_effects(op):
         return False
@@ -105,7 +111,7 @@ class Eliminator:
 
     def visit_nested(self, op: Operation) -> None:
         outer = self.available
-        if op.info.traits & (ISOLATED | UNREGISTERED):
+        if op.info.traits & (ISOLATED | UNREGISTERED) or _is_inner_launch(op):
             self.available = {}
         for region in op.regions:
             self.visit_region(region)
