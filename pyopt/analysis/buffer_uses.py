@@ -115,4 +115,6 @@ def _may_keep(use: Use, is_followed: bool) -> bool:
         return True
     if is_followed or op.info.traits & (UNREGISTERED | RETURN_LIKE):
         return False
-    return op.info.dialect != "linalg" and is_escaping_use(use)
+    if op.info.dialect == "linalg" or op.info.short_name in ("dma_wait", "prefetch"):
+        return False  # though they may state no effect on it
+    return is_escaping_use(use)
