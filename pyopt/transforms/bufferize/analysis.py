@@ -37,7 +37,11 @@ class Analysis:
     def run(self) -> None:
         self.is_searched = True
         self._pin()
-        self._check_input()
+        self._check_input(self.options.like_mlir_opt)
+        if (
+            self._merge_shared_results()
+        ):  # mlir-opt overlooks this, so it is no reason to refuse more
+            self._check_input(False)
         accesses = [access for site in decision_order(self.flow) for access in site.accesses]
         for urgent in (True, False):
             for access in accesses:
@@ -75,16 +79,18 @@ class Analysis:
             for access in site.accesses:
                 if access.pinned:
                     self.sets.take_in_place(access)
-        self._merge_shared_results()
 
-    def _merge_shared_results(self) -> None:
+    def _merge_shared_results(self) -> bool:
+        merged = False
         for site in self.flow.tensor_sites:
             if len(site.op.results) > 1 and site.model is not None:
                 for results in site.model.shared_results(site.op, self.flow):
                     for result in results[1:]:
                         self.sets.merge(results[0], result)
+                        merged = True
+        return merged
 
-    def _check_input(self) -> None:
+    def _check_input(self, also_undecided: bool) -> None:
         sites = self.flow.tensor_sites
         for site in sites:
             if site.model is not None:
@@ -104,7 +110,7 @@ class Analysis:
                 )
             if may_conflict:
                 for access in site.accesses:
-                    if access.in_place or self.options.like_mlir_opt:
+                    if access.in_place or also_undecided:
                         self._check_pinned_writes(access, checked)
 
     def _check_pinned_writes(self, access: Access, checked: set[AliasSet]) -> None:
