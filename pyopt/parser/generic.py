@@ -105,6 +105,11 @@ def set_properties(p: Parser, state: OpState, properties: Attribute) -> None:
                 entries = {key: attr for key, attr in entries.items() if key in declared.inherent}
             state.add_attrs(entries)
             return
+        kinds = {prop.key: prop.kind for prop in declared.props.values()}
+        converted = {k: kinds[k].converted(a) if k in kinds else a for k, a in entries.items()}
+        if converted != entries:
+            set_properties(p, state, DictAttr.get(converted))
+            return
     message = f"invalid properties {properties} for op {declared.info.name}: {problem}"
     raise p.error(message, state.position)
 

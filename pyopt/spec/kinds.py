@@ -43,6 +43,10 @@ class Kind(Generic[T]):
         """Whether it is of the right class. The parser asks this, and the verifier `accepts`."""
         return self.accepts(attr)
 
+    def converted(self, attr: Attribute) -> Attribute:
+        """What to store, if the generic form has another spelling for it."""
+        return attr
+
     def unwrap(self, attr: Attribute) -> T:
         return cast("T", attr)
 

@@ -20,6 +20,13 @@ class FastMath(FlagsAttr, name="llvm.fastmath"):
     enum_name = "::mlir::LLVM::FastmathFlags"
 
 
+class Overflow(FlagsAttr, name="llvm.overflow"):
+    """As the generic form of older MLIR spells the flags."""
+
+    cases = ("nsw", "nuw")
+    enum_name = "::mlir::LLVM::IntegerOverflowFlags"
+
+
 class _ListedEnum(EnumAttr):
     """Its errors list the cases, and then name the attribute's parameter."""
 
@@ -135,6 +142,11 @@ class BitFlags(Kind[str]):
 
     def accepts(self, attr: Attribute) -> bool:
         return isinstance(attr, IntegerAttr) and attr.type is i32
+
+    def converted(self, attr: Attribute) -> Attribute:
+        if isinstance(attr, Overflow) and self is OVERFLOW_FLAGS:
+            return self.wrap(attr.value)
+        return attr
 
     def unwrap(self, attr: Attribute) -> str:
         assert isinstance(attr, IntegerAttr)
