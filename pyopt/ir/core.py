@@ -560,6 +560,15 @@ class Block:
         for index, arg in enumerate(args):
             arg.index = index
 
+    def take_entrance(self, other: Block) -> None:
+        """Take over its arguments, and the branches that lead to it."""
+        self.args, other.args = other.args, []
+        self.branches, other.branches = other.branches, []
+        for arg in self.args:
+            cast("BlockArgument", arg).owner = self
+        for op in self.branches:
+            op.successors = tuple([self if block is other else block for block in op.successors])
+
     def insert(self, op: Operation, before: Operation | None = None) -> None:
         """Put `op` before `before`, or at the end. It leaves the block that it was in."""
         if op.block is not None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pyopt.ir import Block, Operation, Region
 from pyopt.ir.traits import SINGLE_BLOCK
-from pyopt.rewrite.rewriter import Rewriter
+from pyopt.rewrite.conversion import Conversion
 from pyopt.spec.declaration import declaration_of
 from pyopt.spec.fields import BlockBodies, BlockBody, OptionalBlockBody
 
@@ -21,9 +21,18 @@ def can_branch_around(op: Operation) -> bool:
     return not (is_limited or declared.implicit_terminator)
 
 
-def split_before(rw: Rewriter, op: Operation) -> tuple[Region, Block, Block]:
-    """Its region, the block that held it, and the new block that it now starts."""
-    start, region = op.block, op.region
-    assert start is not None
+def split_before(rw: Conversion, op: Operation) -> tuple[Region, Block, Block]:
+    """Its region, a block of the ops before it, and the block that it now starts.
+
+    The earlier ops move, and not the later: those would move again for each such op.
+    """
+    rest, region = op.block, op.region
+    assert rest is not None
     assert region is not None
-    return region, start, rw.split_block(start, op)
+    rw.lasting_changes += 1
+    start = region.insert(Block(), rest)
+    start.take_entrance(rest)
+    while rest.first_op is not None and rest.first_op is not op:
+        start.insert(rest.first_op)
+    rw.before(op)
+    return region, start, rest
