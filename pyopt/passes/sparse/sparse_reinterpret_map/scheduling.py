@@ -50,15 +50,16 @@ class _Graph:
     def _window_loop(self, loops: list[int]) -> int:
         return next((loop for loop in reversed(loops) if loop in self.reductions), loops[0])
 
-    def _sparsity(self, loop: int) -> int:
-        """How sparse the sparsest level that it indexes is."""
-        ranks = [0]
-        for operand in self.sparse:
-            levels = SparseType(self.op.operands[operand]).levels
-            for level, expr in zip(levels, self.op.maps[operand].results, strict=True):
-                if expr is affine_dim(loop) and not level.is_dense:
-                    ranks.append(1 if level.has_positions else 2)
-        return max(ranks)
+    def _sparsity(self, loop: int) -> tuple[int, int]:
+        """How sparse the densest level that it indexes is. Of two alike, the earlier loop wins."""
+        ranks = [
+            0 if level.is_dense else 1 if level.has_positions else 2
+            for value, map_ in zip(self.op.operands, self.op.maps, strict=True)
+            for number, expr in enumerate(map_.results)
+            if expr is affine_dim(loop)
+            for level in [SparseType(value).levels[number]]
+        ]
+        return min(ranks, default=3), loop
 
     def order(self, operands: Iterable[int]) -> list[int] | None:
         """Parallel loops go as far out as the wishes of these operands allow."""
