@@ -115,8 +115,6 @@ class ExtractIterationSpace(Op, name="sparse_tensor.extract_iteration_space", tr
     def verify_types(self) -> None:
         if self.lo_lvl >= self.hi_lvl:
             raise self.error("expected smaller level low than level high")
-        if self.hi_lvl > SparseType(self.tensor).lvl_rank:
-            raise self.error("requested level is out of bounds")
         if (self.parent_iter is None) != (self.lo_lvl == 0):
             raise self.error("parent iterator should be specified iff level lower bound equals 0")
         if self.parent_iter is not None:
@@ -130,6 +128,8 @@ class ExtractIterationSpace(Op, name="sparse_tensor.extract_iteration_space", tr
                     "parent iterator should be used to extract an iteration space from a"
                     " consecutive level."
                 )
+        if self.hi_lvl > SparseType(self.tensor).lvl_rank:
+            raise self.error("requested level is out of bounds")
 
 
 class ExtractValue(Op, name="sparse_tensor.extract_value", traits=traits.PURE):
@@ -186,7 +186,8 @@ class _SpaceLoop(Op, traits=traits.RECURSIVE_EFFECTS | traits.SINGLE_BLOCK):
         bits, coordinates = 0, list["Argument"]()
         if p.accept("at"):
             p.expect("(")
-            bits, coordinates = _parse_named(p)
+            if not p.peek(")"):
+                bits, coordinates = _parse_named(p)
             p.expect(")")
         state.set_prop("crd_used_lvls", bits)
         carried, inits = p.assignments() if p.accept("iter_args") else ([], [])
@@ -218,6 +219,10 @@ class _SpaceLoop(Op, traits=traits.RECURSIVE_EFFECTS | traits.SINGLE_BLOCK):
             pairs = [f"{p.name(region.args[n])} = {p.name(init)}" for n, init in enumerate(inits)]
             text += f" iter_args({', '.join(pairs)})"
         return text
+
+    def _verify_coordinates(self, space: Value) -> None:
+        if self.crd_used_lvls >> cast("IterSpaceType", space.type).rank:
+            raise self.error("required out-of-bound coordinates")
 
     def _verify_arguments(self, region: Region, spaces: list[Value]) -> None:
         expected = self.result_types + [index] * self.crd_used_lvls.bit_count()
@@ -264,20 +269,25 @@ class Iterate(
     def verify_edges(self) -> None:
         self.verify_carried_values()
         if len(self.yielded_uses) != len(self.results):
-            raise self.error("mismatch in number of basic block args and defined values")
+            raise self.error("number mismatch between iter args and results.")
         self._verify_arguments(self.regions[0], [self.iter_space])
 
     def verify(self) -> None:
         if len(self.init_args) != len(self.results):
             raise self.error("mismatch in number of loop-carried values and defined values")
-        if self.crd_used_lvls >> cast("IterSpaceType", self.iter_space.type).rank:
-            raise self.error("required out-of-bound coordinates")
+        self._verify_coordinates(self.iter_space)
 
     @classmethod
     def parse(cls, p: Parser, state: OpState) -> None:
-        iterator = p.argument(index)
+        iterator, *others = p.separated(lambda: p.argument(index))
         p.expect("in")
-        arguments = cls._parse_header(p, state, [p.operand()], False)
+        spaces = p.separated(p.operand)
+        if len(spaces) != len(others) + 1:
+            problem = "mismatch in number of sparse iterators and sparse spaces"
+            raise p.op_error(problem, state.position)
+        if others:
+            raise p.op_error("expected only one iterator/iteration space", state.position)
+        arguments = cls._parse_header(p, state, spaces, False)
         iterator.type = cast("IterSpaceType", state.operands[0].type).iterator
         state.add_region(p.terminated_region(state, [*arguments, iterator]))
         state.add_attrs(p.attr_dict())
@@ -309,6 +319,7 @@ class Coiterate(_SpaceLoop, name="sparse_tensor.coiterate"):
             raise self.error("mismatch in number of loop-carried values and defined values")
         if len(self.cases) != len(self.regions) or not self.regions or not self.iter_spaces:
             raise self.error("needs an iteration space, and a region for each case")
+        self._verify_coordinates(self.iter_spaces[0])
 
     def verify_regions(self) -> None:
         for number, region in enumerate(self.regions):

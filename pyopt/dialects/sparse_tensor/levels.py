@@ -60,7 +60,9 @@ def parse_level_type(p: Parser) -> LevelType:
         raise p.error("expected valid level format (e.g. dense, compressed or singleton)")
     sizes = [0, 0]
     if format == STRUCTURED:
-        sizes = p.delimited("[", lambda: _structured_size(p), "]", "in structured n out of m")
+        sizes = []
+        if p.peek("["):
+            sizes = p.delimited("[", lambda: _structured_size(p), "]", "in structured n out of m")
         if len(sizes) != 2:
             raise p.error("expected exactly 2 structured sizes", start)
         if sizes[0] > sizes[1]:
@@ -70,7 +72,7 @@ def parse_level_type(p: Parser) -> LevelType:
         flags = p.delimited("(", lambda: _property(p), ")", "in level property list")
     if format not in FORMATS:
         raise p.error(f"unknown level format: {format}", start)
-    if flags and format in (DENSE, BATCH):
+    if flags and format in (DENSE, BATCH, STRUCTURED):
         raise p.error("invalid level type: level format doesn't support the properties", start)
     unique, ordered = "nonunique" not in flags, "nonordered" not in flags
     return LevelType(format, unique, ordered, "soa" in flags, sizes[0], sizes[1])

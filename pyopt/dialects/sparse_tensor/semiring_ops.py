@@ -100,11 +100,11 @@ class Reduce(Op, name="sparse_tensor.reduce", traits=traits.PURE | traits.SAME_T
     y = Operand()
     identity = Operand()
     output = Result()
-    body = BlockBody()
-    syntax = 'x "," y "," identity attr_dict ":" type{output} body'
+    region_ = BlockBody()
+    syntax = 'x "," y "," identity attr_dict ":" type{output} region_'
 
     def verify(self) -> None:
-        _verify_formula(self, self.body, "reduce", [self.x.type] * 2, self.x.type)
+        _verify_formula(self, self.region_, "reduce", [self.x.type] * 2, self.x.type)
 
 
 class Select(Op, name="sparse_tensor.select", traits=traits.PURE | traits.SAME_TYPE):
@@ -112,8 +112,8 @@ class Select(Op, name="sparse_tensor.select", traits=traits.PURE | traits.SAME_T
 
     x = Operand()
     output = Result()
-    body = BlockBody()
-    syntax = 'x attr_dict ":" type{x} body'
+    region_ = BlockBody()
+    syntax = 'x attr_dict ":" type{x} region_'
 
     def verify(self) -> None:
-        _verify_formula(self, self.body, "select", [self.x.type], i1)
+        _verify_formula(self, self.region_, "select", [self.x.type], i1)

@@ -36,3 +36,30 @@ func.func @f(%x: f32, %n: i8) {
   %0 = sparse_tensor.binary %x, %n : f32, i8 to f32 overlap = {} left = identity right = identity
   return
 }
+
+// -----
+// expected-error@+1 {{level format doesn't support the properties}}
+#E = #sparse_tensor.encoding<{ map = (i) -> (i : structured[2, 4](nonordered)) }>
+
+// -----
+// expected-error@+1 {{expected exactly 2 structured sizes}}
+#E = #sparse_tensor.encoding<{ map = (i) -> (i : structured) }>
+
+// -----
+#V = #sparse_tensor.encoding<{ map = (i) -> (i : compressed) }>
+!Space = !sparse_tensor.iter_space<#V, lvls = 0>
+func.func @f(%s: !Space) {
+  // expected-error@+1 {{expected only one iterator/iteration space}}
+  sparse_tensor.iterate %a, %b in %s, %s : !Space, !Space {}
+  return
+}
+
+// -----
+#V = #sparse_tensor.encoding<{ map = (i) -> (i : compressed) }>
+!Space = !sparse_tensor.iter_space<#V, lvls = 0>
+func.func @f(%s: !Space) {
+  sparse_tensor.iterate %a in %s at() : !Space {}
+  // expected-error@+1 {{required out-of-bound coordinates}}
+  sparse_tensor.coiterate (%s, %s) at(%i, %j) : (!Space, !Space) case %a, %b {}
+  return
+}

@@ -62,8 +62,8 @@ def adds_sampled_product(op: linalg.Generic) -> bool:
         return False
     if term.absent_region.blocks or not term.present_region.blocks or not _is_pure(op.payload):
         return False
-    product, sum = [r.entry.terminator.operands[0] for r in (term.present_region, total.body)]
-    return _is_product(product, factors) and _is_sum(sum, total.body.args)
+    product, sum = [r.entry.terminator.operands[0] for r in (term.present_region, total.region_)]
+    return _is_product(product, factors) and _is_sum(sum, total.region_.args)
 
 
 def block_size(matrix: Value) -> int:

@@ -54,7 +54,7 @@ def reduce_over_zeros(op: linalg.Generic, rw: Rewriter) -> bool:
     def combine(*pair: Value) -> Value:
         return rw.clone(combiner, dict(zip(combiner.operands, pair, strict=True))).results[0]
 
-    _fill(rw, reduce.body, [type, type], combine)
+    _fill(rw, reduce.region_, [type, type], combine)
     rw.replace(combiner, reduce)
     return True
 
