@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from pyopt.api.arrays import Frame, dtypes
 from pyopt.dialects.sparse_tensor import SparseType, encoding_of
+from pyopt.dialects.sparse_tensor.layout import VALUES, arrays_of, buffer_types
 from pyopt.dialects.sparse_tensor.levels import (
     COMPRESSED,
     DENSE,
@@ -19,7 +20,6 @@ from pyopt.dialects.sparse_tensor.levels import (
 from pyopt.ir import DYNAMIC, FALSE, MemRefType, Type, bit_width
 from pyopt.ir.affine_expr import DIM, FLOORDIV, MOD
 from pyopt.spec.functions import FunctionLike
-from pyopt.transforms.sparse.storage.layout import VALUES, arrays_of
 
 Array = NDArray[Any]
 _DESCRIPTOR_WORDS = 5
@@ -47,7 +47,7 @@ class SparseFormat:
     def __init__(self, tensor_type: Type) -> None:
         type = self.type = SparseType(tensor_type)
         self.arrays = arrays_of(type.encoding)
-        self.buffer_types = [type.array_type(array.element(type)) for array in self.arrays]
+        self.buffer_types = buffer_types(type)
         self.word_count = (_DESCRIPTOR_WORDS + 1) * len(self.arrays) + type.lvl_rank
         exprs = type.dim_to_lvl.results
         self.dims = [expr.dims.bit_length() - 1 for expr in exprs]
@@ -116,10 +116,11 @@ class SparseFormat:
                 along if expr.kind == DIM else divmod(along, expr.rhs.value)[expr.kind == MOD]
             )
         order = np.lexsort(levels[::-1])
+        levels = [unsorted[order] for unsorted in levels]
         parents, count = np.zeros(len(order), np.int64), 1
         arrays: list[Array] = []
-        for level, size, unsorted in zip(self.type.levels, sizes, levels, strict=True):
-            places = unsorted[order]
+        for number, level in enumerate(self.type.levels):
+            size, places = sizes[number], levels[number]
             if level.format == DENSE:
                 parents, count = parents * size + places, count * size
             elif level.format == SINGLETON:
@@ -130,8 +131,8 @@ class SparseFormat:
                 arrays.append(stored if level.soa else np.column_stack([arrays.pop(), stored]))
             else:
                 is_new = np.ones(len(order), bool)
-                if level.unique:
-                    is_new[1:] = (np.diff(parents) != 0) | (np.diff(places) != 0)
+                if key := levels[number : number + self.type.entered_together(number)]:
+                    is_new[1:] = np.diff([parents, *key]).any(axis=0)
                 ends = np.r_[0, np.bincount(parents[is_new], minlength=count).cumsum()]
                 is_loose = level.format == LOOSE_COMPRESSED
                 arrays += [ends.repeat(2)[1:-1] if is_loose else ends, places[is_new]]
@@ -147,9 +148,7 @@ class SparseFormat:
         start = _DESCRIPTOR_WORDS * len(self.arrays)
         sizes, lengths = words[start : -len(self.arrays)], words[-len(self.arrays) :]
         buffers = [
-            frame.own_array(words[_DESCRIPTOR_WORDS * n : _DESCRIPTOR_WORDS * (n + 1)], type)[
-                :length
-            ]
+            frame.own_array(words[_DESCRIPTOR_WORDS * n :][:_DESCRIPTOR_WORDS], type)[:length]
             for n, (type, length) in enumerate(zip(self.buffer_types, lengths, strict=True))
         ]
         *numbers, values = buffers

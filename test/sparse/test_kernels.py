@@ -343,3 +343,16 @@ def test_vectors_read_the_coordinates_of_a_list(last):
     body = "%t = arith.muli %in0, %in1 : i32\n%r = arith.addi %out, %t : i32"
     text += generic("y", operands, ["parallel", "reduction"], body) + show("y", [4])
     assert printed(text, "vl=2") == [3021, 0, 7654, 800]
+
+
+def test_a_dense_fill_keeps_the_sign_of_zero():
+    body = """%zero = arith.constant -0.0 : f32
+        %empty = tensor.empty() : tensor<2xf32>
+        %filled = linalg.fill ins(%zero : f32) outs(%empty : tensor<2xf32>) -> tensor<2xf32>
+        %buffer = bufferization.to_buffer %filled : tensor<2xf32> to memref<2xf32>
+        affine.for %i = 0 to 2 {
+          %element = affine.load %buffer[%i] : memref<2xf32>
+          %bits = arith.bitcast %element : f32 to i32
+          vector.print %bits : i32
+        }"""
+    assert printed(body) == [-(2**31)] * 2

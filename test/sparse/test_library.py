@@ -16,6 +16,8 @@ from support.sparse_kernels import (
     tensor_type,
 )
 
+import pyopt
+
 CSR = encoding("i: dense, j: compressed")
 MATRIX = [[1, 0, 2], [0, 0, 0], [0, 3, 0]]
 
@@ -84,3 +86,28 @@ def test_widths_change_entry_by_entry():
       vector.print %count : index
     """
     assert printed(body + show("b", [3, 3], narrow)) == [3, 1, 0, 2, 0, 0, 0, 0, 3, 0]
+
+
+def test_a_copy_that_is_only_read_is_finished_once():
+    type = tensor_type([3, 3], CSR)
+    body = (
+        define("a", [3, 3], MATRIX, CSR) + f"%b = bufferization.alloc_tensor() copy(%a) : {type}\n"
+    )
+    text = as_main(body + f"sparse_tensor.print %b : {type}")
+    module = pyopt.parse(text)
+    module.run("sparsification-and-bufferization{enable-runtime-library}")
+    assert str(module).count("call @endLexInsert") == 2
+
+
+def test_an_element_is_looked_up():
+    coo = encoding("j: compressed(nonunique), i: singleton")
+    for format in CSR, coo:
+        body = define("a", [3, 3], MATRIX, format)
+        body += f"""%c0 = arith.constant 0 : index
+        %c1 = arith.constant 1 : index
+        %c3 = arith.constant 3 : index
+        scf.for %i = %c0 to %c3 step %c1 {{ scf.for %j = %c0 to %c3 step %c1 {{
+          %element = tensor.extract %a[%i, %j] : {tensor_type([3, 3], format)}
+          vector.print %element : i32
+        }} }}"""
+        assert printed(body) == [value for row in MATRIX for value in row]

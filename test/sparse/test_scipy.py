@@ -223,3 +223,10 @@ def test_temporaries_are_freed():
 
     settled = pages_after(10)
     assert pages_after(60) - settled < 1500  # each tensor takes 80 pages
+
+
+def test_entries_share_a_dense_level_below_a_nonunique_one():
+    levels = "(i, j) -> (i : compressed(nonunique), j : dense)"
+    type = f"tensor<?x?xf64, #sparse_tensor.encoding<{{map = {levels}}}>>"
+    a = sample(0)
+    assert (converter(type, D)(a) == a.toarray()).all()

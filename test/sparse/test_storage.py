@@ -156,10 +156,54 @@ def test_structured_blocks_with_few_entries_are_padded():
     assert contents(converted("r", a, type), type, a.shape) == a.tolist()
 
 
-def test_a_dense_level_below_a_list_of_coordinates():
-    a = sample(3, (3, 4, 2))
-    type = tensor(a.shape, "(i, j, k) -> (i : compressed(nonunique), j : singleton, k : dense)")
+@pytest.mark.parametrize(
+    "levels",
+    [
+        "i : compressed(nonunique), j : singleton, k : dense",
+        "i : compressed(nonunique), j : singleton(soa), k : compressed",
+        "i : compressed(nonunique), j : compressed, k : dense",
+        "i : dense, j : loose_compressed(nonunique), k : dense",
+    ],
+)
+def test_entries_share_the_levels_below_a_list_of_coordinates(levels):
+    a = np.array([[[1, 2], [0, 0], [0, 3]], [[0, 0], [4, 5], [6, 7]]])
+    type = tensor(a.shape, f"(i, j, k) -> ({levels})")
+    body = f"""{converted("r", a, type)}
+      %count = sparse_tensor.number_of_entries %r : {type}
+      %found = tensor.extract %r[%c1, %c1, %c0] : {type}
+      vector.print %count : index
+      vector.print %found : i32"""
+    assert printed(body) == [8 if levels.endswith("dense") else 7, 4]
     assert contents(converted("r", a, type), type, a.shape) == a.tolist()
+
+
+def test_a_constant_that_lists_a_place_twice_has_its_first_value_there():
+    type = tensor([4], "(i) -> (i : compressed)")
+    body = f"""%listed = arith.constant sparse<[[1], [3], [1]], [5, 6, 7]> : tensor<4xi32>
+      %r = sparse_tensor.convert %listed : tensor<4xi32> to {type}"""
+    assert contents(body, type, (4,)) == [0, 5, 0, 6]
+
+
+def test_each_element_is_looked_up_in_each_format():
+    a, body = sample(7, (6, 8)), ""
+    part = "(i : #sparse_tensor<slice(1, 2, 3)>, j : #sparse_tensor<slice(2, 3, 2)>) ->"
+    slice = tensor((2, 3), part + CSR.partition("->")[2])
+    tensors = [
+        (converted("r", a, tensor(a.shape, map)), a, tensor(a.shape, map)) for map in FORMATS
+    ]
+    cut = f"%r = tensor.extract_slice %a[1, 2] [2, 3] [3, 2] : {tensor(a.shape, CSR)} to {slice}"
+    tensors.append((converted("a", a + 1, tensor(a.shape, CSR)) + cut, a[1::3, 2::2] + 1, slice))
+    for source, array, type in tensors:
+        body += f"""scf.execute_region {{
+          {source}
+          affine.for %i = 0 to {array.shape[0]} {{ affine.for %j = 0 to {array.shape[1]} {{
+            %element = tensor.extract %r[%i, %j] : {type}
+            vector.print %element : i32
+          }} }}
+          scf.yield
+        }}
+        """
+    assert printed(body) == [n for _, array, _ in tensors for n in array.ravel()]
 
 
 @pytest.mark.parametrize("source", [CSR, CSC])

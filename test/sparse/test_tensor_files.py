@@ -122,3 +122,11 @@ def test_the_wrong_shape_and_missing_files(tmp_path):
         files().read(tmp_path / "none.mtx")
     with pytest.raises(pyopt.IRError, match=r"a.tns:1:1: error: cannot write the tensor"):
         files().write(sp.csr_array((1, 1)), tmp_path / "none" / "a.tns")
+
+
+def test_widths_need_to_fit_only_what_the_format_stores(tmp_path):
+    tall = files("300x2xf64", extra=", crdWidth = 8")
+    assert read(tmp_path, BANNER + "300 2 1\n300 2 5\n", module=tall)[-1] == [0, 5]
+    rows = files(map="(i, j) -> (i : compressed, j : dense)", extra=", posWidth = 8")
+    lines = "".join(f"1 {column} 1\n" for column in range(1, 301))
+    assert read(tmp_path, BANNER + "1 300 300\n" + lines, module=rows) == [[1] * 300]

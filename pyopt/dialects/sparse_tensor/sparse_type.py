@@ -2,11 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from math import prod
 from typing import Final
 
 from pyopt.dialects.sparse_tensor.encoding import Encoding
 from pyopt.dialects.sparse_tensor.levels import BATCH, COMPRESSED, DENSE, SINGLETON, LevelType
-from pyopt.ir import DYNAMIC, AffineMap, MemRefType, StridedLayout, TensorType, Type, Value
+from pyopt.ir import (
+    DYNAMIC,
+    AffineExpr,
+    AffineMap,
+    MemRefType,
+    StridedLayout,
+    TensorType,
+    Type,
+    Value,
+)
 from pyopt.spec.constraints import ANY_RANKED_TENSOR
 
 
@@ -18,6 +29,11 @@ def encoding_of(subject: Type | Value) -> Encoding | None:
 
 
 SPARSE_TENSOR: Final = ANY_RANKED_TENSOR.where(encoding_of, "sparse tensor of any type values")
+
+
+def _can_number(sizes: Sequence[int], width: int, extra: int = 0) -> bool:
+    """Whether a width surely has a number for each point within these sizes, and `extra` more."""
+    return width in (0, 64) or (DYNAMIC not in sizes and prod(sizes) + extra <= 1 << width)
 
 
 class SparseType:
@@ -69,11 +85,45 @@ class SparseType:
         return is_chain and (self.levels[-1].unique or not unique)
 
     def coo_type(self, ordered: bool) -> TensorType:
-        """A list of coordinates with the same shape, map and widths."""
+        """A list of coordinates with the same shape and map."""
         last = self.lvl_rank - 1
         formats = [COMPRESSED] + [SINGLETON] * last
         levels = [LevelType(format, n == last, ordered) for n, format in enumerate(formats)]
-        return self.with_encoding(self.encoding.replace(levels=tuple(levels), slices=()))
+        return self.rearranged(self.encoding.replace(levels=tuple(levels), slices=()))
+
+    def rearranged(self, encoding: Encoding) -> TensorType:
+        """For its entries in other levels. The widths go if they may be too narrow for those.
+
+        A dense level stores no coordinates, and what lies in one is not counted by any position.
+        """
+        other = SparseType(self.with_encoding(encoding))
+        fits = other.narrow_coordinates() <= self.narrow_coordinates()
+        last = self.levels[-1]
+        if self.batch_shape or not (last.has_positions or last.format == SINGLETON):
+            fits = fits and _can_number(other.lvl_shape, encoding.pos_width, extra=1)
+        return self.with_encoding(encoding if fits else encoding.replace(pos_width=0, crd_width=0))
+
+    def narrow_coordinates(self) -> set[AffineExpr]:
+        """Those that it stores, and of which `crdWidth` may be unable to hold the largest."""
+        levels = zip(self.dim_to_lvl.results, self.levels, self.lvl_shape, strict=True)
+        return {
+            expr
+            for expr, level, size in levels
+            if level.has_coordinates and not _can_number([size], self.encoding.crd_width)
+        }
+
+    def entered_together(self, level: int) -> int:
+        """How many levels, from one with positions on, identify an entry that others may share.
+
+        They are the level and its singletons; or none, if each insertion makes an entry of its own.
+        """
+        end = level + 1
+        while end < self.lvl_rank and self.levels[end].format == SINGLETON:
+            end += 1
+        below = self.levels[end:]
+        if below and (self.levels[end - 1].unique or any(lower.is_dense for lower in below)):
+            return end - level
+        return int(self.levels[level].unique)
 
     def plain_encoding(self) -> Encoding:
         """A sorted, compressed level for each dimension."""
@@ -93,13 +143,3 @@ class SparseType:
         shape = [*self.batch_shape, DYNAMIC]
         layout = StridedLayout.get([DYNAMIC] * len(shape), DYNAMIC) if strided else None
         return MemRefType.get(shape, element, layout)
-
-    def array_elements(self) -> list[Type]:
-        """The element type of each array: positions and coordinates by level, then the values."""
-        elements: list[Type] = []
-        for number, level in enumerate(self.levels):
-            if level.has_positions:
-                elements.append(self.encoding.pos_type)
-            if level.has_coordinates and number <= self.aos_coo_start:
-                elements.append(self.encoding.crd_type)
-        return [*elements, self.element]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.dialects.sparse_tensor.encoding import Encoding
+from pyopt.dialects.sparse_tensor.layout import arrays_of
 from pyopt.dialects.sparse_tensor.sparse_type import SPARSE_TENSOR, SparseType, encoding_of
 from pyopt.dialects.sparse_tensor.types import ENCODING
 from pyopt.ir import DYNAMIC, Operation, TensorType, Value, traits
@@ -84,7 +85,7 @@ def _verify_arrays(op: Operation, tensor: SparseType, arrays: Sequence[Value]) -
         shape = SparseType(arrays[-2]).dim_shape
         if len(shape) < 2 or shape[-1] != tensor.lvl_rank - tensor.aos_coo_start:
             raise op.plain_error("input/output trailing COO level-ranks don't match")
-    elements = tensor.array_elements()
+    elements = [array.element(tensor) for array in arrays_of(tensor.encoding)]
     if len(elements) != len(arrays):
         raise op.plain_error("inconsistent number of fields between input/output")
     if elements != [SparseType(array).element for array in arrays]:

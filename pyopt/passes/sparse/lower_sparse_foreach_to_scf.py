@@ -65,7 +65,8 @@ def _unroll(op: sparse_tensor.Foreach, entries: SparseElementsAttr, rw: Rewriter
         return (order and order.evaluate(points[number])) or points[number]
 
     carried = op.init_args
-    for number in sorted(range(count), key=rank):
+    firsts = {tuple(points[number]): number for number in reversed(range(count))}
+    for number in sorted(firsts.values(), key=rank):
         args = [constant(rw, coordinate) for coordinate in points[number]]
         args.append(scalar_constant(rw, values.element(number), type.element))
         mapping = dict(zip(op.body.args, args + carried, strict=True))

@@ -4,13 +4,14 @@ from typing import Annotated
 
 from pyopt.dialects import func, sparse_tensor
 from pyopt.dialects.sparse_tensor import SparseType, encoding_of
+from pyopt.dialects.sparse_tensor.layout import arrays_of
 from pyopt.ir import DYNAMIC, FunctionType, Operation, SymbolTables, TensorType, Type, Value, index
 from pyopt.ir.symbols import nearest_symbol_table, replace_symbol_uses
 from pyopt.passes.registry import define_pass
 from pyopt.rewrite.greedy import apply_greedily
 from pyopt.spec.builder import Builder
 from pyopt.spec.op_table import OpTable
-from pyopt.transforms.sparse.storage.layout import POSITIONS, VALUES, Array, arrays_of
+from pyopt.transforms.sparse.tensors import array_view
 
 _C_INTERFACE = "llvm.emit_c_interface"
 
@@ -89,7 +90,7 @@ def _wrap(function: func.Func, name: str, direct_out: bool) -> None:
             results.append(result)
         elif direct_out:
             results += [
-                _buffer(b, result, array) for array in arrays_of(SparseType(result).encoding)
+                array_view(b, result, array) for array in arrays_of(SparseType(result).encoding)
             ]
         else:
             results += _copied_out(b, result, given)
@@ -105,15 +106,6 @@ def _argument(b: Builder, type: Type, given: Iterator[Value]) -> Value:
     if DYNAMIC in SparseType(type).dim_shape:
         raise assembled.plain_error(f"cannot assemble '{type}': its arrays do not give its shape")
     return assembled.result
-
-
-def _buffer(b: Builder, tensor: Value, array: Array) -> Value:
-    if array.kind == VALUES:
-        return b.value(sparse_tensor.Values, tensor)
-    if array.width > 1:
-        return b.value(sparse_tensor.CoordinatesBuffer, tensor)
-    query = sparse_tensor.Positions if array.kind == POSITIONS else sparse_tensor.Coordinates
-    return b.value(query, tensor, level=array.level)
 
 
 def _copied_out(b: Builder, tensor: Value, given: Iterator[Value]) -> list[Value]:

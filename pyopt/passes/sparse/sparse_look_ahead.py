@@ -10,7 +10,7 @@ from pyopt.ir import DYNAMIC, Operation, Value, ValueMap, index
 from pyopt.passes.registry import define_pass
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.spec.mixed import constant_int
-from pyopt.transforms.sparse.loops import EMITTED_FROM
+from pyopt.transforms.sparse.loops import is_kernel_loop
 from pyopt.transforms.sparse.storage.emitter import Emitter
 
 _ARITHMETIC: Final = (arith.Constant, arith.AddI, arith.MulI, arith.IndexCast, arith.ExtUI)
@@ -35,8 +35,7 @@ def sparse_look_ahead(op: Operation) -> None:
     """
     for loop in op.find_all(scf.For):
         inner = [child for child in loop.body.body_ops if isinstance(child, scf.For)]
-        is_kernel = getattr(loop.attrs.get(EMITTED_FROM), "value", "") == "linalg.generic"
-        if is_kernel and inner and constant_int(loop.step) == 1:
+        if is_kernel_loop(loop) and inner and constant_int(loop.step) == 1:
             _prefetch_selected_rows(loop, inner)
             _load_bounds_early(loop, inner)
 

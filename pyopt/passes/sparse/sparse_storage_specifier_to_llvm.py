@@ -1,12 +1,12 @@
 from pyopt.dialects import llvm, sparse_tensor
 from pyopt.dialects.llvm.builders import extract_value, insert_value, poison
 from pyopt.dialects.sparse_tensor import Encoding, SpecifierType
+from pyopt.dialects.sparse_tensor.layout import array_number, arrays_of
 from pyopt.ir import Operation, Type, i64, index
 from pyopt.passes.registry import define_pass
 from pyopt.rewrite.conversion import Conversion, ConversionPattern, Target, TypeConverter, convert
 from pyopt.spec.op_table import OpTable
 from pyopt.transforms.sparse.storage.emitter import Emitter
-from pyopt.transforms.sparse.storage.layout import array_number, arrays_of
 from pyopt.transforms.structural_conversion import STRUCTURAL, require_converted_structure
 
 PATTERNS: OpTable[ConversionPattern] = OpTable(STRUCTURAL)

@@ -1,7 +1,6 @@
 from typing import Annotated
 
 from pyopt.passes.convert.convert_vector_to_llvm import Unsupported
-from pyopt.passes.options import AtLeast
 from pyopt.passes.registry import define_pipeline
 from pyopt.passes.sparse._options import (
     AnalysisOnly,
@@ -11,6 +10,7 @@ from pyopt.passes.sparse._options import (
     RuntimeLibrary,
     configured,
 )
+from pyopt.passes.sparse.sparse_vectorization import VectorLength
 from pyopt.passes.sparse.sparsification import EmitStrategy, Parallelization
 
 
@@ -23,7 +23,7 @@ def sparsifier(
     test_bufferization_analysis_only: AnalysisOnly = False,
     enable_buffer_initialization: BufferInitialization = False,
     create_sparse_deallocs: CreateDeallocs = True,
-    vl: Annotated[int, "The vector length; 0 does not vectorize", AtLeast(0)] = 0,
+    vl: VectorLength = 0,
     reassociate_fp_reductions: Annotated[bool, "Let LLVM reorder reductions of floats"] = False,
     enable_index_optimizations: Annotated[bool, "Assume that indices fit in 32 bits"] = True,
     enable_amx: Unsupported = False,

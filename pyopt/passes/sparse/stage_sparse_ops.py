@@ -1,4 +1,4 @@
-from pyopt.dialects import bufferization, func, sparse_tensor
+from pyopt.dialects import bufferization, func, sparse_tensor, tensor
 from pyopt.dialects.sparse_tensor import encoding_of
 from pyopt.ir import Operation, Use, Value
 from pyopt.passes.registry import define_pass
@@ -14,12 +14,13 @@ _NEVER_INSERT = (
     *(func.Return, func.Call, func.CallIndirect, sparse_tensor.Out, sparse_tensor.Print),
     *(sparse_tensor.Convert, sparse_tensor.Concatenate, sparse_tensor.NumberOfEntries),
     *(sparse_tensor.Positions, sparse_tensor.Coordinates, sparse_tensor.Values),
+    *(sparse_tensor.CoordinatesBuffer, tensor.Dim),
     *(sparse_tensor.Lvl, sparse_tensor.Disassemble, bufferization.DeallocTensor),
 )
 
 
-def _stays_empty(tensor: Value) -> bool:
-    return all(map(_only_reads, tensor.uses))
+def _stays_empty(new: Value) -> bool:
+    return all(map(_only_reads, new.uses))
 
 
 def _only_reads(use: Use) -> bool:

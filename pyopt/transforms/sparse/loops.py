@@ -22,6 +22,11 @@ Case = tuple[Sequence[SparseIterator], Callable[[list[Value]], Sequence[Value]]]
 """The iterators that must all be at the current coordinate, and what to do then."""
 
 
+def is_kernel_loop(loop: Operation) -> bool:
+    """Whether --sparsification made it, so that it visits each coordinate at most once."""
+    return loop.attrs.get(EMITTED_FROM) is StringAttr.get("linalg.generic")
+
+
 class Loops:
     """Emits with `b`, and marks each loop as coming from the op named `source`, if there is one."""
 

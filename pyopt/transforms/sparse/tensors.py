@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pyopt.dialects import bufferization, linalg, sparse_tensor, tensor
 from pyopt.dialects.linalg import builders as linalg_builders
 from pyopt.dialects.sparse_tensor import Encoding, SparseType, encoding_of
+from pyopt.dialects.sparse_tensor.layout import POSITIONS, VALUES, Array
 from pyopt.dialects.tensor import builders as tensor_builders
 from pyopt.ir import DYNAMIC, MemRefType, Operation, StridedLayout, Type, Value, index
 from pyopt.rewrite.rewriter import Rewriter
@@ -45,6 +46,16 @@ def values_buffer(b: Builder, source: Value) -> Value:
     layout = StridedLayout.get([DYNAMIC] * type.dim_rank, DYNAMIC) if is_view else None
     buffer = MemRefType.get(type.dim_shape, type.element, layout)
     return b.value(bufferization.ToBuffer, source, buffer=buffer)
+
+
+def array_view(b: Builder, source: Value, array: Array) -> Value:
+    """One of the arrays that hold a sparse tensor."""
+    if array.kind == VALUES:
+        return b.value(sparse_tensor.Values, source)
+    if array.width > 1:
+        return b.value(sparse_tensor.CoordinatesBuffer, source)
+    query = sparse_tensor.Positions if array.kind == POSITIONS else sparse_tensor.Coordinates
+    return b.value(query, source, level=array.level)
 
 
 def translate(

@@ -34,3 +34,12 @@ func.func @slice(%a: tensor<5xf32, #List>) -> tensor<2xf32, #Cut> {
   %r = tensor.extract_slice %a[1] [2] [1] : tensor<5xf32, #List> to tensor<2xf32, #Cut>
   return %r : tensor<2xf32, #Cut>
 }
+
+// -----
+
+#Pairs = #sparse_tensor.encoding<{map = (i, j) -> (i : compressed(nonunique), j : dense)}>
+func.func @repeated_rows() -> tensor<5x2xf32, #Pairs> {
+  // expected-error @below {{needs a dense level below a nonunique one, which the library cannot fill}}
+  %r = tensor.empty() : tensor<5x2xf32, #Pairs>
+  return %r : tensor<5x2xf32, #Pairs>
+}

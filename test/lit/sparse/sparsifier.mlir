@@ -22,7 +22,6 @@
 // PIPELINE: force-32bit-vector-indices=false
 // AMX: error: {{.*}}amx
 // SCALABLE: vector<[4]xf32>
-// FREED: visits every stored entry to find one
 // FREED: func.func @main
 // FREED-COUNT-4: memref.dealloc
 // DENSE: sparse_tensor ops must be bufferized with the sparsifier

@@ -5,6 +5,7 @@ from pyopt.dialects._shaped import memref_type
 from pyopt.dialects._shaped_builders import folded_dim
 from pyopt.dialects.arith.builders import constant
 from pyopt.dialects.memref.builders import alloc
+from pyopt.dialects.sparse_tensor.layout import buffer_types
 from pyopt.dialects.sparse_tensor.sparse_type import SparseType, encoding_of
 from pyopt.ir import Operation, TensorType, Value, i8, index
 from pyopt.passes.gpu._declined import Declined
@@ -188,7 +189,7 @@ def _sparse_times_sparse(b: Builder, x: Value, y: Value, result: SparseType) -> 
     uploads = Uploads(b)
     inputs = [uploads.add(array) for array in _arrays(b, x) + _arrays(b, y)]
     uploads.finish()
-    s, elements = Stream(b), result.array_elements()
+    s, elements = Stream(b), [type.element for type in buffer_types(result)]
     left = _sparse_handle(s, x, [rows, depth, entries[0]], inputs[:3])
     right = _sparse_handle(s, y, [depth, columns, entries[1]], inputs[3:])
     zero = constant(b, 0)

@@ -18,6 +18,9 @@ def read_through_list(op: sparse_tensor.New, rw: Rewriter) -> bool:
     list_type = dest.coo_type(True)
     if list_type is dest.type:
         return False
+    if dest.narrow_coordinates():  # The reader checks the file against this width.
+        encoding = SparseType(list_type).encoding.replace(crd_width=dest.encoding.crd_width)
+        list_type = dest.with_encoding(encoding)
     entries = rw.value(sparse_tensor.New, op.source, result=list_type)
     if dest.dim_to_lvl.is_permutation:
         result = rw.value(sparse_tensor.Convert, entries, dest=dest.type)

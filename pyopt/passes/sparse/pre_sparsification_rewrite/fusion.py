@@ -3,7 +3,7 @@
 from pyopt.dialects import arith, bufferization, linalg, sparse_tensor, tensor
 from pyopt.dialects.linalg import builders as linalg_builders
 from pyopt.dialects.sparse_tensor import SparseType, encoding_of
-from pyopt.ir import DYNAMIC, Block, Operation, TensorType, Value
+from pyopt.ir import DYNAMIC, Attribute, Block, Operation, TensorType, Value
 from pyopt.ir.types import ComplexType
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.rewrite.rules import Pattern
@@ -11,7 +11,7 @@ from pyopt.spec.builder import Builder
 from pyopt.spec.effects import is_effect_free
 from pyopt.spec.mixed import constant_int, constant_of, scalar_or_splat
 from pyopt.spec.op_table import OpTable
-from pyopt.transforms.sparse.scalars import is_zero_attr, zero
+from pyopt.transforms.sparse.scalars import is_zero_attr, zero, zero_attr
 
 PATTERNS: OpTable[Pattern] = OpTable()
 
@@ -24,8 +24,9 @@ def _original(value: Value) -> Value:
     return _original(op.copy) if isinstance(op, bufferization.AllocTensor) and op.copy else value
 
 
-def _is_zero(value: Value) -> bool:
-    return is_zero_attr(scalar_or_splat(constant_of(_original(value))))
+def _constant_in(value: Value) -> Attribute | None:
+    """What it is, or what each of its elements is."""
+    return scalar_or_splat(constant_of(_original(value)))
 
 
 def _fills_new_tensor(op: Operation | None) -> bool:
@@ -87,12 +88,15 @@ def drop_zero_fill(op: linalg.Generic, rw: Rewriter) -> bool:
     if not _fills_new_tensor(op) or not op.outs[0].has_one_use:
         return False
     value, type = op.yielded[0], SparseType(op.results[0])
-    if not _is_zero(op.operands[value.index] if value in op.payload.args else value):
+    filler = _constant_in(op.operands[value.index] if value in op.payload.args else value)
+    if not is_zero_attr(filler):
         return False
     if type.is_sparse:
         rw.replace(op, op.outs[0])
         return True
     if not type.type.is_static or isinstance(type.element, ComplexType):
+        return False
+    if filler is not zero_attr(type.element):  # A dense tensor keeps the sign of -0.0.
         return False
     allocation = op.outs[0].producer
     assert allocation is not None
@@ -102,10 +106,11 @@ def drop_zero_fill(op: linalg.Generic, rw: Rewriter) -> bool:
 
 
 def _is_product_of_inputs(value: Value, body: Block) -> bool:
-    op = value.producer
-    if isinstance(op, _PRODUCTS) and op.block is body:
-        return all(_is_product_of_inputs(factor, body) for factor in op.operands)
-    return value in body.args[:-1]
+    products = set(body.args[:-1])
+    for op in body.ops:
+        if isinstance(op, _PRODUCTS) and products.issuperset(op.operands):
+            products.add(op.result)
+    return value in products
 
 
 def _summed_product(op: linalg.Generic) -> Value | None:
@@ -132,7 +137,9 @@ def sample_before_summing(op: linalg.Generic, rw: Rewriter) -> bool:
     if not (isinstance(sums, linalg.Generic) and len(sums.results) == 1 and is_effect_free(sums)):
         return False
     term = _summed_product(sums)
-    if term is None or not sums.results[0].has_one_use or not _is_zero(sums.outs[0]):
+    if term is None or not sums.results[0].has_one_use:
+        return False
+    if not is_zero_attr(_constant_in(sums.outs[0])):
         return False
 
     def body(b: Builder, args: list[Value]) -> list[Value]:

@@ -7,6 +7,7 @@ from pyopt.dialects.arith.builders import constant
 from pyopt.dialects.memref import builders as memref_builders
 from pyopt.dialects.scf.builders import build_for, build_if
 from pyopt.dialects.sparse_tensor import SparseType
+from pyopt.dialects.sparse_tensor.layout import POSITIONS, Array, arrays_of
 from pyopt.dialects.tensor import builders as tensor_builders
 from pyopt.ir import ComplexType, MemRefType, Value
 from pyopt.rewrite.rewriter import Rewriter
@@ -14,6 +15,7 @@ from pyopt.rewrite.rules import Pattern
 from pyopt.spec.builder import Builder
 from pyopt.spec.op_table import OpTable
 from pyopt.transforms.sparse.scalars import add, compare
+from pyopt.transforms.sparse.tensors import array_view
 
 PATTERNS: OpTable[Pattern] = OpTable()
 
@@ -35,18 +37,10 @@ def print_arrays(op: sparse_tensor.Print, rw: Rewriter) -> bool:
     _print(rw, "newline", count)
     _sizes(rw, "dim", type.dim_rank, lambda n: tensor_builders.dim(rw, tensor, n))
     _sizes(rw, "lvl", type.lvl_rank, lambda n: rw.value(sparse_tensor.Lvl, tensor, constant(rw, n)))
-    for number, level in enumerate(type.levels[: type.aos_coo_start + 1]):
-        if level.has_positions:
-            _label(rw, "pos", number)
-            _array(rw, rw.value(sparse_tensor.Positions, tensor, level=number))
-        if level.has_coordinates:
-            _label(rw, "crd", number)
-            if number == type.aos_coo_start:
-                _array(rw, rw.value(sparse_tensor.CoordinatesBuffer, tensor))
-            else:
-                _array(rw, rw.value(sparse_tensor.Coordinates, tensor, level=number))
-    _text(rw, "values : ")
-    _array(rw, rw.value(sparse_tensor.Values, tensor))
+    for array in arrays_of(type.encoding):
+        _label(rw, array)
+        _rows(rw, array_view(rw, tensor, array), [])
+        _print(rw, "newline")
     _text(rw, "----\n")
     rw.erase(op)
     return True
@@ -61,15 +55,13 @@ def _sizes(b: Builder, name: str, rank: int, size: Callable[[int], Value]) -> No
     _print(b, "newline")
 
 
-def _label(b: Builder, name: str, level: int) -> None:
-    _text(b, f"{name}[")
-    _print(b, "no_punctuation", constant(b, level))
+def _label(b: Builder, array: Array) -> None:
+    if array.level is None:
+        _text(b, "values : ")
+        return
+    _text(b, "pos[" if array.kind == POSITIONS else "crd[")
+    _print(b, "no_punctuation", constant(b, array.level))
     _text(b, "] : ")
-
-
-def _array(b: Builder, array: Value) -> None:
-    _rows(b, array, [])
-    _print(b, "newline")
 
 
 def _rows(b: Builder, array: Value, outer: list[Value]) -> None:

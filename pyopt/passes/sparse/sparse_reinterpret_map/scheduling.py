@@ -11,6 +11,7 @@ from itertools import pairwise, product
 from pyopt.dialects import linalg
 from pyopt.dialects.linalg.attributes import REDUCTION
 from pyopt.dialects.sparse_tensor import SparseType, encoding_of
+from pyopt.dialects.sparse_tensor.levels import COMPRESSED, DENSE, SINGLETON
 from pyopt.ir import TRUE, AffineExpr, AffineMap, affine_dim
 from pyopt.ir.affine_expr import DIM
 from pyopt.ir.reports import remark_missed
@@ -20,6 +21,8 @@ from pyopt.rewrite.rewriter import Rewriter
 from pyopt.rewrite.rules import Pattern
 from pyopt.spec.op_table import OpTable
 from pyopt.transforms.sparse.tensors import SORTED, convert_input, has_sparse_values
+
+_BY_DENSITY = (DENSE, COMPRESSED, SINGLETON)
 
 
 def _loops_in(expr: AffineExpr) -> list[int]:
@@ -52,14 +55,13 @@ class _Graph:
 
     def _sparsity(self, loop: int) -> tuple[int, int]:
         """How sparse the densest level that it indexes is. Of two alike, the earlier loop wins."""
-        ranks = [
-            0 if level.is_dense else 1 if level.has_positions else 2
-            for value, map_ in zip(self.op.operands, self.op.maps, strict=True)
-            for number, expr in enumerate(map_.results)
-            if expr is affine_dim(loop)
-            for level in [SparseType(value).levels[number]]
-        ]
-        return min(ranks, default=3), loop
+        ranks = [len(_BY_DENSITY)]
+        for value, map_ in zip(self.op.operands, self.op.maps, strict=True):
+            for level, expr in enumerate(map_.results):
+                format = SparseType(value).levels[level].format
+                if expr is affine_dim(loop) and format in _BY_DENSITY:
+                    ranks.append(_BY_DENSITY.index(format))
+        return min(ranks), loop
 
     def order(self, operands: Iterable[int]) -> list[int] | None:
         """Parallel loops go as far out as the wishes of these operands allow."""
@@ -97,11 +99,13 @@ def _transpose_input(op: linalg.Generic, position: int, order: list[int], rw: Re
     dims = sorted(range(len(ranks)), key=ranks.__getitem__)
     if dims == sorted(dims):
         return False
-    encoding = (
-        type.encoding if all(level.m == 0 for level in type.levels) else type.plain_encoding()
+    limits_entries = any(
+        lower.m or (upper.unique and lower.format == SINGLETON)
+        for upper, lower in pairwise(type.levels)
     )
+    encoding = type.plain_encoding() if limits_entries else type.encoding
     encoding = encoding.replace(dim_to_lvl=AffineMap.selecting(len(dims), dims), slices=())
-    convert_input(rw, op, position, type.with_encoding(encoding))
+    convert_input(rw, op, position, type.rearranged(encoding))
     return True
 
 

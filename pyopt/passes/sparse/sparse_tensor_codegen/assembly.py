@@ -5,18 +5,17 @@ from __future__ import annotations
 from pyopt.dialects import bufferization, memref, sparse_tensor
 from pyopt.dialects.memref import builders as memref_builders
 from pyopt.dialects.sparse_tensor import SparseType
+from pyopt.dialects.sparse_tensor.layout import COORDINATES, POSITIONS, VALUES, buffer_types
 from pyopt.dialects.sparse_tensor.levels import DENSE, LOOSE_COMPRESSED, STRUCTURED
 from pyopt.ir import Value
 from pyopt.passes.sparse.sparse_tensor_codegen.storage import (
     LEVEL_SIZE,
     Codegen,
     Storage,
-    buffer_types,
 )
 from pyopt.rewrite.conversion import ConversionPattern
 from pyopt.spec.op_table import OpTable
 from pyopt.transforms.sparse.storage.back_end import array_buffer
-from pyopt.transforms.sparse.storage.layout import COORDINATES, POSITIONS, VALUES
 
 PATTERNS: OpTable[ConversionPattern] = OpTable()
 

@@ -11,11 +11,11 @@ from functools import partial
 from pyopt.analysis.value_flow import flow_sources, flow_targets
 from pyopt.dialects import arith, bufferization, sparse_tensor, tensor
 from pyopt.dialects.sparse_tensor import SparseType, encoding_of
+from pyopt.dialects.sparse_tensor.layout import POSITIONS, Array, buffer_types
 from pyopt.dialects.sparse_tensor.levels import BATCH, COMPRESSED, DENSE, LOOSE_COMPRESSED
 from pyopt.ir import IRError, Operation, TensorType, Value
 from pyopt.passes.sparse.sparse_tensor_codegen.storage import LEVEL_SIZE, Storage
 from pyopt.spec.builder import Builder
-from pyopt.transforms.sparse.storage.layout import POSITIONS, Array
 
 _INSERTIONS = (tensor.Insert, sparse_tensor.Compress)
 _LINKS = (*_INSERTIONS, sparse_tensor.ReinterpretMap)
@@ -102,8 +102,7 @@ def deal_out(flat: Storage, type: SparseType) -> Storage:
 
     widths = e.nest(batch_sizes, widen, [e.constant(0)] * len(flat.arrays))
     buffers = []
-    for array, width in zip(flat.arrays, widths, strict=True):
-        buffer_type = type.array_type(array.element(type))
+    for buffer_type, width in zip(buffer_types(type), widths, strict=True):
         buffers.append(e.allocate_as(buffer_type, [*batch_sizes, width]))
         e.fill(e.zero(buffer_type.element), buffers[-1])
     rows = Storage.around(e, type, buffers)

@@ -7,6 +7,7 @@ from functools import reduce
 
 from pyopt.dialects import bufferization, memref, sparse_tensor, tensor
 from pyopt.dialects.sparse_tensor import SparseType, encoding_of
+from pyopt.dialects.sparse_tensor.layout import COORDINATES, POSITIONS, VALUES, arrays_of
 from pyopt.dialects.sparse_tensor.levels import COMPRESSED, DENSE
 from pyopt.ir import MemRefType, Operation, Value, element_type, i1, index
 from pyopt.passes.sparse.sparse_tensor_codegen.insertion import open_entry
@@ -21,7 +22,6 @@ from pyopt.rewrite.conversion import ConversionPattern
 from pyopt.spec.op_table import OpTable
 from pyopt.transforms.sparse.storage.back_end import new_tensor_sizes, too_early
 from pyopt.transforms.sparse.storage.emitter import Emitter
-from pyopt.transforms.sparse.storage.layout import COORDINATES, POSITIONS, VALUES, arrays_of
 from pyopt.transforms.sparse.storage.staging import is_recast, is_same_storage
 
 PATTERNS: OpTable[ConversionPattern] = OpTable()

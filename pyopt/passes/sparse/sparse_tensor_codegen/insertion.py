@@ -8,6 +8,7 @@ from functools import partial
 
 from pyopt.dialects import arith, scf, sparse_tensor, tensor
 from pyopt.dialects.sparse_tensor import SparseType, encoding_of
+from pyopt.dialects.sparse_tensor.layout import COORDINATES, POSITIONS, VALUES
 from pyopt.dialects.sparse_tensor.levels import COMPRESSED, LOOSE_COMPRESSED, SINGLETON, STRUCTURED
 from pyopt.ir import DYNAMIC, Operation, Value, i1, index, types_of
 from pyopt.passes.sparse.sparse_tensor_codegen.batches import deal_out, unfinished
@@ -22,9 +23,8 @@ from pyopt.passes.sparse.sparse_tensor_codegen.storage import (
 from pyopt.rewrite.conversion import ConversionPattern
 from pyopt.spec.op_table import OpTable
 from pyopt.transforms.sparse.loops import EMITTED_FROM
-from pyopt.transforms.sparse.scalars import is_nonzero
-from pyopt.transforms.sparse.storage.back_end import allocate_row, free_row, too_early
-from pyopt.transforms.sparse.storage.layout import COORDINATES, POSITIONS, VALUES
+from pyopt.transforms.sparse.scalars import all_of, is_nonzero
+from pyopt.transforms.sparse.storage.back_end import allocate_row, free_row, place_row, too_early
 
 PATTERNS: OpTable[ConversionPattern] = OpTable()
 
@@ -89,8 +89,11 @@ def _as_index(storage: Storage, number: Value, kind: str, level: int) -> Value:
     return storage.e.cast(number, index, may_use_sign_bit(storage.type, kind, level))
 
 
-def _enter_compressed(storage: Storage, level: int, parent: Value, coordinate: Value) -> Value:
-    """The position of `coordinate` below `parent`: the last one there, or else a new one."""
+def _enter_compressed(storage: Storage, level: int, parent: Value, key: list[Value]) -> Value:
+    """The position of an entry below `parent`: the last one there, or else a new one.
+
+    `key` has its coordinates from `level` on, for as many levels as are entered together.
+    """
     e, type = storage.e, storage.type
     positions, width = storage.buffer(POSITIONS, level), storage.array(COORDINATES, level).width
     one = e.constant(1)
@@ -103,8 +106,14 @@ def _enter_compressed(storage: Storage, level: int, parent: Value, coordinate: V
 
     def is_last() -> list[Value]:
         place = last if stride is None else e.multiply(last, stride)
-        stored = e.load(storage.buffer(COORDINATES, level), place)
-        return [e.compare("eq", _as_index(storage, stored, COORDINATES, level), coordinate)]
+        matches = None
+        for number, coordinate in enumerate(key, level):
+            slot = e.add(place, number - level) if level < number < level + width else place
+            stored = e.load(storage.buffer(COORDINATES, number), slot)
+            is_same = e.compare("eq", _as_index(storage, stored, COORDINATES, number), coordinate)
+            matches = all_of(e.b, matches, is_same)
+        assert matches is not None
+        return [matches]
 
     def start_segment() -> list[Value]:
         if level:
@@ -114,13 +123,14 @@ def _enter_compressed(storage: Storage, level: int, parent: Value, coordinate: V
     def append() -> list[Value]:
         grown = storage.holding(storage.fields)
         e.store(e.cast(e.add(count, one), type.encoding.pos_type), positions, after_parent)
-        grown.append(COORDINATES, level, coordinate)
-        if level + 1 < type.lvl_rank:
-            open_entry(grown, level + 1)
+        for number, coordinate in enumerate(key, level):
+            grown.append(COORDINATES, number, coordinate)
+        if level + len(key) < type.lvl_rank:
+            open_entry(grown, level + len(key))
         return [*grown.fields, count]
 
     is_present = e.branch(e.compare("ult", start, stop), is_last, start_segment)[0]
-    if not type.levels[level].unique:
+    if not type.entered_together(level):
         is_present = e.constant(0, i1)
     *storage.fields, position = e.branch(is_present, lambda: [*storage.fields, last], append)
     return position
@@ -131,11 +141,14 @@ def _insert(tensor: Storage, *parameters: Value) -> list[Value]:
     storage = tensor.holding(parameters[: len(tensor.fields)])
     *coordinates, value = parameters[len(tensor.fields) :]
     e, levels = storage.e, storage.type.levels
-    position = e.constant(0)
+    position, entered = e.constant(0), 0
     for number, (level, coordinate) in enumerate(zip(levels, coordinates, strict=True)):
+        if number < entered:
+            continue
         if level.has_positions:
+            entered = number + max(storage.type.entered_together(number), 1)
             position = e.multiply(position, 2) if level.format == LOOSE_COMPRESSED else position
-            position = _enter_compressed(storage, number, position, coordinate)
+            position = _enter_compressed(storage, number, position, coordinates[number:entered])
         elif level.format == STRUCTURED:
             position = _enter_block(storage, position, coordinate)
         elif level.format == SINGLETON:
@@ -216,9 +229,8 @@ def _carry_positions(storage: Storage, level: int) -> None:
 
 @PATTERNS.on(sparse_tensor.Expand)
 def expand_row(op: sparse_tensor.Expand, rw: Codegen) -> bool:
-    """The scratch arrays are made once, where the tensor is."""
     storage = rw.storage(op.tensor)
-    rw.after_value(op.tensor if op.tensor.producer else storage.fields[-1])
+    place_row(rw, op)
     size = storage.size(LEVEL_SIZE, storage.type.lvl_rank - 1)
     row = allocate_row(rw.e, op, size)
     if rw.sorts_by_bitmap and storage.type.levels[-1].ordered and _is_from_a_kernel(op):

@@ -6,6 +6,7 @@ from pyopt.dialects import sparse_tensor, tensor
 from pyopt.dialects.arith.builders import as_value
 from pyopt.dialects.memref import builders as memref_builders
 from pyopt.dialects.sparse_tensor import SparseType, encoding_of
+from pyopt.dialects.sparse_tensor.layout import COORDINATES, POSITIONS, VALUES
 from pyopt.ir import Operation, Value, i1
 from pyopt.passes.sparse.sparse_tensor_codegen.storage import (
     LEVEL_SIZE,
@@ -17,7 +18,6 @@ from pyopt.rewrite.conversion import ConversionPattern
 from pyopt.spec.mixed import Mixed, constant_int
 from pyopt.spec.op_table import OpTable
 from pyopt.transforms.sparse.storage.back_end import is_viewable_slice, refuse_missing_array
-from pyopt.transforms.sparse.storage.layout import COORDINATES, POSITIONS, VALUES
 
 PATTERNS: OpTable[ConversionPattern] = OpTable()
 _OFFSET, _STRIDE = "dim_offset", "dim_stride"

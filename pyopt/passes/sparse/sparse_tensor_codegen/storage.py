@@ -9,18 +9,19 @@ from typing import Final
 from pyopt.dialects import sparse_tensor
 from pyopt.dialects.memref.builders import cast_if_needed
 from pyopt.dialects.sparse_tensor import SparseType, SpecifierType, encoding_of
-from pyopt.ir import DYNAMIC, AffineMap, Operation, Type, Value, bit_width
-from pyopt.rewrite.conversion import Conversion, ConversionPattern, TypeConverter
-from pyopt.spec.op_table import OpTable
-from pyopt.transforms.sparse.storage.back_end import refuse_too_early
-from pyopt.transforms.sparse.storage.functions import Functions
-from pyopt.transforms.sparse.storage.layout import (
+from pyopt.dialects.sparse_tensor.layout import (
     COORDINATES,
     POSITIONS,
     Array,
     array_number,
     arrays_of,
+    buffer_types,
 )
+from pyopt.ir import DYNAMIC, AffineMap, Operation, Type, Value, bit_width
+from pyopt.rewrite.conversion import Conversion, ConversionPattern, TypeConverter
+from pyopt.spec.op_table import OpTable
+from pyopt.transforms.sparse.storage.back_end import refuse_too_early
+from pyopt.transforms.sparse.storage.functions import Functions
 from pyopt.transforms.sparse.storage.library import Library
 
 LEVEL_SIZE: Final = "lvl_sz"
@@ -28,10 +29,6 @@ LEVEL_SIZE: Final = "lvl_sz"
 
 def specifier_type(type: SparseType) -> SpecifierType:
     return SpecifierType.of(type.encoding.demapped())
-
-
-def buffer_types(type: SparseType) -> list[Type]:
-    return [type.array_type(array.element(type)) for array in arrays_of(type.encoding)]
 
 
 def may_use_sign_bit(type: SparseType, kind: str, level: int) -> bool:

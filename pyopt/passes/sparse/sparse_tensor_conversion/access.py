@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from math import prod
+
 from pyopt.dialects import bufferization, sparse_tensor, tensor
 from pyopt.dialects._shaped import shaped_type
 from pyopt.dialects.memref import builders as memref_builders
 from pyopt.dialects.sparse_tensor import SparseType, encoding_of
+from pyopt.dialects.sparse_tensor.layout import COORDINATES, POSITIONS, VALUES, Array, arrays_of
 from pyopt.ir import DYNAMIC, Operation, TensorType, Value, error_at, i1, index
 from pyopt.passes.sparse.sparse_tensor_conversion.handles import USE_CODEGEN, LibraryConversion
 from pyopt.rewrite.conversion import ConversionPattern
@@ -15,11 +18,11 @@ from pyopt.transforms.sparse.storage.back_end import (
     allocate_row,
     array_buffer,
     free_row,
+    place_row,
     refuse_missing_array,
     too_early,
 )
 from pyopt.transforms.sparse.storage.emitter import array_of
-from pyopt.transforms.sparse.storage.layout import COORDINATES, POSITIONS, VALUES, Array, arrays_of
 from pyopt.transforms.sparse.storage.library import Library
 from pyopt.transforms.sparse.storage.staging import is_same_storage
 
@@ -150,8 +153,7 @@ def insert_entry(op: tensor.Insert, rw: LibraryConversion) -> bool:
 
 @PATTERNS.on(sparse_tensor.Expand)
 def expand_row(op: sparse_tensor.Expand, rw: LibraryConversion) -> bool:
-    """The scratch arrays are made once, where the tensor is."""
-    rw.after_value(op.tensor if op.tensor.producer else rw.converted(op.tensor))
+    place_row(rw, op)
     size = _level_size(rw, op.tensor, SparseType(op.tensor).lvl_rank - 1)
     rw.replace(op, allocate_row(rw.lib, op, size))
     return True
@@ -160,7 +162,8 @@ def expand_row(op: sparse_tensor.Expand, rw: LibraryConversion) -> bool:
 @PATTERNS.on(sparse_tensor.Compress)
 def compress_row(op: sparse_tensor.Compress, rw: LibraryConversion) -> bool:
     lib, type, handle = rw.lib, SparseType(op.tensor), rw.converted(op.tensor)
-    place = lib.scratch(type.lvl_rank, index)
+    above = type.lvl_shape[:-1]
+    place = lib.scratch(type.lvl_rank, index, rows=None if DYNAMIC in above else prod(above))
     lib.store_all(op.lvl_coords, place)
     row = rw.converted_all(op.operands[:4])
     lib.call("expInsert" + lib.suffix(type.element), handle, place, *row)

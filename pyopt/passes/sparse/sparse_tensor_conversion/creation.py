@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import combinations
+
 from pyopt.dialects import bufferization, llvm, memref, sparse_tensor, tensor
 from pyopt.dialects.sparse_tensor import LevelType, SparseType, encoding_of
 from pyopt.dialects.sparse_tensor.levels import FORMATS
@@ -39,6 +41,14 @@ def _describe(
     return [*shape, *codes, lib.element_code(type.element)]
 
 
+def _refuse_shared_entries(op: Operation) -> None:
+    """The library repeats a nonunique entry for each value, and with it the zeros that lie below."""
+    levels = SparseType(op.results[0]).levels
+    if any(not upper.unique and lower.is_dense for upper, lower in combinations(levels, 2)):
+        problem = "needs a dense level below a nonunique one, which the library cannot fill"
+        raise op.error(f"{problem}; {USE_CODEGEN}")
+
+
 def _create(lib: Library, description: list[Value], action: int, source: Value | None) -> Value:
     code = lib.constant(action, i32)
     source = source or lib.b.value(llvm.Zero, res=POINTER)
@@ -51,6 +61,7 @@ def create_empty(op: Operation, rw: LibraryConversion) -> bool:
         return False
     if isinstance(op, bufferization.AllocTensor) and op.copy is not None:
         raise op.error(f"copies a tensor, which the library cannot; {USE_CODEGEN}")
+    _refuse_shared_entries(op)
     description = _describe(rw.lib, op, new_tensor_sizes(rw.lib, op))
     rw.replace(op, _create(rw.lib, description, _EMPTY, None))
     return True
@@ -58,6 +69,7 @@ def create_empty(op: Operation, rw: LibraryConversion) -> bool:
 
 @PATTERNS.on(sparse_tensor.New)
 def read_file(op: sparse_tensor.New, rw: LibraryConversion) -> bool:
+    _refuse_shared_entries(op)
     reader, sizes, size_array = rw.lib.open_reader(op.source, SparseType(op.result))
     rw.replace(op, _create(rw.lib, _describe(rw.lib, op, sizes, size_array), _FROM_READER, reader))
     rw.lib.call("delSparseTensorReader", reader)

@@ -1,10 +1,10 @@
 """Which loops can run several iterations at once."""
 
 from pyopt.dialects import arith, memref, scf
-from pyopt.ir import FloatType, IndexType, IntegerType, MemRefType, Operation, StringAttr, Value
+from pyopt.ir import FloatType, IndexType, IntegerType, MemRefType, Operation, Value
 from pyopt.ir.shaped import StridedLayout
 from pyopt.spec.mixed import constant_int
-from pyopt.transforms.sparse.loops import EMITTED_FROM
+from pyopt.transforms.sparse.loops import is_kernel_loop
 
 REDUCTIONS = {
     "arith.addf": "add",
@@ -68,7 +68,7 @@ def _same_value(first: Value, second: Value) -> bool:
 def _why_not_store(loop: scf.For, store: Operation | None) -> str:
     if not isinstance(store, memref.Store):
         return "it neither ends with a store nor carries one reduction"
-    if loop.attrs[EMITTED_FROM] is not StringAttr.get("linalg.generic"):
+    if not is_kernel_loop(loop):
         return "its iterations may write to the same element"
     for op in loop.body.ops:
         if isinstance(op, memref.Load) and op.memref is store.memref:

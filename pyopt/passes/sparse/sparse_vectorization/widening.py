@@ -128,9 +128,8 @@ class _Body:
             steps = DenseAttr.from_scalars(type, range(self.lanes.length))
             return add(b, first, b.value(arith.Constant, value=steps, result=type))
         if not isinstance(op, memref.Load):
-            return b.generic(op.info, [*map(self._vector, op.operands)], [type], op.attrs).results[
-                0
-            ]
+            operands = [*map(self._vector, op.operands)]
+            return b.generic(op.info, operands, [type], op.attrs).results[0]
         indices, scattered = self._address(op.indices)
         if scattered is None and self.is_full:
             return b.value(vector.Load, op.memref, indices, result=type)

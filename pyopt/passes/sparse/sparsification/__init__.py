@@ -6,7 +6,7 @@ from pyopt.ir import Operation
 from pyopt.ir.reports import remark_missed, remark_passed
 from pyopt.passes.registry import define_pass
 from pyopt.passes.sparse.sparsification.debug_ops import DebugEmitter
-from pyopt.passes.sparse.sparsification.emitter import Emitter
+from pyopt.passes.sparse.sparsification.emitter import ScfEmitter
 from pyopt.passes.sparse.sparsification.iterator_ops import IteratorEmitter, why_not_iterators
 from pyopt.passes.sparse.sparsification.kernel import Kernel
 from pyopt.passes.sparse.sparsification.obstacles import NoRemedy, Obstacle
@@ -32,7 +32,7 @@ EmitStrategy = Annotated[
 ]
 
 _EMITTERS = {
-    "functional": Emitter,
+    "functional": ScfEmitter,
     "sparse-iterator": IteratorEmitter,
     "debug-interface": DebugEmitter,
 }
@@ -69,7 +69,7 @@ def sparsification(
         emitter = _EMITTERS[sparse_emit_strategy]
         if emitter is IteratorEmitter and (reason := why_not_iterators(kernel)):
             remark_missed(op, f"emitted as scf loops, not with iterators: {reason}")
-            emitter = Emitter
+            emitter = ScfEmitter
         rw.replace(op, emitter(rw, kernel, parallelization_strategy).emit())
         remark_passed(op, "sparsified")
         return True

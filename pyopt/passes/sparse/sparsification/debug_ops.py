@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from pyopt.ir import Type, Value, i1, index
 from pyopt.passes.sparse.sparsification.accesses import Access
-from pyopt.passes.sparse.sparsification.emitter import Emitter
+from pyopt.passes.sparse.sparsification.emitter import ScfEmitter
 from pyopt.passes.sparse.sparsification.operands import Operands
 from pyopt.spec.builder import Builder
 from pyopt.spec.op import unregistered_op
@@ -69,5 +69,5 @@ class _TracedOperands(Operands):
         return iterator
 
 
-class DebugEmitter(Emitter):
+class DebugEmitter(ScfEmitter):
     operands_class = _TracedOperands

@@ -28,7 +28,7 @@ from pyopt.spec.builder import Builder
 from pyopt.transforms.sparse.loops import Body, Loops
 
 
-class Emitter:
+class ScfEmitter:
     """Emits scf loops over the operands' arrays."""
 
     operands_class = Operands

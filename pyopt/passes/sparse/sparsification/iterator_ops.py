@@ -8,7 +8,7 @@ from pyopt.dialects import sparse_tensor
 from pyopt.dialects.arith.builders import as_value, constant
 from pyopt.ir import Region, Value, index, types_of
 from pyopt.passes.sparse.sparsification.accesses import COUNTED, LOCATED, WALKED, Access
-from pyopt.passes.sparse.sparsification.emitter import Emitter
+from pyopt.passes.sparse.sparsification.emitter import ScfEmitter
 from pyopt.passes.sparse.sparsification.expressions import Expr
 from pyopt.passes.sparse.sparsification.kernel import Kernel, Nest
 from pyopt.passes.sparse.sparsification.operands import Operands
@@ -57,7 +57,7 @@ class _IteratedOperands(Operands):
         return self.b.value(sparse_tensor.ExtractValue, access.value, self.current[access.number])
 
 
-class IteratorEmitter(Emitter):
+class IteratorEmitter(ScfEmitter):
     operands_class = _IteratedOperands
     operands: _IteratedOperands
 

@@ -62,10 +62,8 @@ def _digits(expr: AffineExpr, ranges: list[int]) -> list[int]:
     if expr.kind == DIM:
         return [expr.value]
     for block, place in ((expr.lhs, expr.rhs), (expr.rhs, expr.lhs)) if expr.kind == ADD else ():
-        if (block.kind, place.kind) == (MUL, DIM) and (block.lhs.kind, block.rhs.kind) == (
-            DIM,
-            CONSTANT,
-        ):
+        is_scaled = block.kind == MUL and block.lhs.kind == DIM and block.rhs.kind == CONSTANT
+        if is_scaled and place.kind == DIM:
             return [block.lhs.value, place.value] if ranges[place.value] == block.rhs.value else []
     return []
 

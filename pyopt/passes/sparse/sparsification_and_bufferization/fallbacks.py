@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
-from pyopt.dialects import arith, bufferization, linalg, sparse_tensor, tensor
+from pyopt.dialects import arith, linalg, memref, sparse_tensor, tensor
 from pyopt.dialects.sparse_tensor import SparseType, encoding_of
 from pyopt.ir import Operation, Value, i1
 from pyopt.ir.reports import remark_missed
 from pyopt.rewrite.rewriter import Rewriter
+from pyopt.spec.builder import Builder
 from pyopt.spec.mixed import constant_int
-from pyopt.transforms.sparse.storage.copying import copy_entries, dimension_sizes, for_each_entry
+from pyopt.transforms.sparse.iterators import DenseIterator, SparseIterator
+from pyopt.transforms.sparse.level_arrays import Level, Place, Window
+from pyopt.transforms.sparse.loops import Loops
+from pyopt.transforms.sparse.scalars import zero
+from pyopt.transforms.sparse.storage.copying import copy_entries, dimension_sizes
 from pyopt.transforms.sparse.storage.emitter import Emitter
-from pyopt.transforms.sparse.storage.staging import is_recast, is_same_storage
-from pyopt.transforms.sparse.tensors import has_sparse_values
+from pyopt.transforms.sparse.storage.staging import copies_arrays
+from pyopt.transforms.sparse.tensors import has_sparse_values, translate, values_buffer
 
 _LOWERED_LATER = (
     *(tensor.Empty, tensor.Insert, tensor.Dim),
@@ -32,7 +37,7 @@ def _replacement(rw: Rewriter, op: Operation) -> list[Value] | None:
     e = Emitter(rw)
     match op:
         case tensor.Extract():
-            return _search(e, op)
+            return _look_up(rw, op)
         case tensor.Dim() if constant_int(op.operands[1]) is None:
             return [e.choose(op.operands[1], dimension_sizes(rw, op.source))]
         case arith.Select() if op.operands[0].type is i1:
@@ -48,28 +53,39 @@ def _replacement(rw: Rewriter, op: Operation) -> list[Value] | None:
 def copy_by_entries(module: Operation) -> None:
     """The runtime library cannot copy a tensor's arrays."""
     for op in module.walk():
-        is_copy = isinstance(op, bufferization.AllocTensor) and op.copy and encoding_of(op.copy)
-        if is_copy or (isinstance(op, sparse_tensor.Convert) and _changes_only_arrays(op)):
+        if copies_arrays(op):
             rw = Rewriter(op)
+            for user in op.users:
+                if isinstance(
+                    user, sparse_tensor.Load
+                ):  # The library may finish a tensor only once.
+                    user.update(has_inserts=False)
             rw.replace(op, copy_entries(rw, op.operands[0], SparseType(op.results[0])))
 
 
-def _changes_only_arrays(op: sparse_tensor.Convert) -> bool:
-    source, dest = SparseType(op.source), SparseType(op.dest)
-    return is_recast(source, dest) and not is_same_storage(source, dest)
+def _look_up(b: Builder, op: tensor.Extract) -> list[Value]:
+    """extract %a[i, j]  =>  0, unless bisection finds j among the coordinates of row i"""
+    type = SparseType(op.tensor)
+    values = values_buffer(b, op.tensor)
+    levels = [Level(b, op.tensor, number) for number in range(type.lvl_rank)]
+    wanted = translate(b, type.encoding, op.indices, "dim_to_lvl")
 
+    def below(parent: Place, number: int, found: list[Value]) -> list[Value]:
+        if number == len(levels):
+            return [b.value(memref.Load, values, parent.indices)]
+        level = levels[number]
+        if level.type.is_dense:
+            dense = DenseIterator(level)
+            dense.start(b, parent)
+            dense.locate(b, wanted[number])
+            return below(dense.place, number + 1, found)
+        matches = SparseIterator(level, level.has_runs)
+        matches.start(b, parent, Window(wanted[number], size=1))
+        return Loops(b).walk(
+            matches, found, lambda _, so_far: below(matches.place, number + 1, so_far)
+        )
 
-def _search(e: Emitter, op: tensor.Extract) -> list[Value]:
-    """extract %a[i, j]  =>  foreach (p, q, v) of %a { found = p == i and q == j ? v : found }"""
-    remark_missed(op, "visits every stored entry to find one")
-
-    def visit(coordinates: list[Value], value: Value, found: Value) -> list[Value]:
-        matches = e.constant(1, i1)
-        for stored, wanted in zip(coordinates, op.indices, strict=True):
-            matches = e.b.value(arith.AndI, matches, e.compare("eq", stored, wanted))
-        return [e.select(matches, value, found)]
-
-    return for_each_entry(e.b, op.tensor, visit, [e.zero(op.result.type)])
+    return below(Place(), 0, [zero(b, type.element)])
 
 
 def _on_dense_copies(rw: Rewriter, op: Operation) -> list[Value]:

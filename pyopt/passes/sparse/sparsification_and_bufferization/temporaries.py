@@ -5,14 +5,15 @@ from __future__ import annotations
 from pyopt.analysis.value_flow import flow_targets
 from pyopt.dialects import bufferization, memref, sparse_tensor, tensor
 from pyopt.dialects.sparse_tensor import encoding_of
-from pyopt.ir import MemRefType, Operation, Use, Value, traits
+from pyopt.ir import MemRefType, Operation, TensorType, Use, Value, traits
 from pyopt.spec.builder import Builder
 from pyopt.spec.effects import FREE, own_effects
+from pyopt.transforms.sparse.storage.staging import copies_arrays
 
 _VIEWS = (
     *(sparse_tensor.Positions, sparse_tensor.Coordinates, sparse_tensor.CoordinatesBuffer),
     *(sparse_tensor.Values, sparse_tensor.ReinterpretMap, sparse_tensor.ReorderCoo),
-    *(tensor.Cast, tensor.ExtractSlice),
+    *(sparse_tensor.Convert, tensor.Cast, tensor.ExtractSlice),
 )
 _QUERIES = (sparse_tensor.Lvl, sparse_tensor.SliceOffset, sparse_tensor.SliceStride)
 _INSERTIONS = (
@@ -27,7 +28,7 @@ def free_sparse(module: Operation) -> None:
     """A tensor is finished, and its buffers stay where they are, once its insertions have ended."""
     for op in module.walk():
         is_finished = isinstance(op, sparse_tensor.Load) and op.has_inserts and _is_local(op)
-        if is_finished or isinstance(op, sparse_tensor.New):
+        if is_finished or isinstance(op, sparse_tensor.New) or copies_arrays(op):
             _free_at_end(op.results[0], bufferization.DeallocTensor)
 
 
@@ -93,6 +94,8 @@ def _stays_inside(storage: Value) -> bool:
 def _aliases_after(use: Use) -> list[Value] | None:
     """None if the op may free or keep the storage."""
     op = use.op
+    if copies_arrays(op):
+        return []
     if isinstance(op, _VIEWS) or (isinstance(op, sparse_tensor.Load) and not op.has_inserts):
         return op.results
     if isinstance(op, (*_QUERIES, sparse_tensor.NumberOfEntries)):
@@ -104,5 +107,5 @@ def _aliases_after(use: Use) -> list[Value] | None:
     effects = own_effects(op)
     is_accessed = any(effect.value is use.value for effect in effects or ())
     if isinstance(op, memref.Dim) or (is_accessed and all(e.kind != FREE for e in effects or ())):
-        return []
+        return [result for result in op.results if isinstance(result.type, TensorType | MemRefType)]
     return None

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from pyopt.dialects import bufferization, sparse_tensor, tensor
 from pyopt.dialects.sparse_tensor import SparseType
+from pyopt.dialects.sparse_tensor.layout import array_number
 from pyopt.ir import DYNAMIC, IRError, MemRefType, Operation, Value, i1, index
 from pyopt.rewrite.conversion import Conversion, Target, TypeConverter
 from pyopt.transforms.sparse.storage.emitter import Emitter
-from pyopt.transforms.sparse.storage.layout import array_number
 from pyopt.transforms.structural_conversion import require_converted_structure
 
 _EARLIER_PASSES: dict[type[Operation], str] = {
@@ -59,6 +59,26 @@ def array_buffer(e: Emitter, array: Value) -> Value:
     )
 
 
+def _outermost_loop(op: Operation, value: Value) -> Operation:
+    """Among the loops and branches around `op` that `value` comes from outside of; else `op`."""
+    outermost = op
+    for around in op.ancestors():
+        if around.info.dialect not in ("scf", "affine") or around.defines(value):
+            break
+        outermost = around
+    return outermost
+
+
+def place_row(rw: Conversion, op: sparse_tensor.Expand) -> None:
+    """The scratch arrays are made where the tensor is, if `free_row` frees them in that block."""
+    source = op.tensor if op.tensor.producer else rw.expanded(op.tensor)[-1]
+    first_user = _outermost_loop(op, source)
+    if first_user.block is source.block:
+        rw.after_value(source)
+    else:
+        rw.before(first_user)
+
+
 def allocate_row(e: Emitter, op: sparse_tensor.Expand, size: Value) -> list[Value]:
     """The results of `op`: values that are zero, flags that are false, and no coordinates yet."""
     element = SparseType(op.tensor).element
@@ -72,11 +92,7 @@ def allocate_row(e: Emitter, op: sparse_tensor.Expand, size: Value) -> list[Valu
 def free_row(rw: Conversion, op: sparse_tensor.Compress) -> None:
     """After the outermost loop that reuses the scratch arrays."""
     scratch = [rw.converted(array) for array in (op.values, op.filled, op.added)]
-    last_user: Operation = op
-    for around in op.ancestors():
-        if around.info.dialect not in ("scf", "affine") or around.defines(scratch[0]):
-            break
-        last_user = around
+    last_user = _outermost_loop(op, scratch[0])
     if last_user is not op:
         rw.after(last_user)
     Emitter(rw).free(*scratch)

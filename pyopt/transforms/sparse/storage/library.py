@@ -15,6 +15,7 @@ from pyopt.ir.diagnostics import error_at
 from pyopt.spec.builder import Builder
 from pyopt.spec.interfaces import Loop
 from pyopt.spec.mixed import Mixed
+from pyopt.transforms.sparse.loops import is_kernel_loop
 from pyopt.transforms.sparse.storage.abi import ELEMENTS, encode_dimension, encode_level
 from pyopt.transforms.sparse.storage.emitter import Emitter, array_of
 from pyopt.transforms.sparse.storage.functions import Functions
@@ -55,14 +56,17 @@ class Library(Emitter):
     def element_code(self, element: Type) -> Value:
         return self.constant(list(ELEMENTS.values()).index(self.suffix(element)) + 1, i32)
 
-    def scratch(self, size: int | None, element: Type, leave_loops: bool = False) -> Value:
+    def scratch(
+        self, size: int | None, element: Type, leave_loops: bool = False, rows: int | None = None
+    ) -> Value:
         """An array on the stack, or a scalar if there is no size.
 
         The stack grows each time a loop allocates, so this goes before loops that may run for long.
+        `rows` is how often, at most, the loops of a kernel come by here.
         """
         with self.b.saved():
             loops = _sequential_loops(self.b)
-            if loops and (leave_loops or not _runs_few_times(loops)):
+            if loops and (leave_loops or not _runs_few_times(loops, rows)):
                 self.b.before(loops[-1])
             if size is None:
                 return self.b.value(memref.Alloca, [], memref=MemRefType.get([], element))
@@ -135,7 +139,9 @@ def _sequential_loops(b: Builder) -> list[Operation]:
     return loops
 
 
-def _runs_few_times(loops: list[Operation]) -> bool:
+def _runs_few_times(loops: list[Operation], rows: int | None) -> bool:
+    if rows is not None and rows <= _FEW_TRIPS and all(map(is_kernel_loop, loops)):
+        return True
     total = 1
     for loop in loops:
         if not isinstance(loop, scf.For):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pyopt.dialects import bufferization, sparse_tensor
-from pyopt.dialects.sparse_tensor import SparseType
+from pyopt.dialects.sparse_tensor import SparseType, encoding_of
 from pyopt.ir import Operation, SparseElementsAttr, Value
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.spec.mixed import constant_of
@@ -40,6 +40,14 @@ def is_same_storage(source: SparseType, dest: SparseType) -> bool:
     return source.is_sparse and dest.is_sparse and is_alike
 
 
+def copies_arrays(op: Operation) -> bool:
+    """Whether it makes a sparse tensor from a copy of each of its operand's arrays."""
+    if isinstance(op, sparse_tensor.Convert):
+        source, dest = SparseType(op.source), SparseType(op.dest)
+        return is_recast(source, dest) and not is_same_storage(source, dest)
+    return isinstance(op, bufferization.AllocTensor) and bool(op.copy and encoding_of(op.copy))
+
+
 def needs_sort(op: Operation) -> bool:
     """Of a convert or a concatenate."""
     dest = SparseType(op.results[0])
@@ -64,8 +72,12 @@ def stage(op: Operation, rw: Rewriter) -> bool:
         return False
     dest = SparseType(op.results[0])
     list_type = dest.coo_type(False)
-    if op.operand_types == [list_type]:  # That convert would fold, and the sort is in place.
-        unordered = rw.value(bufferization.AllocTensor, copy=op.operands[0], result=list_type)
+    source, *others = op.operands
+    if not others and is_same_storage(SparseType(source), SparseType(list_type)):
+        # That convert would copy nothing, and the sort is in place.
+        unordered = rw.value(bufferization.AllocTensor, copy=source, result=source.type)
+        if source.type is not list_type:
+            unordered = rw.value(sparse_tensor.Convert, unordered, dest=list_type)
     else:
         unordered = rw.generic(op.info, op.operands, [list_type], op.attrs).results[0]
     rw.replace(op, sort_into(rw, unordered, dest))

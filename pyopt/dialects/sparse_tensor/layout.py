@@ -5,9 +5,10 @@ from __future__ import annotations
 from functools import cache
 from typing import Final, NamedTuple
 
-from pyopt.dialects.sparse_tensor import Encoding, SparseType
+from pyopt.dialects.sparse_tensor.encoding import Encoding
 from pyopt.dialects.sparse_tensor.levels import SINGLETON
-from pyopt.ir import Type
+from pyopt.dialects.sparse_tensor.sparse_type import SparseType
+from pyopt.ir import MemRefType, Type
 
 POSITIONS: Final = "pos_mem_sz"
 COORDINATES: Final = "crd_mem_sz"
@@ -41,6 +42,10 @@ def arrays_of(encoding: Encoding) -> list[Array]:
         elif level.has_coordinates:
             arrays.append(Array(COORDINATES, number))
     return [*arrays, Array(VALUES, None)]
+
+
+def buffer_types(type: SparseType) -> list[MemRefType]:
+    return [type.array_type(array.element(type)) for array in arrays_of(type.encoding)]
 
 
 def array_number(encoding: Encoding, kind: str, level: int | None) -> int | None:
