@@ -1,9 +1,10 @@
 """How much stack `memref.alloca` takes. Lowered code gives it back only at the end of a function
 or of a `memref.alloca_scope`, so in a loop each iteration takes more."""
 
+from pyopt.analysis.cycles import Cycles
 from pyopt.dialects import memref
 from pyopt.dialects.dlti.layout import index_width
-from pyopt.ir import Block, ComplexType, MemRefType, Operation, Type, VectorType, bit_width, index
+from pyopt.ir import ComplexType, MemRefType, Operation, Type, VectorType, bit_width, index
 from pyopt.spec.functions import FunctionLike
 from pyopt.spec.interfaces import Loop, RegionBranch
 
@@ -23,22 +24,11 @@ def element_bits(type: Type, op: Operation) -> int:
     return index_width(op) if type is index else bit_width(type)
 
 
-def _is_in_cycle(block: Block) -> bool:
-    seen: set[Block] = set()
-    pending = list(block.successors)
-    while pending and block not in seen:
-        reached = pending.pop()
-        if reached not in seen:
-            seen.add(reached)
-            pending += reached.successors
-    return block in seen
-
-
-def _repetitions(op: Operation) -> int | None:
+def _repetitions(op: Operation, cycles: Cycles) -> int | None:
     """How often it may run before the stack is given back, if that is known."""
     count = 1
     while op.block is not None and (owner := op.parent) is not None:
-        if _is_in_cycle(op.block):
+        if op.block in cycles:
             return None
         if isinstance(owner, FunctionLike | memref.AllocaScope):
             break
@@ -52,12 +42,13 @@ def _repetitions(op: Operation) -> int | None:
 def may_overflow_if_inlined(call: Operation, callee: FunctionLike) -> bool:
     """Whether the stack that each call now gives back could pile up beyond the limit."""
     allocas = [op for op in callee.find_all(memref.Alloca) if not op.enclosing(memref.AllocaScope)]
-    calls = _repetitions(call) if allocas else 1
+    cycles = Cycles()
+    calls = _repetitions(call, cycles) if allocas else 1
     if calls is None:
         return True
     total = 0
     for alloca in allocas if calls > 1 else []:
-        type, times = alloca.type, _repetitions(alloca)
+        type, times = alloca.type, _repetitions(alloca, cycles)
         bits = element_bits(type.element, alloca)
         if times is None or not (bits and type.is_static):
             return True

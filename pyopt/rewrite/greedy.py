@@ -286,10 +286,8 @@ def apply_greedily(
             if simplify_regions and (changed or sweeps.may_hide_dead_code or max_rewrites == 0):
                 changed |= sweeps.simplify(merge_blocks)
         converged &= not changed
-        if (
-            root.block is None and _ends(region) != ends
-        ):  # added in no order that batches can follow
-            require_whole_module()
+        if root.block is None and _ends(region) != ends:
+            require_whole_module()  # they were added in no order that batches can follow
     return converged
 
 

@@ -38,9 +38,8 @@ class Analysis:
         self.is_searched = True
         self._pin()
         self._check_input(self.options.like_mlir_opt)
-        if (
-            self._merge_shared_results()
-        ):  # mlir-opt overlooks this, so it is no reason to refuse more
+        # mlir-opt overlooks shared results, so they make only a pinned operand an error.
+        if self._merge_shared_results():
             self._check_input(False)
         accesses = [access for site in decision_order(self.flow) for access in site.accesses]
         for urgent in (True, False):

@@ -55,10 +55,8 @@ def copy_by_entries(module: Operation) -> None:
     for op in module.walk():
         if copies_arrays(op):
             rw = Rewriter(op)
-            for user in op.users:
-                if isinstance(
-                    user, sparse_tensor.Load
-                ):  # The library may finish a tensor only once.
+            for user in op.users:  # the library may finish a tensor only once
+                if isinstance(user, sparse_tensor.Load):
                     user.update(has_inserts=False)
             rw.replace(op, copy_entries(rw, op.operands[0], SparseType(op.results[0])))
 
