@@ -173,7 +173,19 @@ def _has_exposed_read(nest: Nest, accesses: list[Access]) -> bool:
         return False
     if not (any(access.is_write for access in accesses) and is_traceable(accesses, nest)):
         return True
-    return _has_unsourced_read(tuple(events(accesses, nest.facts)))
+    program = tuple(events(accesses, nest.facts))
+    return not _is_filled_first(program) and _has_unsourced_read(program)
+
+
+def _is_filled_first(program: Program) -> bool:
+    """Whether each read is covered by the writes of earlier nests, which seldom takes isl to show."""
+    for read in program:
+        if not read.is_write:
+            writes = [w for w in program if w.is_write and w.time[0].value < read.time[0].value]
+            filled = tuple([(write.condition, write.element) for write in writes])
+            if not (filled and solver.is_covered((read.condition, read.element), filled)):
+                return False
+    return True
 
 
 def reads_values_of(nest: Nest, buffer: Value, count: int) -> bool:
