@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+from functools import partial
 from typing import Annotated
 
 from pyopt.dialects import arith, memref
@@ -9,9 +10,10 @@ from pyopt.dialects.memref import builders
 from pyopt.dialects.scf.builders import build_if
 from pyopt.ir import DYNAMIC, Operation, Value
 from pyopt.passes.registry import define_pass
-from pyopt.rewrite.rewriter import Rewriter
+from pyopt.rewrite.conversion import Conversion, ConversionPattern, Target, convert
 from pyopt.spec.builder import Builder
 from pyopt.spec.mixed import Mixed
+from pyopt.spec.op_table import OpTable
 
 
 @define_pass(separable=True)
@@ -32,12 +34,13 @@ def expand_realloc(
           reinterpret_cast %old to %n elements
         }
     """
-    for realloc in op.find_all(memref.Realloc):
-        _expand(realloc, emit_deallocs)
+    rewrites: OpTable[ConversionPattern] = OpTable()
+    rewrites.add(partial(_expand, emit_deallocs), memref.Realloc)
+    target = Target(legal=["arith", "memref", "scf"], illegal=[memref.Realloc])
+    convert(op, target, Conversion(rewrites=rewrites))
 
 
-def _expand(op: memref.Realloc, emit_dealloc: bool) -> None:
-    rw = Rewriter(op)
+def _expand(emit_dealloc: bool, op: memref.Realloc, rw: Conversion) -> bool:
     old, type = op.source, memref_type(op.result)
     old_size: Mixed = memref_type(old).shape[0]
     if old_size == DYNAMIC:
@@ -56,3 +59,4 @@ def _expand(op: memref.Realloc, emit_dealloc: bool) -> None:
         return [builders.reinterpret_cast(b, old, 0, [new_size], [1], type)]
 
     rw.replace(op, build_if(rw, grows, grow, shrink))
+    return True
