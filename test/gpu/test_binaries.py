@@ -139,6 +139,18 @@ def test_a_library_is_linked_and_only_what_is_used_stays(tmp_path):
         assert "unused" not in ptx
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_libraries_call_each_other(tmp_path, order):
+    outer = "declare float @inner(float) define float @outer(float %x) {"
+    outer += " %y = call float @inner(float %x) ret float %y }"
+    inner = "define float @inner(float %x) { %y = fmul float %x, 3.0 ret float %y }"
+    paths = [write_bitcode(tmp_path / f"{n}.bc", text) for n, text in enumerate([outer, inner])]
+    text = kernel("%y = llvm.call @outer(%x) : (f32) -> f32", "llvm.func @outer(f32) -> f32")
+    ptx = compile_for(text, "nvvm", "l=" + ",".join(map(str, paths[::order]))).decode()
+    assert "0f40400000" in ptx
+    assert ".extern" not in ptx
+
+
 @pytest.mark.parametrize(("option", "constant"), [("", "0x41200000"), ("daz", "0x41a00000")])
 def test_amd_device_libraries_see_the_settings(tmp_path, option, constant):
     write_bitcode(
