@@ -217,3 +217,30 @@ def test_a_masked_transfer():
         vector.print %v : vector<4xi32>"""
     prelude = "memref.global @data : memref<4xi32> = dense<[1, 2, 3, 4]>"
     assert numbers(run_main(main(body, prelude))) == [1, 2, -1, -1]
+
+
+TAKING_STACK = {
+    "alloca": """%a = memref.alloca() : memref<4xindex>
+        memref.store %c2, %a[%c1] : memref<4xindex>
+        %two = memref.load %a[%c1] : memref<4xindex>""",
+    "dim": """%axis = arith.remui %i, %c2 : index
+        %two = memref.dim %m, %axis : memref<?x?xf32>""",
+    "unranked": """%u = memref.cast %m : memref<?x?xf32> to memref<*xf32>
+        %two = func.call @rank(%u) : (memref<*xf32>) -> index""",
+}
+
+
+@pytest.mark.parametrize("step", TAKING_STACK.values(), ids=TAKING_STACK)
+def test_a_long_loop_does_not_overflow_the_stack(step):
+    rank = "func.func @rank(%m: memref<*xf32>) -> index {"
+    rank += " %r = memref.rank %m : memref<*xf32> return %r : index }"
+    body = f"""%c1 = arith.constant 1 : index
+        %c2 = arith.constant 2 : index
+        %m = memref.alloc(%c2, %c2) : memref<?x?xf32>
+        %sum = affine.for %i = 0 to 5000000 iter_args(%s = %c1) -> index {{
+          {step}
+          %t = arith.addi %s, %two : index
+          affine.yield %t : index
+        }}
+        vector.print %sum : index"""
+    assert numbers(run_main(main(body, rank))) == [10_000_001]

@@ -38,6 +38,7 @@ STAGES = (
     Stage(" ".join(["memref." + name for name in _VIEWS.split()]), "expand-strided-metadata"),
     Stage("affine", "lower-affine"),
     _INTERLEAVING,
+    Stage("scf", "restore-stack-in-loops"),
     Stage("complex", "convert-complex-to-standard"),
     Stage("math", "expand-math-for-llvm"),
     Stage("vector", "convert-vector-to-llvm"),
