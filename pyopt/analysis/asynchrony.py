@@ -2,15 +2,22 @@
 
 from __future__ import annotations
 
-from pyopt.ir import Block, MemRefType, Operation, Use, Value
+from functools import cache
+
+from pyopt.ir import Block, MemRefType, Operation, Type, Use, Value
 from pyopt.spec.interfaces import Call
 
 _TOKENS = ("!gpu.async.token", "!async.token", "!async.value")
 _AWAITS = ("async.await", "async.await_all")
 
 
+@cache
+def _is_token(type: Type) -> bool:
+    return str(type).startswith(_TOKENS)
+
+
 def _tokens_of(op: Operation) -> list[Value]:
-    return [result for result in op.results if str(result.type).startswith(_TOKENS)]
+    return [result for result in op.results if _is_token(result.type)]
 
 
 def _is_dma(op: Operation) -> bool:

@@ -138,7 +138,8 @@ class Job:
 
     def process(self, source: Source, outputs: list[Iterable[str]]) -> bool:
         """Adds the result to `outputs`. Returns whether all went as it should."""
-        self._reporter = expectations = None  # a chunk may be done twice, the first time unheard
+        self._reporter = None  # a chunk may be done twice, the first time unheard
+        expectations = None
         if self.settings.verify_diagnostics:
             from pyopt.cli.expectations import Expectations
 

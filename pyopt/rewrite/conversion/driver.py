@@ -28,14 +28,10 @@ def convert(root: Operation, target: Target, rw: Conversion, full: bool = False)
     """
     legalizer = _Legalizer(target, rw, full)
     parts = _separate_parts(root, target)
-    ops: list[Operation] = []
-    _collect(root, target, ops, not parts)
-    legalizer.legalize_all(ops)
+    legalizer.legalize_all([root] if parts else _collect(root, target, []))
     for part in parts:
-        ops = []
-        _collect(part, target, ops, True)
         with FreeingErased():
-            legalizer.legalize_all(ops)
+            legalizer.legalize_all(_collect(part, target, []))
             legalizer.put_off_symbols(root)
             _commit(rw)
     legalizer.commit_all()
@@ -54,16 +50,18 @@ def _separate_parts(root: Operation, target: Target) -> list[Operation]:
     return []
 
 
-def _collect(op: Operation, target: Target, ops: list[Operation], deep: bool) -> None:
+def _collect(op: Operation, target: Target, ops: list[Operation]) -> list[Operation]:
+    """Adds `op`, and all in it, to `ops`."""
     if not target.is_always_legal(op):
         ops.append(op)
-    if deep and op.regions and not target.covers_contents(op):
+    if op.regions and not target.covers_contents(op):
         for region in op.regions:
             for block in _depth_first(region):
                 child = block.first_op
                 while child is not None:
-                    _collect(child, target, ops, True)
+                    _collect(child, target, ops)
                     child = child.next_op
+    return ops
 
 
 def _depth_first(region: Region) -> list[Block]:
