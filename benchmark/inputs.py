@@ -1,4 +1,4 @@
-"""Makes each workload's inputs from the shared programs and cases, and keeps them in a folder."""
+"""Makes each workload's inputs, from real programs or random ones, and keeps them in a folder."""
 
 import functools
 import gzip
@@ -12,6 +12,7 @@ import zlib
 from pathlib import Path
 
 import joining
+from families import family
 from synthetic import WRITERS
 from workloads import Material, Workload
 
@@ -47,7 +48,19 @@ def after_passes(shared: Path, flags: str, texts: tuple[str, ...]) -> tuple[str,
     return after_passes(shared, flags, texts[:half]) + after_passes(shared, flags, texts[half:])
 
 
+def random_sources(shared: Path, material: Material) -> tuple[str, ...]:
+    found = ()
+    for name in material.families.split():
+        texts, steps = family(name, material.seed)
+        for flags in steps:
+            texts = after_passes(shared, flags, texts)
+        found += texts
+    return found
+
+
 def sources(shared: Path, material: Material) -> tuple[str, ...]:
+    if material.seed:
+        return random_sources(shared, material)
     texts = []
     for pattern in material.sources.split():
         texts += [path.read_text() for path in sorted(shared.glob(f"programs/{pattern}.mlir"))]
@@ -58,9 +71,9 @@ def sources(shared: Path, material: Material) -> tuple[str, ...]:
 
 
 def modules(shared: Path, workload: Workload) -> list[str]:
-    """The material's modules on which mlir-opt succeeds and has work to do."""
+    """The material's modules on which mlir-opt succeeds and, if it has on any, has work to do."""
     material = workload.material
-    if not material.sources:
+    if material.is_big_input:
         return [output([sys.executable, shared / "big-input", material.name, "50000"])]
     texts = sources(shared, material)
     for flag in ["", *material.prepare.split()]:
@@ -70,8 +83,10 @@ def modules(shared: Path, workload: Workload) -> list[str]:
         lowered = after_passes(shared, workload.peer_flags, texts)
         results = ["" if NOT_LOWERED.search(text) else text for text in lowered]
     else:
-        results = after_passes(shared, workload.flags, texts)
+        flags = workload.peer_flags if workload.tool == "api" else workload.flags
+        results = after_passes(shared, flags, texts)
     kept = [text for text, result in zip(texts, results, strict=True) if result not in ("", text)]
+    kept = kept or [text for text, result in zip(texts, results, strict=True) if result]
     return random.Random(0).sample(kept, len(kept))
 
 
@@ -81,10 +96,10 @@ def distance_from_small(text: str) -> int:
 
 def joined(shared: Path, workload: Workload, size: str) -> str:
     material = workload.material
-    if size.isdigit() and not material.sources:
+    if size.isdigit() and material.is_big_input:
         return output([sys.executable, shared / "big-input", material.name, size])
     if size == "small" and material.small:
-        texts = sources(shared, Material("small", material.small))
+        texts = sources(shared, material._replace(sources=material.small))
         return min(texts, key=distance_from_small)
     texts = modules(shared, workload)
     if size == "small":
@@ -107,7 +122,7 @@ def path_of(shared: Path, folder: Path, workload: Workload, size: str) -> Path:
             if "/" in material
             else folder / f"{material.replace(' ', '-')}.mlir"
         )
-    if not material.sources:
+    if material.is_big_input:
         return folder / f"{material.name}-{size}.mlir"
     recipe = zlib.crc32(repr(workload).encode())
     return folder / f"{workload.name}-{size}-{recipe:08x}.mlir"

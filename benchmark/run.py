@@ -1,6 +1,6 @@
 """Times whole processes of pyopt beside mlir-opt 22, and adds the figures to a JSON file.
 
-    python benchmark/run.py [--only REGEX] [--sizes SIZE,...] [--inputs FOLDER] [--results FILE]
+    python benchmark/run.py [--only REGEX] [--sizes SIZE,...] [--seed N] [--results FILE]
 
 Run it on Linux with the Python of a compiled installation. It needs Debian's mlir-22-tools and
 mlir-19-tools, and the folder with `big-input`, `conformance/` and `programs/`.
@@ -70,7 +70,8 @@ def parse_options() -> argparse.Namespace:
         default="small,50000,500000,function,single",
         help="any of these, other numbers of lines, or functionLINES (default: %(default)s)",
     )
-    add("--runs", type=int, default=7, help="the most runs of one command")
+    add("--seed", type=int, default=0, help="if not 0, random programs replace the real ones")
+    add("--runs", type=int, default=9, help="the most runs of one command")
     add("--budget", type=float, default=1, help="seconds after which a workload is not repeated")
     add("--limit", type=float, default=40, help="seconds after which a process is stopped")
     add("--xdsl", help="the xdsl-opt command, to time its round trips too")
@@ -98,6 +99,10 @@ def main() -> None:
         if (size == "single") == isinstance(workload.material, str)
         and re.search(options.only, title(workload, size))
     ]
+    if options.seed:
+        jobs = [
+            (workload.seeded(options.seed), size) for workload, size in jobs if size != "single"
+        ]
     # Linux starts a child's peak memory at its parent's, so another process makes the inputs.
     with ProcessPoolExecutor(1) as maker:
         for workload, size in jobs:

@@ -4,16 +4,22 @@ from typing import NamedTuple
 
 
 class Material(NamedTuple):
-    """Real programs, from which inputs of any size are joined."""
+    """Programs, from which inputs of any size are joined."""
 
     name: str
+    families: str  # of random programs, which stand in for the sources under a seed
     sources: str = ""  # globs of conformance suites or programs; by default, `big-input NAME`
     prepare: str = ""  # the earlier passes, which mlir-opt runs
     small: str = ""  # where the small file comes from, if not from the sources
     function: str = "func.func"  # the op whose bodies make up the large function
+    seed: int = 0
 
     def after(self, name: str, flags: str, function: str = "func.func") -> "Material":
-        return Material(name, self.sources, f"{self.prepare} {flags}", function=function)
+        return self._replace(name=name, prepare=f"{self.prepare} {flags}", function=function)
+
+    @property
+    def is_big_input(self) -> bool:
+        return not (self.sources or self.seed)
 
 
 class Workload(NamedTuple):
@@ -24,6 +30,9 @@ class Workload(NamedTuple):
     peer: str = "mlir-opt-22"
     tool: str = "pyopt"
     shrink: int = 1  # divides the sizes, where the work multiplies the lines or ends in LLVM
+
+    def seeded(self, seed: int) -> "Workload":
+        return self._replace(material=self.material._replace(seed=seed, small=""))
 
 
 def of_pass(material: Material, flag: str, **options) -> Workload:
@@ -51,35 +60,44 @@ LOWER_PROGRAM = (
     " --convert-scf-to-cf --convert-vector-to-llvm --convert-to-llvm --reconcile-unrealized-casts"
 )
 
-AFFINE = Material("affine", small="polybench/gemm")
-TENSOR = Material("tensor", small="real/buffer")
-REAL = Material("real", "real/core real/syntax")
-LOOPS = Material("loops", "polybench/* real/affine affine/*")
-INDEXING = Material("indexing", "affine/* core/canonicalize-affine")
+AFFINE = Material("affine", "nests layers", small="polybench/gemm")
+TENSOR = Material("tensor", "networks tensors", small="real/buffer")
+REAL = Material("real", "nests networks control buffers vectors", "real/core real/syntax")
+LOOPS = Material("loops", "nests layers", "polybench/* real/affine affine/*")
+INDEXING = Material("indexing", "indices nests", "affine/* core/canonicalize-affine")
 TRANSFERS = LOOPS.after("transfers", "--affine-data-copy-generate=generate-dma=true")
 STRUCTURED = LOOPS.after("scf", "--lower-affine")
 BRANCHES = STRUCTURED.after("cf", "--convert-scf-to-cf")
 CASTS = BRANCHES.after(
     "casts", "--finalize-memref-to-llvm --convert-arith-to-llvm --convert-cf-to-llvm"
 )
-CALLS = Material("calls", "polybench/* real/core run/scalar run/vector core/inline")
-SYMBOLS = Material(
-    "symbols", "real/core run/* core/symbol-dce", "--inline --symbol-privatize=exclude=main"
+CALLS = Material(
+    "calls", "control buffers", "polybench/* real/core run/scalar run/vector core/inline"
 )
-VECTORS = Material("vectors", "run/vector real/llvm llvm/convert-vector-to-*")
-VIEWS = Material("views", "real/llvm real/buffer llvm/expand-strided-metadata", ONE_SHOT)
-PROGRAMS = Material("programs", "run/scalar run/vector run/linalg")
+SYMBOLS = Material(
+    "symbols",
+    "control buffers tensors",
+    "real/core run/* core/symbol-dce",
+    "--inline --symbol-privatize=exclude=main",
+)
+VECTORS = Material("vectors", "vectors", "run/vector real/llvm llvm/convert-vector-to-*")
+VIEWS = Material(
+    "views", "networks tensors", "real/llvm real/buffer llvm/expand-strided-metadata", ONE_SHOT
+)
+PROGRAMS = Material("programs", "control vectors", "run/scalar run/vector run/linalg")
 
-TENSORS = Material("tensors", "real/buffer buffer/*")
+TENSORS = Material("tensors", "networks tensors", "real/buffer buffer/*")
 BUFFERS = TENSORS.after("buffers", ONE_SHOT)
-UNFREED = Material("unfreed", "real/buffer", ONE_SHOT)
+UNFREED = Material("unfreed", "networks tensors", "real/buffer", ONE_SHOT)
 OWNED = UNFREED.after("owned", "--ownership-based-buffer-deallocation --canonicalize")
 FREED = TENSORS.after("freed", BUFFERIZE)
 PRIVATE = BUFFERS.after("private", "--symbol-privatize")
-HALF_BUFFERIZED = Material("half-bufferized", "buffer/finalizing-bufferize")
-ALLOCATIONS = Material("allocations", "buffer/buffer-deallocation real/affine affine/*")
+HALF_BUFFERIZED = Material("half-bufferized", "casts", "buffer/finalizing-bufferize")
+ALLOCATIONS = Material(
+    "allocations", "buffers layers", "buffer/buffer-deallocation real/affine affine/*"
+)
 
-LINALG = Material("linalg", "real/linalg real/gpu linalg/*", ONE_SHOT)
+LINALG = Material("linalg", "networks", "real/linalg real/gpu linalg/*", ONE_SHOT)
 PARALLEL = LINALG.after("parallel", "--convert-linalg-to-parallel-loops")
 MAPPED = PARALLEL.after("mapped", "--gpu-map-parallel-loops")
 LAUNCHES = MAPPED.after("launches", "--convert-parallel-loops-to-gpu --lower-affine")
@@ -88,9 +106,9 @@ KERNELS = OUTLINED.after("kernels", "--convert-scf-to-cf", "gpu.func")
 NVVM = KERNELS.after(
     "nvvm", "--convert-gpu-to-nvvm --reconcile-unrealized-casts --nvvm-attach-target", "llvm.func"
 )
-BARRIERS = Material("barriers", "gpu/* real/gpu")
+BARRIERS = Material("barriers", "barriers", "gpu/* real/gpu")
 
-SPARSE = Material("sparse", "sparse/* run/sparse-codegen")
+SPARSE = Material("sparse", "einsums", "sparse/* run/sparse-codegen")
 GENERIC = SPARSE.after("generic", "--linalg-generalize-named-ops")
 DEMAPPED = GENERIC.after("demapped", "--pre-sparsification-rewrite --sparse-reinterpret-map")
 SPARSIFIED = DEMAPPED.after("sparsified", "--sparsification --cse")
