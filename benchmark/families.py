@@ -121,9 +121,9 @@ def casts(seed: int) -> str:
 # The writer of each family, and the steps by which mlir-opt finishes what it writes.
 FAMILIES = {
     "barriers": (barriers, []),
-    "buffers": (buffer_programs.random_program, []),
+    "buffers": (buffer_programs.random_program, ["--symbol-dce"]),
     "casts": (casts, []),
-    "control": (control_program, []),
+    "control": (control_program, ["--symbol-dce"]),
     "einsums": (einsum, []),
     "indices": (index_function, []),
     "layers": (network, [TO_LINALG, TO_AFFINE]),

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 TO_LINALG = (
     "--pass-pipeline='builtin.module(func.func(tosa-to-linalg-named,tosa-to-linalg,"
-    "tosa-to-arith,tosa-to-tensor))'"
+    "tosa-to-arith,tosa-to-tensor,cse))'"
 )
 
 

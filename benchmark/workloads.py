@@ -84,7 +84,7 @@ VECTORS = Material("vectors", "vectors", "run/vector real/llvm llvm/convert-vect
 VIEWS = Material(
     "views", "networks tensors", "real/llvm real/buffer llvm/expand-strided-metadata", ONE_SHOT
 )
-PROGRAMS = Material("programs", "control vectors", "run/scalar run/vector run/linalg")
+PROGRAMS = Material("programs", "control buffers", "run/scalar run/vector run/linalg")
 
 TENSORS = Material("tensors", "networks tensors", "real/buffer buffer/*")
 BUFFERS = TENSORS.after("buffers", ONE_SHOT)

@@ -139,6 +139,21 @@ def variables_in(condition: Condition, exprs: Iterable[AffineExpr]) -> tuple[int
     return dims, symbols
 
 
+def linked_groups(masks: list[int]) -> list[list[int]]:
+    """The positions of `masks`, rising, in as many groups as can be without two sharing a bit."""
+    unions: list[int] = []
+    for mask in masks:
+        apart = []
+        for union in unions:
+            if union & mask:
+                mask |= union
+            else:
+                apart.append(union)
+        apart.append(mask)
+        unions = apart
+    return [[k for k, mask in enumerate(masks) if mask & union] for union in unions if union]
+
+
 _FORMS: Final[dict[AffineExpr, Linear]] = {}
 
 

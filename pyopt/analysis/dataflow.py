@@ -174,18 +174,39 @@ def _has_exposed_read(nest: Nest, accesses: list[Access]) -> bool:
     if not (any(access.is_write for access in accesses) and is_traceable(accesses, nest)):
         return True
     program = tuple(events(accesses, nest.facts))
-    return not _is_filled_first(program) and _has_unsourced_read(program)
+    return not is_filled_first(program) and _has_unsourced_read(program)
 
 
-def _is_filled_first(program: Program) -> bool:
-    """Whether each read is covered by the writes of earlier nests, which seldom takes isl to show."""
-    for read in program:
-        if not read.is_write:
-            writes = [w for w in program if w.is_write and w.time[0].value < read.time[0].value]
-            filled = tuple([(write.condition, write.element) for write in writes])
-            if not (filled and solver.is_covered((read.condition, read.element), filled)):
-                return False
+def is_filled_first(program: Program, depth: int = 0) -> bool:
+    """Whether each read gets its value from the same iteration of the `depth` outer loops.
+
+    It looks only at the writes that stand above the read, so it seldom needs isl.
+    """
+    for number, read in enumerate(program):
+        if read.is_write:
+            continue
+        above: dict[int, list[solver.Image]] = {}  # by how many loops they share with the read
+        for write in program[:number]:
+            shared = _shared_loops(write, read)
+            if write.is_write and shared >= depth:
+                above.setdefault(shared, []).append(_image_per_iteration(write, shared))
+        if not any(
+            solver.is_covered(_image_per_iteration(read, shared), tuple(images))
+            for shared, images in above.items()
+        ):
+            return False
     return True
+
+
+def _shared_loops(one: Event, other: Event) -> int:
+    depth = 0
+    while one.time[2 * depth] is other.time[2 * depth]:
+        depth += 1
+    return depth
+
+
+def _image_per_iteration(event: Event, depth: int) -> solver.Image:
+    return event.condition, event.iteration[:depth] + event.element
 
 
 def reads_values_of(nest: Nest, buffer: Value, count: int) -> bool:

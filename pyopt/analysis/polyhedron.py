@@ -8,11 +8,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from math import gcd
+from typing import Final
 
-from pyopt.analysis.conditions import NEVER, Condition
+from pyopt.analysis.conditions import NEVER, Condition, linked_groups
 from pyopt.ir.affine_expr import AffineExpr
 from pyopt.ir.affine_simplify import Flattener, Linear
 from pyopt.ir.limits import MAX_CONSTRAINTS
+
+_PLAIN_ROWS: Final[dict[Condition, Linear]] = {NEVER: Linear({}, -1)}
+"""Of the comparisons that need no quotient."""
 
 
 class Polyhedron:
@@ -28,6 +32,7 @@ class Polyhedron:
         self.rows = rows
         self.quotients = quotients
         self._ranges: dict[AffineExpr, tuple[int | None, int | None]] = {}
+        self._parts: list[Polyhedron] | None = None
 
     @staticmethod
     def of(comparisons: Iterable[Condition]) -> Polyhedron | None:
@@ -35,14 +40,33 @@ class Polyhedron:
         flattener = Flattener()
         system = Polyhedron([], [], [])
         for comparison in comparisons:
-            row = Linear({}, -1) if comparison is NEVER else flattener.flatten(comparison.expr)
-            if row is None or flattener.is_semi_affine:
-                return None
-            for quotient in list(flattener.locals)[len(system.quotients) :]:
-                system.rows += quotient_rows(flattener, quotient)
-                system.quotients.append(quotient)
-            (system.equations if comparison.is_equality else system.rows).append(row)
+            row = _PLAIN_ROWS.get(comparison)
+            if row is None:
+                row = flattener.flatten(comparison.expr)
+                if row is None or flattener.is_semi_affine:
+                    return None
+                if not flattener.locals:
+                    _PLAIN_ROWS[comparison] = row
+                for quotient in list(flattener.locals)[len(system.quotients) :]:
+                    system.rows += quotient_rows(flattener, quotient)
+                    system.quotients.append(quotient)
+            own = Linear(row.terms, row.constant)  # equal rows are told apart by identity
+            (system.equations if comparison.is_equality else system.rows).append(own)
         return system
+
+    def parts(self) -> list[Polyhedron]:
+        """Systems that share no variable, so that each is solved alone. Constant rows are in none."""
+        if self._parts is None:
+            both, count = self.equations + self.rows, len(self.equations)
+            self._parts = [
+                Polyhedron(
+                    [both[k] for k in group if k < count],
+                    [both[k] for k in group if k >= count],
+                    self.quotients,
+                )
+                for group in linked_groups([_mask(row) for row in both])
+            ]
+        return self._parts
 
     @property
     def variables(self) -> list[AffineExpr]:
@@ -100,8 +124,14 @@ class Polyhedron:
         """Its least and greatest values, where those are known."""
         known = self._ranges.get(variable)
         if known is None:
-            alone = self.without_all([other for other in self.variables if other is not variable])
-            known = self._ranges[variable] = alone._only_range(variable)
+            known = None, None
+            for part in self.parts():
+                others = part.variables
+                if variable in others:
+                    others.remove(variable)
+                    known = part.without_all(others)._only_range(variable)
+                    break
+            self._ranges[variable] = known
         return known
 
     def _only_range(self, variable: AffineExpr) -> tuple[int | None, int | None]:
@@ -115,6 +145,9 @@ class Polyhedron:
 
     def is_empty(self) -> bool:
         """True only if no integers meet the constraints."""
+        return self.is_plainly_empty() or any(part._ends_empty() for part in self.parts())
+
+    def _ends_empty(self) -> bool:
         system = self
         for variable in self.variables:
             if system.is_plainly_empty():
@@ -132,12 +165,13 @@ class Polyhedron:
 
     def irredundant(self) -> Polyhedron:
         """Without the rows that the others imply."""
-        rows = self.rows
-        for row in self.rows:
-            others = [other for other in rows if other is not row]
-            if self.with_rows([*others, Linear({}, -1).plus(row, -1)]).is_empty():
-                rows = others
-        return self.with_rows(rows)
+        implied = {row for row in self.rows if not row.terms and row.constant >= 0}
+        for part in self.parts():
+            for row in part.rows:
+                others = [other for other in part.rows if other is not row and other not in implied]
+                if part.with_rows([*others, Linear({}, -1).plus(row, -1)])._ends_empty():
+                    implied.add(row)
+        return self.with_rows([row for row in self.rows if row not in implied])
 
 
 def quotient_rows(flattener: Flattener, quotient: AffineExpr) -> list[Linear]:
@@ -145,6 +179,13 @@ def quotient_rows(flattener: Flattener, quotient: AffineExpr) -> list[Linear]:
     local = flattener.locals[quotient]
     remainder = local.dividend.plus(Linear({quotient: 1}, 0), -local.divisor)
     return [remainder, Linear({}, local.divisor - 1).plus(remainder, -1)]
+
+
+def _mask(row: Linear) -> int:
+    mask = 0
+    for term in row.terms:
+        mask |= term.dims | term.symbols
+    return mask
 
 
 def _reduced(equation: Linear) -> Linear:

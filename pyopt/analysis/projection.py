@@ -6,30 +6,86 @@ lower bounds or all of its upper bounds have the factor 1. Anything else is answ
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Final
 
-from pyopt.analysis.conditions import ALL, Condition, all_of, any_of, at_least, equal
+from pyopt.analysis.conditions import (
+    ALL,
+    ANY,
+    Condition,
+    all_of,
+    any_of,
+    at_least,
+    equal,
+    linked_groups,
+)
 from pyopt.analysis.polyhedron import Polyhedron
 from pyopt.ir.affine_expr import DIM, SYMBOL, AffineExpr, affine_constant
 from pyopt.ir.affine_simplify import Linear
 
 _MAX_CASES: Final = 24
+_MAX_BRANCHES: Final = 400
 _MAX_NEW_ROWS: Final = 24
+_ANSWERS: Final[dict[Condition, bool | None]] = {}
+
+Decide = Callable[[Condition], bool | None]
 
 
-def has_solution(condition: Condition) -> bool | None:
-    """Whether some integers meet it."""
-    cases = _cases(condition)
-    if cases is None:
-        return None
-    for case in cases:
-        system = Polyhedron.of(case)
+def has_solution(condition: Condition, decide_hard: Decide | None = None) -> bool | None:
+    """Whether some integers meet it. `decide_hard` gets the conjunctions that are not simple."""
+    return _Search(decide_hard).run([], condition, [])
+
+
+class _Search:
+    """Tries the branches of each disjunction in turn.
+
+    On a branch, the comparisons fall into groups that share no variable, often one for each loop.
+    Those recur in other branches and other nests, so few have to be solved.
+    """
+
+    def __init__(self, decide_hard: Decide | None) -> None:
+        self.decide_hard = decide_hard
+        self.branches_left = _MAX_BRANCHES
+
+    def run(
+        self, groups: list[Condition], added: Condition, choices: list[Condition]
+    ) -> bool | None:
+        self.branches_left -= 1
+        parts = added.conjuncts()
+        choices = [part for part in parts if part.kind == ANY] + choices
+        groups = _grouped(groups + [part for part in parts if part.kind != ANY])
+        hard = []
+        for group in groups:
+            answer = _solve_simply(group)
+            if answer is None:
+                hard.append(group)
+            elif not answer:
+                return False
+        if not choices:
+            answers = [self.decide_hard(group) if self.decide_hard else None for group in hard]
+            if None in answers:  # and other branches would be as slow to fail
+                self.branches_left = 0
+            return False if False in answers else None if None in answers else True
+        is_refuted = True
+        for branch in choices[0].parts:
+            answer = self.run(groups, branch, choices[1:]) if self.branches_left > 0 else None
+            if answer:
+                return True
+            is_refuted = is_refuted and answer is not None
+        return False if is_refuted else None
+
+
+def _grouped(parts: list[Condition]) -> list[Condition]:
+    groups = linked_groups([part.dims | part.symbols for part in parts])
+    return [all_of([parts[position] for position in group]) for group in groups]
+
+
+def _solve_simply(conjunction: Condition) -> bool | None:
+    if conjunction not in _ANSWERS:
+        system = Polyhedron.of(conjunction.conjuncts())
         rest = None if system is None else _without_exactly(system, system.variables)
-        if rest is None:
-            return None
-        if not rest.is_plainly_empty():
-            return True
-    return False
+        _ANSWERS[conjunction] = None if rest is None else not rest.is_plainly_empty()
+    return _ANSWERS[conjunction]
 
 
 def without_dims(condition: Condition, count: int) -> Condition | None:

@@ -99,8 +99,13 @@ def _solutions(condition: Condition, shown: Sequence[AffineExpr]) -> Any:
 def is_satisfiable(condition: Condition) -> bool | None:
     """Whether some integers meet it. None if that is too hard to decide."""
     answer = has_solution(condition)
-    if answer is not None:
-        return answer
+    if answer is None:
+        answer = has_solution(condition, _ask_isl)
+    return _ask_isl(condition) if answer is None else answer
+
+
+@lru_cache(CACHED_ANSWERS)
+def _ask_isl(condition: Condition) -> bool | None:
     return within_budget(lambda: not _solutions(condition, ()).is_empty())
 
 

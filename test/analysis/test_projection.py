@@ -27,12 +27,12 @@ def random_condition(rng, most):
     return all_of([*parts, any_of([comparison() for _ in range(rng.randint(1, 2))])])
 
 
-def test_solutions_exist_where_isl_finds_them(monkeypatch):
+def test_solutions_exist_where_isl_finds_them():
     rng = random.Random(0)
     answers = {c: has_solution(c) for c in [random_condition(rng, 9) for _ in range(600)]}
-    monkeypatch.setattr(solver, "has_solution", lambda condition: None)
     for condition, answer in answers.items():
-        assert answer in (None, solver.is_satisfiable.__wrapped__(condition))
+        assert answer in (None, solver._ask_isl(condition))
+        assert solver.is_satisfiable(condition) is solver._ask_isl(condition)
     assert min(list(answers.values()).count(truth) for truth in (True, False)) > 100
 
 

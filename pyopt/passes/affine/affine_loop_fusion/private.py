@@ -6,8 +6,15 @@ from typing import cast
 
 from pyopt.analysis.accesses import Access, Nest
 from pyopt.analysis.buffer_contents import are_writes_dead, is_undefined_before
-from pyopt.analysis.conditions import Condition, all_of, in_range
-from pyopt.analysis.dataflow import Event, accesses_to, events, is_traceable, keeps_values
+from pyopt.analysis.conditions import ALWAYS, Condition, all_of, in_range, variables_in
+from pyopt.analysis.dataflow import (
+    Event,
+    accesses_to,
+    events,
+    is_filled_first,
+    is_traceable,
+    keeps_values,
+)
 from pyopt.analysis.footprints import Window, element_bytes, touched_box, window_around
 from pyopt.analysis.loop_constraints import Constraints, Space, enclosing_counters
 from pyopt.analysis.solver import implies
@@ -138,6 +145,11 @@ class Privatizer:
                     return False
             padding = [affine_constant(int(access.op in moved))] * (width + 1 - len(element))
             after.append(event._replace(element=(*element, *padding)))
+        # While the window stays put, its elements are the memref's by other numbers.
+        if all(access.op in moved and access.buffer is self.memref for access in accesses):
+            depth = variables_in(ALWAYS, offsets)[0].bit_length()
+            if is_filled_first(tuple(before), depth):
+                return True
         is_fresh = is_undefined_before(self.memref, self.loop)
         return keeps_values(tuple(before), tuple(after), is_fresh, False)
 
