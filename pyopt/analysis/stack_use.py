@@ -39,11 +39,11 @@ def _repetitions(op: Operation, cycles: Cycles) -> int | None:
     return count
 
 
-def may_overflow_if_inlined(call: Operation, callee: FunctionLike) -> bool:
+def may_overflow_if_inlined(call: Operation, callee: FunctionLike, around_call: Cycles) -> bool:
     """Whether the stack that each call now gives back could pile up beyond the limit."""
     allocas = [op for op in callee.find_all(memref.Alloca) if not op.enclosing(memref.AllocaScope)]
     cycles = Cycles()
-    calls = _repetitions(call, cycles) if allocas else 1
+    calls = _repetitions(call, around_call) if allocas else 1
     if calls is None:
         return True
     total = 0

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 
 from pyopt.analysis.calls import Functions, callees_first
+from pyopt.analysis.cycles import Cycles
 from pyopt.ir import Operation
 from pyopt.ir.reports import remark_missed, remark_passed
 from pyopt.passes.general.inline.legality import obstacle
@@ -27,6 +28,7 @@ class Inliner:
         }
         self.dead: dict[FunctionLike, None] = {}
         self.refusals: dict[Operation, str] = {}
+        self.loops: dict[FunctionLike, Cycles] = {}  # of branches, until the next simplification
 
     def _references(self, ops: list[Operation]) -> Counter[FunctionLike]:
         return Counter(function for op in ops for function in self.functions.referenced_by(op))
@@ -64,6 +66,7 @@ class Inliner:
             if self._has_references(caller, 0):
                 self.dead[caller] = None
             else:
+                self.loops[caller] = Cycles()
                 calls = self._calls(caller.body.walk())
                 sites += [(caller, call, callee, frozenset()) for call, callee in calls]
         changed = False
@@ -90,7 +93,7 @@ class Inliner:
             percentage = len(callee.body.walk()) * 100 // len(caller.body.walk())
             if self.threshold == 0 or percentage > self.threshold:
                 return f"the callee has {percentage}% of the caller's ops, over the threshold"
-        return obstacle(call, callee)
+        return obstacle(call, callee, self.loops[caller])
 
     def _inline(self, call: Operation, callee: FunctionLike) -> list[Operation]:
         remark_passed(call, f"inlined @{callee.sym_name}")

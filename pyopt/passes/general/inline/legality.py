@@ -1,5 +1,6 @@
 """Whether a function's body is valid in the place of a call."""
 
+from pyopt.analysis.cycles import Cycles
 from pyopt.ir import Operation, traits
 from pyopt.spec.functions import FunctionLike
 
@@ -17,7 +18,7 @@ _HOST_DIALECTS = frozenset("affine func linalg llvm memref scf tensor".split())
 """Those whose regions may take in other code."""
 
 
-def obstacle(call: Operation, callee: FunctionLike) -> str:
+def obstacle(call: Operation, callee: FunctionLike, around_call: Cycles) -> str:
     """What stands in the way, or ""."""
     host = call.parent
     assert host is not None
@@ -39,7 +40,7 @@ def obstacle(call: Operation, callee: FunctionLike) -> str:
     if any(op.name == "memref.alloca" for op in ops):
         from pyopt.analysis.stack_use import may_overflow_if_inlined  # loads that dialect
 
-        if may_overflow_if_inlined(call, callee):
+        if may_overflow_if_inlined(call, callee, around_call):
             return "the callee's stack buffers would pile up in the loop around the call"
     if host.info.dialect != "affine":
         return ""
