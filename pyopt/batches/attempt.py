@@ -11,14 +11,16 @@ from pyopt.batches.runner import Describe, Result, Runner
 from pyopt.batches.sources import Ops, ParsedOps, TextOps
 from pyopt.batches.workers import run_tasks
 from pyopt.ir.batching import Abandoned
+from pyopt.ir.core import Operation
 from pyopt.ir.diagnostics import Diagnostic, IRError, handling
 from pyopt.ir.locations import Source
+from pyopt.ir.teardown import tear_down
 from pyopt.ir.traits import SYMBOL_TABLE
 from pyopt.parser.file import parse_source
 from pyopt.passes.manager import PassManager
 from pyopt.passes.pipeline import ANY, Pass, Pipeline
 from pyopt.printer.options import PrintOptions
-from pyopt.printer.segments import MARK, join_segments
+from pyopt.printer.segments import MARK, Segment, SegmentPrinter, join_segments
 from pyopt.spec.registry import find_op
 from pyopt.spec.verifier import verify
 
@@ -40,7 +42,7 @@ def run_in_batches(
     """None if the job has to be done in the plain way."""
     steps = pipeline.merged().steps
     together = _count_before(steps, lambda step: step.is_separable)  # they need the whole module
-    if 0 < together == len(steps) or pipeline.anchor not in (ANY, "builtin.module"):
+    if pipeline.anchor not in (ANY, "builtin.module"):
         return None
     if not options.allow_segments or _is_mostly_weights(source.text) or MARK in source.text:
         return None
@@ -60,6 +62,10 @@ def run_in_batches(
                     verify(module)
                     for step in steps[:together]:
                         manager.run_step(step, module)
+                if together == len(steps):
+                    if not manager.verify_each:
+                        verify(module)
+                    return Done(join_segments(_print_and_free(module, options)), messages)
                 ops = ParsedOps(module, all(isinstance(s, Pipeline) for s in steps[together:]))
                 batches = plan_batches(ops.entries, batch_size)
             runner = Runner(ops, steps[together:], manager, options, describe)
@@ -70,6 +76,18 @@ def run_in_batches(
             return Done(join_segments(segments), messages + merged_messages(results))
     except (Abandoned, IRError):
         return None
+
+
+def _print_and_free(module: Operation, options: PrintOptions) -> list[Segment]:
+    """The text takes the place of the IR in memory. Workers would each copy the IR to free it."""
+    printer = SegmentPrinter(options)
+    segments = [printer.opening(module)]
+    block = module.regions[0].entry
+    while (op := block.first_op) is not None:
+        segments.append(printer.ops([op]))
+        op.detach()
+        tear_down(op)
+    return segments
 
 
 def _count_before(steps: list[Pass | Pipeline], fits: Callable[[Pass | Pipeline], bool]) -> int:

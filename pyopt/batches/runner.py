@@ -73,7 +73,7 @@ class Runner:
             for op in first, *borrowed, middle, *own, last:
                 block.insert(op)
             added_by = self._transform(current, first, last)
-        own = _self_contained(_between(middle.next_op, last))
+        own = _between(middle.next_op, last)
         old_names = {entry.name for entry in self.ops.entries[batch.first : batch.end]}
         result = Result(
             None if module.attrs == self.ops.shell.attrs else self.header(module),

@@ -7,12 +7,13 @@ import marshal
 import os
 from collections.abc import Callable
 from contextlib import suppress
+from time import perf_counter
 from typing import Any, BinaryIO, NoReturn
 
-from pyopt.ir.batching import Abandoned, processes
+from pyopt.ir.batching import SIGKILL, Abandoned, processes
 
-_TASKS_PER_WORKER = 4  # fewer do not repay a fork
-_KILL = 9
+_TASKS_PER_WORKER = 4  # fewer do not repay a fork, unless they are slow
+_SLOW_SECONDS = 0.04
 
 
 def run_tasks(task: Callable[[int], Any], count: int) -> list[Any]:
@@ -21,13 +22,22 @@ def run_tasks(task: Callable[[int], Any], count: int) -> list[Any]:
     Each process takes its tasks in rising order. If one raises, so does this.
     """
     gc.freeze()  # so that collecting after each task looks at nothing older
-    workers = min(processes.get(), count // _TASKS_PER_WORKER) if hasattr(os, "fork") else 1
-    if workers < 2:
-        return [_run(task, number) for number in range(count)]
+    most = processes.get() if hasattr(os, "fork") else 1
+    workers = min(most, count // _TASKS_PER_WORKER)
+    results: list[Any] = []
+    while workers < 2 and len(results) < count:
+        start = perf_counter()
+        results.append(_run(task, len(results)))
+        if perf_counter() - start > _SLOW_SECONDS:
+            workers = min(most, count - len(results))
+    return results + (_share(task, range(len(results), count), workers) if workers > 1 else [])
+
+
+def _share(task: Callable[[int], Any], numbers: range, workers: int) -> list[Any]:
     leader = os.getpid()
     queue, filler = os.pipe()
     with open(filler, "wb") as file:  # no pipe holds less than this
-        file.write(b"".join([number.to_bytes(2) for number in range(count)]))
+        file.write(b"".join([number.to_bytes(2) for number in numbers]))
     children: dict[int, BinaryIO] = {}
     try:
         with suppress(OSError):  # fewer workers will do
@@ -51,9 +61,9 @@ def run_tasks(task: Callable[[int], Any], count: int) -> list[Any]:
             pipe.close()
             with suppress(OSError):  # it is gone already if SIGCHLD is ignored
                 if os.waitpid(pid, os.WNOHANG)[0] == 0:
-                    os.kill(pid, _KILL)
+                    os.kill(pid, SIGKILL)
                     os.waitpid(pid, 0)
-    if len(results) < count:
+    if len(results) < len(numbers):
         raise Abandoned
     return [result for _, result in sorted(results)]
 

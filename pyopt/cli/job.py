@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 LARGE_INPUT = 200_000
 """Characters from which batches and worker processes pay."""
+_PASSES_PER_READING = 5  # that take about as long as reading and printing do
 _MAX_PROCESSES = 8
 
 _WATCHING = """keep_names mlir_generate_reproducer mlir_pass_pipeline_crash_reproducer
@@ -196,7 +197,8 @@ class Job:
 
     def _transform(self, source: Source, outputs: list[Iterable[str]]) -> None:
         settings = self.settings
-        if len(source.text) >= LARGE_INPUT and self.is_unwatched:
+        weight = 1 + len(self.pipeline.passes()) // _PASSES_PER_READING
+        if len(source.text) * weight >= LARGE_INPUT and self.is_unwatched:
             text = self._in_batches(source)
             if text is not None:
                 outputs += [text, "\n"]

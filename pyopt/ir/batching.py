@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 from contextvars import ContextVar
+from typing import Final
 
 from pyopt.ir.core import Operation
+
+SIGKILL: Final = 9  # as the `signal` module is slow to import
 
 
 class Abandoned(Exception):

@@ -9,7 +9,7 @@ from typing import Final
 from pyopt.ir.attribute import Attribute, Formatted, alias_name
 from pyopt.ir.batching import Abandoned
 from pyopt.ir.clone import clone_op
-from pyopt.ir.core import Block, Operation
+from pyopt.ir.core import Block, Operation, is_self_contained
 from pyopt.ir.locations import Location
 from pyopt.printer.names import Namer
 from pyopt.printer.options import PrintOptions
@@ -57,9 +57,11 @@ class SegmentPrinter(Printer):
         return text.removesuffix("\n}"), aliases
 
     def ops(self, ops: list[Operation]) -> Segment:
-        """Each on a new line of the module. They must have no results."""
+        """Each on a new line of the module. They must share no value with other ops."""
         self.indent = 1
         for op in ops:
+            if not is_self_contained(op):
+                raise Abandoned
             self.namer.name_regions(op)
             self.newline()
             self.operation(op)

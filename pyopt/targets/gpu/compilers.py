@@ -12,13 +12,12 @@ from typing import Any, NamedTuple, cast
 
 from pyopt.grammar.tables import PACKAGE
 from pyopt.ir.attribute import from_bytes
-from pyopt.ir.batching import current_batch, processes
+from pyopt.ir.batching import SIGKILL, current_batch, processes
 from pyopt.targets.gpu.backend import DONE, Request, main
 
 _SERVE = (
     "import sys; sys.path[:] = sys.argv[1:]; from pyopt.targets.gpu.backend import main; main()"
 )
-_KILL = 9
 
 
 class Answer(NamedTuple):
@@ -65,7 +64,7 @@ class _Fork:
     def kill(self) -> None:
         if self.status is None:
             with suppress(ProcessLookupError):
-                os.kill(self.pid, _KILL)
+                os.kill(self.pid, SIGKILL)
 
 
 class Compiler:

@@ -49,6 +49,7 @@ class ScfEmitter:
         self.operands.open_levels()
         self.operands.locate(BEFORE_LOOPS, self.kernel.nest.expr)
         self._nest(self.kernel.nest)
+        del self.evaluator  # it refers back, and the command does not collect cycles
         return self.output.finish()
 
     def _reduction_identity(self) -> Value | None:

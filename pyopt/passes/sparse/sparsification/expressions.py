@@ -204,15 +204,14 @@ def result_of(root: Expr) -> Expr:
 
 def without(expr: Expr, operands: frozenset[int] = frozenset()) -> Expr | None:
     """What is left at one point where these operands have no entry and the others have."""
-    known: dict[Expr, Expr | None] = {}
+    return _without(expr, operands, {})
 
-    def visit(node: Expr) -> Expr | None:
-        if node not in known:
-            args = [visit(arg) for arg in node.args]
-            left = node if args == list(node.args) else node.given(args)
-            is_missing = isinstance(node, Load) and node.operand in operands
-            is_empty = isinstance(left, Formula) and not left.region.blocks
-            known[node] = None if is_missing or is_empty else left
-        return known[node]
 
-    return visit(expr)
+def _without(node: Expr, operands: frozenset[int], known: dict[Expr, Expr | None]) -> Expr | None:
+    if node not in known:
+        args = [_without(arg, operands, known) for arg in node.args]
+        left = node if args == list(node.args) else node.given(args)
+        is_missing = isinstance(node, Load) and node.operand in operands
+        is_empty = isinstance(left, Formula) and not left.region.blocks
+        known[node] = None if is_missing or is_empty else left
+    return known[node]

@@ -25,16 +25,15 @@ def too_many_cases() -> Obstacle:
 
 def lattice(root: Expr, sparse: frozenset[int]) -> Lattice:
     """For a * b + c, all sparse: {a, b, c}: a * b + c;  {a, b}: a * b;  {c}: c"""
-    known: dict[Expr, Lattice] = {}
+    return _cases(root, sparse, {})
 
-    def cases(expr: Expr) -> Lattice:
-        if isinstance(expr, Load) or not expr.operands & sparse:
-            return {expr.operands & sparse: expr}
-        if expr not in known:
-            known[expr] = _combine(expr, [cases(arg) for arg in expr.args], sparse)
-        return known[expr]
 
-    return cases(root)
+def _cases(expr: Expr, sparse: frozenset[int], known: dict[Expr, Lattice]) -> Lattice:
+    if isinstance(expr, Load) or not expr.operands & sparse:
+        return {expr.operands & sparse: expr}
+    if expr not in known:
+        known[expr] = _combine(expr, [_cases(arg, sparse, known) for arg in expr.args], sparse)
+    return known[expr]
 
 
 def _combine(expr: Expr, parts: list[Lattice], sparse: frozenset[int]) -> Lattice:
