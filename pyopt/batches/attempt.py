@@ -44,6 +44,8 @@ def run_in_batches(
     together = _count_before(steps, lambda step: step.is_separable)  # they need the whole module
     if pipeline.anchor not in (ANY, "builtin.module"):
         return None
+    if together and pipeline.has_plugins:  # starting again would repeat what else they do
+        return None
     if not options.allow_segments or _is_mostly_weights(source.text) or MARK in source.text:
         return None
     messages: list[Any] = []

@@ -1,7 +1,9 @@
 """A module that goes through its passes in batches comes out as it does in one piece."""
 
+import os
 import re
 import signal
+import time
 
 import pytest
 from support.affine_programs import HELPERS, random_kernel
@@ -9,6 +11,7 @@ from support.command import pyopt
 from support.tensor_programs import Program
 
 from pyopt.batches.attempt import run_in_batches
+from pyopt.batches.workers import run_tasks
 from pyopt.cli.job import LARGE_INPUT
 from pyopt.ir import Source
 from pyopt.ir.batching import processes
@@ -91,6 +94,10 @@ LAUNCH = """gpu.launch blocks(%a, %b, %c) in (%d = %n, %e = %n, %f = %n)
     gpu.terminator
   }
 """
+SUMS = """%one = arith.constant 1 : i32
+  %y = arith.addi %x, %one : i32
+  %z = arith.addi %y, %one : i32
+  "t.use"(%z) : (i32) -> ()"""
 SAME = {
     "a dead function": (function("a") + function("b").replace("@", "private @"), "symbol-dce"),
     "numbered strings": (function("a", ASSERT, "%c: i1") + function("b", ASSERT, "%c: i1"), LOWER),
@@ -152,6 +159,15 @@ SAME = {
         function("a", '"t.op"() : () -> () loc(#l)') + function("b") + '#l = loc("x")\n',
         "cse",
     ),
+    "a limit on rewrites": (
+        "".join(function(name, SUMS, "%x: i32") for name in "ab"),
+        "canonicalize{max-num-rewrites=1 max-iterations=1}",
+    ),
+    "aliases, after a pass on the whole": (
+        function("a", '"t.op"() {m = affine_set<(i) : (i >= 0)>} : () -> ()')
+        + function("b", '"t.op"() {m = affine_map<(i) -> (i + 2)>} : () -> ()'),
+        "cse,normalize-memrefs",
+    ),
     "CRLF": ((function("a") + function("b")).replace("\n", "\r\n"), "cse"),
 }
 GIVEN_UP = {
@@ -167,7 +183,10 @@ GIVEN_UP = {
         "llvm.func @malloc(i64) -> !llvm.ptr\n" + function("a", ALLOCATE),
         LOWER,
     ),
-    "a limit on rewrites": (function("a") + function("b"), "canonicalize{max-num-rewrites=1}"),
+    "a value of the module, after a pass on the whole": (
+        function("a") + "%x = arith.constant 0 : i1\n" + function("b"),
+        "normalize-memrefs",
+    ),
     "one name twice": (function("a") + function("b") + function("a"), ""),
     "an unknown callee": (function("a") + function("b", "call @x() : () -> ()"), ""),
     "a value of the module": (function("a") + "%x = arith.constant 0 : i1\n" + function("b"), ""),
@@ -209,6 +228,19 @@ def test_messages_come_pass_by_pass(first, workers):
     done = attempt(text, passes, workers)
     assert expected
     assert ("".join(done.text), done.messages) == (output, list(map(str, expected)))
+
+
+def test_a_few_slow_tasks_are_shared(monkeypatch):
+    def pids():
+        token = processes.set(2)
+        done = run_tasks(lambda n: (n, time.sleep(0.1) or os.getpid()), 5)
+        processes.reset(token)
+        assert [number for number, _ in done] == list(range(5))
+        return {pid for _, pid in done}
+
+    assert len(pids()) == 2
+    monkeypatch.setattr("pyopt.batches.workers._SLOW_SECONDS", 1000)
+    assert pids() == {os.getpid()}
 
 
 def many_functions(separator=""):

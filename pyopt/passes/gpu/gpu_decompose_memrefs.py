@@ -12,7 +12,7 @@ from pyopt.passes.registry import define_pass
 from pyopt.rewrite.greedy import apply_greedily
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.rewrite.rules import Pattern
-from pyopt.spec.mixed import Mixed
+from pyopt.spec.mixed import Mixed, constant_int
 from pyopt.spec.op_table import OpTable
 
 _PATTERNS: OpTable[Pattern] = OpTable()
@@ -64,7 +64,7 @@ def _flat_offset(
     operands = [start]
     for dim, pair in enumerate(zip(indices, strides, strict=True)):
         total += factors[2 * dim] * factors[2 * dim + 1]
-        operands += pair
+        operands += [item if (known := constant_int(item)) is None else known for item in pair]
     return folded_apply(rw, total, operands)
 
 

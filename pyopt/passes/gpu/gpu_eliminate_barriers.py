@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from pyopt.analysis.aliasing import Aliases
+from pyopt.analysis.aliasing import ALLOCATION, Aliases, Origin, escaping_uses
 from pyopt.dialects import gpu
 from pyopt.ir import Block, MemRefType, Operation, Value, traits
 from pyopt.ir.reports import place_of, remark_missed, remark_passed
@@ -131,11 +131,23 @@ class _Barriers:
         if first is None or second is None:
             return True
         return any(
-            self.aliases.may_overlap(one, other)
-            and (one is other or not (_is_noalias(one.value) and _is_noalias(other.value)))
+            self._may_overlap(one, other)
             for one in self.aliases.origins(first)
             for other in self.aliases.origins(second)
         )
+
+    def _may_overlap(self, one: Origin, other: Origin) -> bool:
+        """As in mlir-opt, a launch's own buffers are not told from allocations that are passed on."""
+        for own, rival in (one, other), (other, one):
+            if own.value.producer is None and isinstance(own.value.block.parent, gpu.Launch):
+                if rival.kind == ALLOCATION:
+                    return self.aliases.escapes(rival.value) and not _is_only_returned(rival.value)
+        are_apart = one is not other and _is_noalias(one.value) and _is_noalias(other.value)
+        return not are_apart and self.aliases.may_overlap(one, other)
+
+
+def _is_only_returned(value: Value) -> bool:
+    return all(use.op.has(traits.RETURN_LIKE) for use in escaping_uses(value))
 
 
 def _is_noalias(value: Value) -> bool:

@@ -125,7 +125,7 @@ class Loops:
         if not cases:
             return carried
         iterators, run = cases[0]
-        matches = None
+        matches = None if self.source else constant(self.b, 1, i1)
         for iterator in iterators:
             matches = all_of(
                 self.b, matches, compare(self.b, "eq", iterator.coordinate, coordinate)

@@ -21,3 +21,16 @@ func.func @f(%m: memref<4x8xindex>, %other: memref<4x8xindex, #turned>, %n: inde
   }
   return
 }
+
+// The stride of a zero subscript is no operand.
+// CHECK-LABEL: @first_row
+// CHECK: affine.apply #{{map[0-9]*}}()[%offset, %{{arg[0-9]+}}, %strides#1]
+func.func @first_row(%m: memref<4x8xindex, strided<[?, ?], offset: ?>>, %n: index) {
+  %zero = arith.constant 0 : index
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %n, %gy = %n, %gz = %n)
+      threads(%tx, %ty, %tz) in (%nx = %n, %ny = %n, %nz = %n) {
+    memref.store %n, %m[%zero, %tx] : memref<4x8xindex, strided<[?, ?], offset: ?>>
+    gpu.terminator
+  }
+  return
+}

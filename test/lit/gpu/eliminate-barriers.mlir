@@ -42,3 +42,26 @@ func.func @called_from_a_kernel() {
   gpu.barrier
   return
 }
+
+// As in mlir-opt, an allocation that is passed on is not told from the launch's own buffers.
+// CHECK-LABEL: @escaping_allocation
+// CHECK: memref.store
+// CHECK-NEXT: memref.store
+// CHECK-NEXT: gpu.barrier
+// CHECK-NEXT: memref.store
+func.func @escaping_allocation(%n: index) -> memref<8xindex> {
+  %returned = memref.alloc() : memref<8xindex>
+  %passed = memref.alloc() : memref<8xindex>
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %n, %gy = %n, %gz = %n)
+      threads(%tx, %ty, %tz) in (%nx = %n, %ny = %n, %nz = %n) workgroup(%own : memref<8xindex, 3>) {
+    memref.store %n, %returned[%tx] : memref<8xindex>
+    gpu.barrier
+    memref.store %n, %own[%tx] : memref<8xindex, 3>
+    gpu.barrier
+    memref.store %n, %passed[%tx] : memref<8xindex>
+    gpu.terminator
+  }
+  call @take(%passed) : (memref<8xindex>) -> ()
+  return %returned : memref<8xindex>
+}
+func.func private @take(memref<8xindex>)

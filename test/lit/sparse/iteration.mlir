@@ -46,3 +46,22 @@ func.func @passed_in(%space: !sparse_tensor.iter_space<#V, lvls = 0>) {
   }
   return
 }
+
+// -----
+
+#V = #sparse_tensor.encoding<{ map = (i) -> (i : compressed) }>
+!space = !sparse_tensor.iter_space<#V, lvls = 0>
+
+// CHECK-LABEL: @both
+// CHECK: %true = arith.constant true
+// CHECK-NEXT: %[[FIRST:.*]] = arith.cmpi eq
+// CHECK-NEXT: arith.andi %true, %[[FIRST]]
+func.func @both(%a: tensor<9xi32, #V>, %b: tensor<9xi32, #V>) {
+  %s = sparse_tensor.extract_iteration_space %a lvls = 0 : tensor<9xi32, #V> -> !space
+  %t = sparse_tensor.extract_iteration_space %b lvls = 0 : tensor<9xi32, #V> -> !space
+  sparse_tensor.coiterate (%s, %t) at(%i) : (!space, !space)
+  case %x, %y {
+    vector.print %i : index
+  }
+  return
+}

@@ -34,3 +34,15 @@ func.func @divide(%a: tensor<9x9xi32, #CSR>, %b: tensor<9x9xi32>) -> tensor<9x9x
   %0 = linalg.div ins(%a, %b : tensor<9x9xi32, #CSR>, tensor<9x9xi32>) outs(%b : tensor<9x9xi32>) -> tensor<9x9xi32>
   return %0 : tensor<9x9xi32>
 }
+
+// As in mlir-opt, the coordinates are loaded once for each access through them.
+// CHECK-LABEL: @product
+// CHECK: vector.maskedload {{.*}} memref<?xindex>
+// CHECK: vector.maskedload {{.*}} memref<?xindex>
+// CHECK-NEXT: vector.gather
+// CHECK: vector.scatter
+!S = tensor<9xi32, #sparse_tensor.encoding<{ map = (i) -> (i : compressed) }>>
+func.func @product(%a: !S, %b: !D, %x: !D) -> !D {
+  %0 = linalg.mul ins(%a, %b : !S, !D) outs(%x : !D) -> !D
+  return %0 : !D
+}

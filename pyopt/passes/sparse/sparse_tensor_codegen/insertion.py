@@ -213,7 +213,6 @@ def _carry_positions(storage: Storage, level: int) -> None:
     count = storage.size(POSITIONS, level)
     start, one = e.constant(0), e.constant(1)
     first = e.load(positions, start)
-    unset = e.zero(first.type)
 
     def carry(parent: Value, before: Value) -> list[Value]:
         own = e.load(positions, parent)
@@ -222,9 +221,9 @@ def _carry_positions(storage: Storage, level: int) -> None:
             e.store(before, positions, parent)
             return [before]
 
-        return e.branch(e.compare("eq", own, unset), inherit, lambda: [own])
+        return e.branch(e.compare("eq", own, e.zero(own.type)), inherit, lambda: [own])
 
-    e.loop(one, count, carry, [first], step=one)
+    e.loop(one, count, carry, [first])
 
 
 @PATTERNS.on(sparse_tensor.Expand)

@@ -113,7 +113,9 @@ class _Body:
         return [self.b.value(arith.Select, self.mask, total, carried[0])]
 
     def _vector(self, scalar: Value) -> Value:
-        if scalar not in self.vectors:
+        """As in mlir-opt, each use of a load loads again."""
+        is_load = isinstance(scalar.producer, memref.Load) and self.loop.defines(scalar)
+        if is_load or scalar not in self.vectors:
             self.vectors[scalar] = self._widen(scalar)
         return self.vectors[scalar]
 
