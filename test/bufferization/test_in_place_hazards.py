@@ -218,3 +218,14 @@ def test_a_tensor_is_computed_in_a_memref_only_if_nothing_can_tell(before, after
       vector.print %y : i32"""
     output = run_main(program(body), "eliminate-empty-tensors," + BUFFERIZE % "")
     assert output.split() == printed.split()
+
+
+def test_an_affine_loop_may_pass_on_another_buffer_without_an_option():
+    body = """%r = affine.for %i = 0 to 2 iter_args(%t = %ones) -> T {
+        %u = tensor.insert %nine into %t[%i] : T
+        SHOW %u
+        affine.yield %ones : T
+      }
+      SHOW %r"""
+    output = run_main(program(body), "one-shot-bufferize{bufferize-function-boundaries}")
+    assert output == "( 9, 1, 1, 1 )\n( 1, 9, 1, 1 )\n( 1, 1, 1, 1 )\n"

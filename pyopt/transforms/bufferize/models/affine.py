@@ -1,6 +1,7 @@
 """mlir-opt cannot bufferize these ops when they carry tensors."""
 
 from pyopt.dialects import affine
+from pyopt.transforms.bufferize.analysis import Analysis
 from pyopt.transforms.bufferize.model import models
 from pyopt.transforms.bufferize.models import _control
 
@@ -9,6 +10,9 @@ from pyopt.transforms.bufferize.models import _control
 class For(_control.CountedLoop[affine.For]):
     def is_extension(self) -> bool:
         return True
+
+    def check(self, op: affine.For, analysis: Analysis) -> None:
+        """It may pass on any buffer: only to match mlir-opt does scf.for need an option for that."""
 
 
 @models(affine.If)
