@@ -1,6 +1,6 @@
 """Turns the figures that run.py saved into the tables of docs/performance.md, and a chart.
 
-    python benchmark/report.py [RESULTS...] [--page FILE] [--chart FILE]
+    python benchmark/report.py [--seeded RESULTS...] [--real RESULTS...] [--page FILE] [--chart FILE]
 
 Later result files win over earlier ones. With --page, the tables replace whatever stands between
 that file's two marker comments; without it, they are printed.
@@ -12,7 +12,7 @@ from pathlib import Path
 from statistics import geometric_mean
 
 from chart import chart
-from run import BUILD, title
+from run import RESULTS, SEEDED_RESULTS, title
 from workloads import GROUPS, Workload
 
 SIZES = {
@@ -100,11 +100,12 @@ def summary(results: dict, groups: dict[str, list[Workload]]) -> str:
     return table("Geometric means", ["ratio to mlir-opt", *SIZES.values(), "all"], rows)
 
 
-def tables(results: dict, groups: dict[str, list[Workload]]) -> str:
-    def listed(heading: str, names: list[str]) -> str:
-        header = ["workload", "pyopt, ms", "mlir-opt, ms", "time / memory"]
-        return table(heading, header, [single_row(name, results[name]) for name in names])
+def listed(results: dict, heading: str, names: list[str]) -> str:
+    header = ["workload", "pyopt, ms", "mlir-opt, ms", "time / memory"]
+    return table(heading, header, [single_row(name, results[name]) for name in names])
 
+
+def tables(results: dict, groups: dict[str, list[Workload]], in_full: list[str]) -> str:
     known = [title(w, size) for workloads in groups.values() for w in workloads for size in SIZES]
     singles = [workload.name for workload in GROUPS[SINGLE] if workload.name in results]
     known = [name for name in known if name in results] + singles
@@ -112,9 +113,10 @@ def tables(results: dict, groups: dict[str, list[Workload]]) -> str:
     parts = [summary(results, groups)]
     for heading, key, count in (("time", "seconds", WORST), ("memory", "megabytes", WORST // 2)):
         worst = sorted(known, key=lambda name: -(ratio(results[name], key) or 0))[:count]
-        parts.append(listed(f"The worst in {heading}", worst))
-    parts += [table(g, header, [pass_row(results, w) for w in groups[g]]) for g in groups]
-    parts.append(listed(SINGLE, singles))
+        parts.append(listed(results, f"The worst in {heading}", worst))
+    parts += [table(g, header, [pass_row(results, w) for w in groups[g]]) for g in in_full]
+    if singles:
+        parts.append(listed(results, SINGLE, singles))
     if rows := [
         [
             name,
@@ -130,22 +132,29 @@ def tables(results: dict, groups: dict[str, list[Workload]]) -> str:
     return "\n".join(parts)
 
 
+def read(paths: list[Path]) -> dict:
+    return {k: v for path in paths for k, v in json.loads(path.read_text()).items()}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("results", nargs="*", type=Path, default=[BUILD / "benchmark.json"])
+    parser.add_argument("--seeded", nargs="+", type=Path, default=[SEEDED_RESULTS])
+    parser.add_argument("--real", nargs="+", type=Path, default=[RESULTS])
     parser.add_argument("--page", type=Path, help=f"a Markdown file with two of {MARKER}")
     parser.add_argument("--chart", type=Path, help="the SVG file to write")
     options = parser.parse_args()
-    results = {k: v for path in options.results for k, v in json.loads(path.read_text()).items()}
+    seeded, real = read(options.seeded), read(options.real)
     groups = {group: workloads for group, workloads in GROUPS.items() if group != SINGLE}
+    text = f"## On random programs\n\n{tables(seeded, groups, list(groups))}\n"
+    text += f"## On real programs\n\n{tables(real, groups, list(groups)[:1])}"
     if options.page:
         before, _, after = options.page.read_text().split(MARKER)
-        options.page.write_text(f"{before}{MARKER}\n\n{tables(results, groups)}\n{MARKER}{after}")
+        options.page.write_text(f"{before}{MARKER}\n\n{text}\n{MARKER}{after}")
     else:
-        print(tables(results, groups))
+        print(text)
     if options.chart:
         panels = {
-            heading: {g: list(ratios(results, groups[g], size).values()) for g in groups}
+            heading: {g: list(ratios(seeded, groups[g], size).values()) for g in groups}
             for size, heading in SIZES.items()
         }
         options.chart.write_text(chart(panels))

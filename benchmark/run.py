@@ -25,6 +25,7 @@ PYOPT = str(SCRIPTS / "pyopt")
 RUNTIME = "/usr/lib/llvm-22/lib/libmlir_c_runner_utils.so.22.1"
 API = "import pyopt, sys; m = pyopt.read(sys.argv[1]); m.run(sys.argv[2]); print(m)"
 BUILD = Path(__file__).parents[1] / "build"
+RESULTS, SEEDED_RESULTS = BUILD / "benchmark.json", BUILD / "benchmark-seeded.json"
 
 
 def title(workload: Workload, size: str) -> str:
@@ -77,13 +78,15 @@ def parse_options() -> argparse.Namespace:
     add("--xdsl", help="the xdsl-opt command, to time its round trips too")
     add("--shared", type=Path, default=Path(__file__).parents[2] / "shared")
     add("--inputs", type=Path, default=BUILD / "inputs", help="where the inputs are kept")
-    add("--results", type=Path, default=BUILD / "benchmark.json")
+    add("--results", type=Path, help=f"by default {RESULTS.name}, or {SEEDED_RESULTS.name}")
     add(
         "--commands",
         action="store_true",
         help="make the inputs and print the commands; time nothing",
     )
-    return parser.parse_args()
+    options = parser.parse_args()
+    options.results = options.results or (SEEDED_RESULTS if options.seed else RESULTS)
+    return options
 
 
 def main() -> None:

@@ -59,6 +59,7 @@ def run_in_batches(
                     return None
             manager.announce(pipeline, ops.shell)
             if together:
+                ops.entries.clear()  # they would add to the peak of memory
                 with handling(lambda diagnostic: messages.append(describe(diagnostic))):
                     module = parse_source(source, allow_unregistered)
                     verify(module)

@@ -90,11 +90,14 @@ class Compiler:
         return _libraries[key]
 
     def _read_library(self, path: str, needed: frozenset[str]) -> Any:
-        whole, exported = _parsed_library(path)
-        library = self._retarget(whole.clone())
-        for name in needed & exported.keys():
-            find = library.get_function if exported[name] else library.get_global_variable
-            find(name).linkage = "weak_odr"
+        try:
+            with open(path, "rb") as file:
+                library = self._retarget(self.api.parse_bitcode(file.read()))
+        except (OSError, RuntimeError) as error:
+            raise RuntimeError(f"cannot read the bitcode in '{path}': {error}") from None
+        for value in _definitions(library):
+            if value.linkage.name not in ("internal", "private", "appending"):
+                value.linkage = "weak_odr" if value.name in needed else "linkonce_odr"
         return library
 
     def _new_builder(self) -> Any:
@@ -110,24 +113,6 @@ class Compiler:
         self._drop_unused(module)
         builder = self._new_builder()
         run_once(builder.getModulePassManager(), module, builder)
-
-
-@cache
-def _parsed_library(path: str) -> tuple[Any, dict[str, bool]]:
-    """In which all may be dropped if unused; and whether each name that it exports is a function."""
-    from llvmlite.binding import parse_bitcode
-
-    try:
-        with open(path, "rb") as file:
-            library = parse_bitcode(file.read())
-    except (OSError, RuntimeError) as error:
-        raise RuntimeError(f"cannot read the bitcode in '{path}': {error}") from None
-    exported = {}
-    for value in _definitions(library):
-        if value.linkage.name not in ("internal", "private", "appending"):
-            value.linkage = "linkonce_odr"
-            exported[value.name] = value.is_function
-    return library, exported
 
 
 def _definitions(module: Any) -> list[Any]:
