@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 from typing import Any, Final, TypeVar
@@ -27,15 +28,27 @@ Range = tuple[int | None, int | None]
 """The least and the greatest value; None where there is no bound, or none is known."""
 
 CACHED_ANSWERS: Final = 1 << 16
+_BINDINGS: Final = "islpy._isl"
 
 
 @cache
 def _library() -> tuple[Any, Any]:
-    import islpy
-
-    context = islpy.Context()
+    isl = sys.modules.get(_BINDINGS) or _load_bindings()
+    context = isl.Context()
     context.set_max_operations(MAX_SOLVER_STEPS)
-    return islpy, context
+    return isl, context
+
+
+def _load_bindings() -> Any:
+    """Without the rest of islpy, which takes twice as long to look up its own version."""
+    from importlib.machinery import PathFinder
+    from importlib.util import find_spec, module_from_spec
+
+    package: Any = find_spec("islpy")
+    spec: Any = PathFinder.find_spec(_BINDINGS, package.submodule_search_locations)
+    module = sys.modules[_BINDINGS] = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
 
 
 def within_budget(question: Callable[[], T]) -> T | None:
@@ -134,7 +147,7 @@ def example(condition: Condition, exprs: Sequence[AffineExpr]) -> list[int] | No
         if point.is_void():
             return None
         kind = _library()[0].dim_type.set
-        return [point.get_coordinate_val(kind, k).to_python() for k in range(len(exprs))]
+        return [int(point.get_coordinate_val(kind, k).to_str()) for k in range(len(exprs))]
 
     return within_budget(sample)
 
@@ -189,4 +202,4 @@ def _left_uncovered(small: Image, large: tuple[Image, ...]) -> Condition | None:
 
 
 def _int(value: Any) -> int | None:
-    return int(value.to_python()) if value.is_int() else None
+    return int(value.to_str()) if value.is_int() else None

@@ -111,6 +111,8 @@ class AffineMap(Attribute):
 
     def evaluate(self, inputs: Sequence[int]) -> list[int] | None:
         """The results for these dimensions and symbols; None if one is undefined or overflows."""
+        if all(result.kind == DIM for result in self.results):
+            return [inputs[result.value] for result in self.results]
         leaves = [affine_constant(value) for value in inputs]
         dims, symbols = leaves[: self.dim_count], leaves[self.dim_count :]
         results = [result.substitute(dims, symbols) for result in self.results]

@@ -13,6 +13,8 @@ NAN_IS_NEGATIVE_ZERO: Final = 2
 FINITE_ONLY: Final = 3
 
 _DOUBLE: Final = struct.Struct("<d")
+_SINGLE: Final = struct.Struct("<f")
+_POWERS_OF_FIVE: Final = [1]
 
 
 class FloatFormat:
@@ -22,6 +24,7 @@ class FloatFormat:
         self, name: str, exponent_bits: int, fraction_bits: int, bias: int, specials: int = IEEE
     ) -> None:
         self.name = name
+        self.is_single = name == "f32"
         self.fraction_bits = fraction_bits
         self.precision = fraction_bits + 1
         self.bias = bias
@@ -114,6 +117,8 @@ class FloatFormat:
     def encode(self, value: float) -> int:
         if self.width == 64:
             return int.from_bytes(_DOUBLE.pack(value), "little")
+        if self.is_single and -3e38 < value < 3e38:
+            return int.from_bytes(_SINGLE.pack(value), "little")
         negative = math.copysign(1.0, value) < 0
         if math.isnan(value):
             return self.nan(negative)
@@ -148,8 +153,17 @@ class FloatFormat:
         sign = "-" if negative else ""
         significand, exponent = self.decompose(bits)
         digits, scale = _decimal_digits(significand, exponent, 6)
-        if self.round(negative, int(digits) * 10 ** max(scale, 0), 10 ** max(-scale, 0)) == bits:
-            return f"{sign}{digits[0]}.{digits[1:].ljust(6, '0')}e{scale + len(digits) - 1:+03d}"
+        power = scale + len(digits) - 1
+        padding = "000000"[len(digits) - 1 :] + ("e-" if power < 0 else "e+")
+        short = f"{sign}{digits[0]}.{digits[1:]}{padding}{abs(power) // 10}{abs(power) % 10}"
+        if self.is_single or self.width == 64:  # no six digits round to another f32 by way of f64
+            read_back = self.encode(float(short))
+        else:
+            read_back = self.round(
+                negative, int(digits) * 10 ** max(scale, 0), 10 ** max(-scale, 0)
+            )
+        if read_back == bits:
+            return short
         precision = 2 + self.precision * 59 // 196
         digits, scale = _decimal_digits(significand, exponent, precision)
         whole = len(digits) + scale
@@ -162,6 +176,12 @@ class FloatFormat:
         return f"{sign}0.{'0' * -whole}{digits}"
 
 
+def _power_of_five(exponent: int) -> int:
+    while exponent >= len(_POWERS_OF_FIVE):
+        _POWERS_OF_FIVE.append(_POWERS_OF_FIVE[-1] * 5)
+    return _POWERS_OF_FIVE[exponent]
+
+
 def _decimal_digits(significand: int, exponent: int, precision: int) -> tuple[str, int]:
     """(digits, scale) with digits * 10**scale near the value, rounded as mlir-opt rounds."""
     if not significand:
@@ -169,12 +189,14 @@ def _decimal_digits(significand: int, exponent: int, precision: int) -> tuple[st
     zeros = (significand & -significand).bit_length() - 1
     significand >>= zeros
     exponent += zeros
-    number: int = significand << exponent if exponent >= 0 else significand * 5**-exponent
+    number: int = (
+        significand << exponent if exponent >= 0 else significand * _power_of_five(-exponent)
+    )
     scale = min(exponent, 0)
     # Surplus digits are first cut, by an estimate of log2(10), and only then rounded half up.
     # That is why 0.7 : f32 prints as 0.699999988.
     cut = max(number.bit_length() - (precision * 196 + 58) // 59, 0) * 59 // 196
-    digits = str(number // 10**cut)
+    digits = str((number >> cut) // _power_of_five(cut))
     scale += cut
     if len(digits) > precision:
         scale += len(digits) - precision

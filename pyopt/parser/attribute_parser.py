@@ -51,6 +51,7 @@ _OPENERS: Final = {
     "INTEGER_SIZE": _DIGITS,
     "INTEGER_TYPE": "isu",
     "NUMBER": _DIGITS,
+    "NUMBER_ROW": "[",
     "PRODUCT_OPERATOR": "*mfc",
     "SIZE": _DIGITS + "?",
     "SUM_OPERATOR": "+-",

@@ -174,6 +174,12 @@ class Scanner:
         if self.char == 48 and self.code_at(end) == 120:
             hexadecimal = re.compile("0x[0-9a-fA-F]+").match(self.text, start)
             end = end if hexadecimal is None else hexadecimal.end()
+        elif end - start < 10:  # several times as fast as `int`
+            value: i64 = 0
+            for position in range(start, end):
+                value = value * 10 + self.code_at(position) - 48
+            self.advance(end)
+            return value
         self.advance(end)
         return integer_value(self.text[start:end])
 

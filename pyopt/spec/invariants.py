@@ -156,21 +156,27 @@ def _check_type_traits(op: Operation) -> None:
     types = types_of(op.results + op.operands)
     if has & traits.SAME_OPERAND_TYPE and len(set(types_of(op.operands))) > 1:
         raise op.error("requires all operands to have the same type")
-    same_element = len({element_type(type) for type in types}) <= 1
-    same_shape = all(compatible_types(types[0], type) for type in types)
     if has & traits.SAME_TYPE:
-        if not (same_element and same_shape):
+        if not (_same_element(types) and _same_shape(types)):
             raise op.error("requires the same type for all operands and results")
         if len({type.encoding for type in types if isinstance(type, TensorType)}) > 1:
             raise op.error("requires the same encoding for all operands and results")
         if op.operands and len(op.results) == 1 and op.results[0].type is not op.operands[0].type:
             raise _inference_clash(op, [op.operands[0].type])
-    if has & traits.SAME_ELEMENT_TYPE and not same_element:
+    if has & traits.SAME_ELEMENT_TYPE and not _same_element(types):
         raise op.error("requires the same element type for all operands and results")
-    if has & traits.SAME_SHAPE and not (same_shape and _same_scalability(types)):
+    if has & traits.SAME_SHAPE and not (_same_shape(types) and _same_scalability(types)):
         raise op.error("requires the same shape for all operands and results")
     if has & traits.ELEMENTWISE:
         _check_elementwise(op)
+
+
+def _same_element(types: list[Type]) -> bool:
+    return len({element_type(type) for type in types}) <= 1
+
+
+def _same_shape(types: list[Type]) -> bool:
+    return all(type is types[0] or compatible_types(types[0], type) for type in types)
 
 
 def _same_scalability(types: list[Any]) -> bool:

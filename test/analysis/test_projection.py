@@ -60,6 +60,6 @@ module = pyopt.parse('''func.func @sums(%m: memref<?xf32>, %n: index) {
   return
 }''')
 module.run("affine-parallelize,affine-data-copy-generate")
-assert "affine.parallel" not in str(module) and "islpy" not in sys.modules
+assert "affine.parallel" not in str(module) and "islpy._isl" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", script], check=True)

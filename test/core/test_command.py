@@ -215,7 +215,7 @@ def test_a_plain_run_imports_nothing_heavy():
         "click",
         "rich",
         "lark",
-        "islpy",
+        "islpy._isl",
         "llvmlite",
         "numpy",
         "pyopt.dialects.llvm",

@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 
-from pyopt.dialects.linalg import payload
+from pyopt.dialects.linalg import indexing, payload
 from pyopt.dialects.linalg.attributes import REDUCTION
-from pyopt.dialects.linalg.payload import input_count, operand_shape
-from pyopt.ir import DYNAMIC, AffineMap, Block, Use, Value
-from pyopt.ir.affine_expr import DIM
+from pyopt.dialects.linalg.payload import input_count
+from pyopt.ir import AffineMap, Block, Use, Value
 from pyopt.ir.traits import RECURSIVE_EFFECTS, RECURSIVELY_SPECULATABLE
 from pyopt.spec.constraints import ANY_RANKED_TENSOR, ANY_SHAPED
 from pyopt.spec.fields import Body, Operands, Results
@@ -23,6 +22,7 @@ class Structured(DestinationStyle, traits=RECURSIVE_EFFECTS | RECURSIVELY_SPECUL
     implicit_terminator = "linalg.yield"
     effects = payload.structured_effects
     is_speculatable = payload.is_on_tensors
+    verify_types_last = indexing.verify
     verify_regions = payload.verify_arguments
 
     @property
@@ -81,62 +81,11 @@ class Structured(DestinationStyle, traits=RECURSIVE_EFFECTS | RECURSIVELY_SPECUL
 
     def loop_sources(self) -> dict[int, tuple[Value, int]]:
         """For each loop, the first operand and dimension whose size is its trip count."""
-        sources: dict[int, tuple[Value, int]] = {}
-        for value, map in zip(self.operands, self.maps, strict=True):
-            for dim, result in enumerate(map.results):
-                if result.kind == DIM:
-                    sources.setdefault(result.value, (value, dim))
-        return sources
+        return indexing.loop_sources(self, self.maps)
 
     def static_loop_ranges(self) -> list[int]:
         """Each loop's trip count, or DYNAMIC."""
-        sources = sorted(self.loop_sources().items())
-        return [operand_shape(value.type)[dim] for _, (value, dim) in sources]
-
-    def verify_types_last(self) -> None:
-        if self.operands and not (self.is_on_tensors or self.is_on_buffers):
-            raise self.error("expected to have pure tensor or buffer semantics")
-        maps = self.maps
-        if len(maps) != len(self.operands):
-            equal = f"to be equal to the number of input/output operands ({len(self.operands)})"
-            raise self.error(f"expected the number of indexing_map ({len(maps)}) {equal}")
-        for position, map in enumerate(maps):
-            rank = len(operand_shape(self.operands[position].type))
-            if map.symbol_count:
-                raise self.error(f"unexpected symbols in indexing_map #{position}")
-            if len(map.results) != rank:
-                match = f"to match the result rank of indexing_map ({len(map.results)})"
-                raise self.error(f"expected operand #{position} rank ({rank}) {match}")
-        dim_count = max([map.dim_count for map in maps], default=0)
-        whole = AffineMap.get(dim_count, 0, [result for map in maps for result in map.results])
-        if whole.inverse() is None:
-            raise self.error(f"invalid indexing maps are non-invertible: ({whole.format_bare()})")
-        for position, map in enumerate(maps):
-            if map.dim_count != self.loop_count:
-                match = f"to have {self.loop_count} dim(s) to match the number of loops"
-                raise self.error(f"expected indexing_map #{position} {match}")
-        ranges = self.static_loop_ranges()
-        if DYNAMIC not in ranges:
-            for position, map in enumerate(maps):
-                self._verify_bounds(position, map, ranges)
-
-    def _verify_bounds(self, position: int, map: AffineMap, ranges: list[int]) -> None:
-        """At the first and the last point of the loops."""
-        first, last = map.evaluate([0] * len(ranges)), map.evaluate([n - 1 for n in ranges])
-        if first is None or last is None:
-            return
-        for dim, size in enumerate(operand_shape(self.operands[position].type)):
-            if size in (DYNAMIC, 0):
-                continue
-            if min(first[dim], last[dim]) < 0:
-                where = f"expression #{dim} in {map.format_bare()}"
-                raise self.error(f"unexpected result less than 0 at {where}")
-            needed = max(first[dim], last[dim]) + 1
-            is_exact = map.results[dim].kind == DIM
-            if needed > size or (is_exact and needed != size):
-                which = f"inferred input/output operand #{position} has shape's dimension #{dim}"
-                relation = "" if is_exact else "greater than or equal to "
-                raise self.error(f"{which} to be {relation}{needed}, but found {size}")
+        return indexing.static_loop_ranges(self, self.maps)
 
 
 class InsOuts(Structured):

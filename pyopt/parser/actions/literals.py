@@ -295,6 +295,17 @@ def row(p: AttributeParser, parts: list[Any], start: int) -> Elements:
     return Elements(scalars, [len(parts), *inner])
 
 
+def number_row(p: AttributeParser, parts: list[Any], start: int) -> Elements:
+    text: str = parts[0].text
+    scalars: list[Literal] = []
+    position = start + 1
+    for word in text[1:-1].split(", "):
+        negative = word.startswith("-")
+        scalars.append(Number(word[1:] if negative else word, negative, position + negative))
+        position += len(word) + 2
+    return Elements(scalars, [len(scalars)])
+
+
 def dense(p: AttributeParser, parts: list[Any], start: int) -> Literal:
     return Dense(Elements([], []) if parts[0] is None else _as_elements(parts[0]), start)
 
