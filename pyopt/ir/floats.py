@@ -13,7 +13,8 @@ NAN_IS_NEGATIVE_ZERO: Final = 2
 FINITE_ONLY: Final = 3
 
 _DOUBLE: Final = struct.Struct("<d")
-_SINGLE: Final = struct.Struct("<f")
+_PACK_SINGLE: Final = struct.Struct("<f").pack
+_SINGLE_BITS: Final = struct.Struct("<I").unpack
 _POWERS_OF_FIVE: Final = [1]
 
 
@@ -118,7 +119,8 @@ class FloatFormat:
         if self.width == 64:
             return int.from_bytes(_DOUBLE.pack(value), "little")
         if self.is_single and -3e38 < value < 3e38:
-            return int.from_bytes(_SINGLE.pack(value), "little")
+            bits: int = _SINGLE_BITS(_PACK_SINGLE(value))[0]
+            return bits
         negative = math.copysign(1.0, value) < 0
         if math.isnan(value):
             return self.nan(negative)

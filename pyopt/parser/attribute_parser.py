@@ -41,6 +41,7 @@ def _string_end(p: Scanner) -> int:
 
 _SCANNERS: Final[dict[str, Callable[[Any], int]]] = {
     "DIALECT_BODY": symbols.dialect_body_end,
+    "NUMBER_ROW": literals.number_row_end,
     "STRING": _string_end,
 }
 _DIGITS: Final = "0123456789"
