@@ -17,6 +17,7 @@ from pyopt.analysis.conditions import (
     all_equal,
     all_of,
     linear_form,
+    linked_groups,
     variables_in,
 )
 from pyopt.analysis.projection import has_solution, without_dims
@@ -27,7 +28,7 @@ T = TypeVar("T")
 Range = tuple[int | None, int | None]
 """The least and the greatest value; None where there is no bound, or none is known."""
 
-CACHED_ANSWERS: Final = 1 << 16
+CACHED_ANSWERS: Final = 1 << 12
 _BINDINGS: Final = "islpy._isl"
 
 
@@ -127,16 +128,24 @@ def implies(premise: Condition, conclusion: Condition) -> bool:
     return is_satisfiable(all_of([premise, conclusion.negated()])) is False
 
 
+def ranges(condition: Condition, exprs: Sequence[AffineExpr]) -> list[Range]:
+    """What each expression can be where the condition, which must have a solution, holds."""
+    parts = condition.conjuncts()
+    found: list[Range] = [(expr.value, expr.value) for expr in exprs]  # for the constants
+    for group in linked_groups([each.dims | each.symbols for each in (*parts, *exprs)]):
+        linked = all_of([parts[k] for k in group if k < len(parts)])
+        for axis in [k - len(parts) for k in group if k >= len(parts)]:
+            found[axis] = _range(linked, exprs[axis])
+    return found
+
+
 @lru_cache(CACHED_ANSWERS)
-def ranges(condition: Condition, exprs: tuple[AffineExpr, ...]) -> list[Range]:
-    """What each expression can be where the condition holds."""
+def _range(condition: Condition, expr: AffineExpr) -> Range:
+    def extremes() -> Range:
+        points = _solutions(condition, [expr])
+        return _int(points.dim_min_val(0)), _int(points.dim_max_val(0))
 
-    def extremes() -> list[Range]:
-        points = _solutions(condition, exprs)
-        count = len(exprs)
-        return [(_int(points.dim_min_val(k)), _int(points.dim_max_val(k))) for k in range(count)]
-
-    return within_budget(extremes) or [(None, None) for _ in exprs]
+    return within_budget(extremes) or (None, None)
 
 
 def example(condition: Condition, exprs: Sequence[AffineExpr]) -> list[int] | None:

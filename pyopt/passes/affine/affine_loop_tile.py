@@ -144,6 +144,9 @@ def _reversed_by_tiles(
     times: list[AffineExpr] = []
     for k, loop in enumerate(band):
         starts = nest.variables.results(loop.lower_bound)
+        trips = constant_trip_count(loop)
+        if trips is not None and trips <= sizes[k] and len(starts) == 1:
+            continue  # one tile spans it, and each quotient slows the solver
         if sizes[k] == 1:
             times.append(affine_dim(k))
         elif len(starts) == 1 and starts[0] is not None:
