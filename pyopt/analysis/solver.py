@@ -132,7 +132,8 @@ def ranges(condition: Condition, exprs: Sequence[AffineExpr]) -> list[Range]:
     """What each expression can be where the condition, which must have a solution, holds."""
     parts = condition.conjuncts()
     found: list[Range] = [(expr.value, expr.value) for expr in exprs]  # for the constants
-    for group in linked_groups([each.dims | each.symbols for each in (*parts, *exprs)]):
+    masks = [part.dims | part.symbols for part in parts]
+    for group in linked_groups(masks + [expr.dims | expr.symbols for expr in exprs]):
         linked = all_of([parts[k] for k in group if k < len(parts)])
         for axis in [k - len(parts) for k in group if k >= len(parts)]:
             found[axis] = _range(linked, exprs[axis])
