@@ -8,6 +8,7 @@ from lark import Lark, LarkError, Token, Tree
 import pyopt.parser
 from pyopt.ir import IRError, Source
 from pyopt.parser import attribute_parser, driver
+from pyopt.parser.actions.literals import number_row_end
 from pyopt.parser.actions.symbols import dialect_body_end
 from pyopt.parser.file import parse_source
 from pyopt.parser.pipeline import parse_pipeline
@@ -19,14 +20,21 @@ from pyopt.spec.registry import OPS
 FOLDER = Path(pyopt.parser.__file__).parent
 
 
-def stock(name, declared, pattern, start):
-    """With the one token that is scanned by hand as a pattern, good for two levels of brackets."""
-    text = (FOLDER / name).read_text().replace(f"%declare {declared}", f"{declared}: /{pattern}/")
+def stock(name, start, **patterns):
+    """With the tokens that are scanned by hand as patterns, good for two levels of brackets."""
+    text = (FOLDER / name).read_text()
+    for declared, pattern in patterns.items():
+        text = text.replace(f"%declare {declared}", f"{declared}.2: /{pattern}/")
     return Lark(text, start=start, parser="earley", lexer="dynamic")
 
 
-MLIR = stock("mlir.lark", "DIALECT_BODY", r"<([^<>]|<[^<>]*>)*>", ["attribute", "file"])
-PIPELINE = stock("pipeline.lark", "OPTION_VALUE", r"=([^\s{}]|\{[^{}]*\})*", ["pipeline"])
+MLIR = stock(
+    "mlir.lark",
+    ["attribute", "file"],
+    DIALECT_BODY=r"<([^<>]|<[^<>]*>)*>",
+    NUMBER_ROW=r"\[-?\d+(, -?\d+)*\]",
+)
+PIPELINE = stock("pipeline.lark", ["pipeline"], OPTION_VALUE=r"=([^\s{}]|\{[^{}]*\})*")
 
 
 def plain(node):
@@ -42,7 +50,8 @@ def tree_action(name):
     )
 
 
-TREES = driver.Grammar("mlir", tree_action, {}, {"DIALECT_BODY": dialect_body_end})
+SCANNERS = {"DIALECT_BODY": dialect_body_end, "NUMBER_ROW": number_row_end}
+TREES = driver.Grammar("mlir", tree_action, {}, SCANNERS, {"NUMBER_ROW": "["})
 
 ATTRIBUTES = [
     "-12 : si8",
