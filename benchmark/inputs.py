@@ -12,7 +12,6 @@ import zlib
 from pathlib import Path
 
 import joining
-from families import family
 from synthetic import WRITERS
 from workloads import Material, Workload
 
@@ -49,6 +48,8 @@ def after_passes(shared: Path, flags: str, texts: tuple[str, ...]) -> tuple[str,
 
 
 def random_sources(shared: Path, material: Material) -> tuple[str, ...]:
+    from families import family  # NumPy would add to the peak memory of every process timed
+
     found = ()
     for name in material.families.split():
         texts, steps = family(name, material.seed)

@@ -21,7 +21,7 @@ SIZES = {
     "500000": "500,000 lines",
     "function": "one function",
 }
-SINGLE = "Single inputs"
+WHOLE, SINGLE = "Whole jobs", "Single inputs"
 MARKER = "<!-- benchmark/report.py -->"
 WORST = 10
 UNEQUAL = 1.5
@@ -105,31 +105,35 @@ def listed(results: dict, heading: str, names: list[str]) -> str:
     return table(heading, header, [single_row(name, results[name]) for name in names])
 
 
-def tables(results: dict, groups: dict[str, list[Workload]], in_full: list[str]) -> str:
-    known = [title(w, size) for workloads in groups.values() for w in workloads for size in SIZES]
-    singles = [workload.name for workload in GROUPS[SINGLE] if workload.name in results]
-    known = [name for name in known if name in results] + singles
+def by_pass(results: dict, heading: str, workloads: list[Workload]) -> str:
     header = ["time / memory", *SIZES.values(), "ms at 50,000", "growth to 500,000"]
+    return table(heading, header, [pass_row(results, workload) for workload in workloads])
+
+
+def seeded_tables(results: dict, groups: dict[str, list[Workload]]) -> list[str]:
     parts = [summary(results, groups)]
     for heading, key, count in (("time", "seconds", WORST), ("memory", "megabytes", WORST // 2)):
-        worst = sorted(known, key=lambda name: -(ratio(results[name], key) or 0))[:count]
+        worst = sorted(results, key=lambda name: -(ratio(results[name], key) or 0))[:count]
         parts.append(listed(results, f"The worst in {heading}", worst))
-    parts += [table(g, header, [pass_row(results, w) for w in groups[g]]) for g in in_full]
-    if singles:
-        parts.append(listed(results, SINGLE, singles))
-    if rows := [
+    return parts + [by_pass(results, group, workloads) for group, workloads in groups.items()]
+
+
+def real_tables(results: dict) -> list[str]:
+    singles = [workload.name for workload in GROUPS[SINGLE] if workload.name in results]
+    beside_xdsl = [
         [
             name,
-            *map(milliseconds, (r["pyopt"], r["xdsl"])),
-            number(ratio(r, "seconds", "xdsl", "pyopt"), 0),
+            *map(milliseconds, (result["pyopt"], result["xdsl"])),
+            number(ratio(result, "seconds", "xdsl", "pyopt"), 0),
         ]
-        for name in known
-        if "xdsl" in (r := results[name])
-    ]:
-        parts.append(
-            table("xDSL", ["workload", "pyopt, ms", "xdsl-opt, ms", "times as fast"], rows)
-        )
-    return "\n".join(parts)
+        for name, result in results.items()
+        if "xdsl" in result
+    ]
+    return [
+        by_pass(results, WHOLE, GROUPS[WHOLE]),
+        listed(results, SINGLE, singles),
+        table("xDSL", ["workload", "pyopt, ms", "xdsl-opt, ms", "times as fast"], beside_xdsl),
+    ]
 
 
 def read(paths: list[Path]) -> dict:
@@ -145,8 +149,8 @@ def main() -> None:
     options = parser.parse_args()
     seeded, real = read(options.seeded), read(options.real)
     groups = {group: workloads for group, workloads in GROUPS.items() if group != SINGLE}
-    text = f"## On random programs\n\n{tables(seeded, groups, list(groups))}\n"
-    text += f"## On real programs\n\n{tables(real, groups, list(groups)[:1])}"
+    parts = ["## On random programs\n", *seeded_tables(seeded, groups)]
+    text = "\n".join([*parts, "## On real programs\n", *real_tables(real)])
     if options.page:
         before, _, after = options.page.read_text().split(MARKER)
         options.page.write_text(f"{before}{MARKER}\n\n{text}\n{MARKER}{after}")
