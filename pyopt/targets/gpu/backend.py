@@ -37,7 +37,8 @@ class Compiler:
 
         self.api: Any = llvmlite.binding
         self.request = request
-        self.machine = self._machine(self._features())
+        self.features = self._features()
+        self.machine: Any = None
 
     def _machine(self, features: str) -> Any:
         target = self.api.Target.from_triple(self.request["triple"])
@@ -59,6 +60,8 @@ class Compiler:
         return module
 
     def compile(self, text: str, libraries: list[str]) -> bytes:
+        # A machine numbers its calls, so with a shared one the code would depend on the workers.
+        self.machine = self._machine(self.features)
         module = self._retarget(self.api.parse_assembly(text))
         module.verify()
         own = {value.name for value in _definitions(module)}
