@@ -112,9 +112,7 @@ def _solutions(condition: Condition, shown: Sequence[AffineExpr]) -> Any:
 @lru_cache(CACHED_ANSWERS)
 def is_satisfiable(condition: Condition) -> bool | None:
     """Whether some integers meet it. None if that is too hard to decide."""
-    answer = has_solution(condition)
-    if answer is None:
-        answer = has_solution(condition, _ask_isl)
+    answer = has_solution(condition, _ask_isl)
     return _ask_isl(condition) if answer is None else answer
 
 
