@@ -2,6 +2,7 @@
 
 A rule becomes `(kind, text, children)`. The kinds are `sequence`, `choice`, `maybe` (for `[x]`), `?`,
 `*`, `+`, `literal`, `regex`, `name`, `template`, `alias` (for `x -> name`) and `declared`.
+The one child of a `regex` is its table.
 """
 
 from __future__ import annotations
@@ -12,6 +13,7 @@ from typing import Any
 
 from lark import Lark, Token, Transformer, v_args
 
+from pyopt.grammar.automata import automaton
 from pyopt.grammar.tables import Rule
 
 
@@ -53,7 +55,7 @@ class _Flatten(Transformer[Token, dict[str, Rule]]):
 
     def literal(self, token: Token) -> Rule:
         if token.type == "REGEXP":
-            return ("regex", token[1:-1], ())
+            return ("regex", token[1:-1], (automaton(token[1:-1]),))
         return ("literal", ast.literal_eval(token), ())
 
     def name(self, token: Token) -> Rule:

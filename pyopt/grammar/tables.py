@@ -10,6 +10,14 @@ import pyopt
 
 Rule = tuple[str, str, tuple[Any, ...]]
 
+# A token's table has a row for each state, and in it a byte for each character that may come next.
+# That is the next state, plus ACCEPTS if the token may end before the character. State 0 leads nowhere.
+START: Final = 1
+ACCEPTS: Final = 128
+BEYOND_ASCII: Final = 128
+END_OF_TEXT: Final = 129
+COLUMNS: Final = 130
+
 PACKAGE: Final = os.path.dirname(pyopt.__file__)
 _FOLDER: Final = os.path.join(PACKAGE, "grammar", "compiled")
 _groups: Final[dict[str, dict[str, dict[str, Rule]]]] = {}

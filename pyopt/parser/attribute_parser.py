@@ -41,23 +41,9 @@ def _string_end(p: Scanner) -> int:
 
 _SCANNERS: Final[dict[str, Callable[[Any], int]]] = {
     "DIALECT_BODY": symbols.dialect_body_end,
-    "NUMBER_ROW": literals.number_row_end,
     "STRING": _string_end,
 }
-_DIGITS: Final = "0123456789"
-_OPENERS: Final = {
-    "BOOLEAN": "tf",
-    "FLOAT_TYPE": "fbt",
-    "INTEGER": _DIGITS,
-    "INTEGER_SIZE": _DIGITS,
-    "INTEGER_TYPE": "isu",
-    "NUMBER": _DIGITS,
-    "NUMBER_ROW": "[",
-    "PRODUCT_OPERATOR": "*mfc",
-    "SIZE": _DIGITS + "?",
-    "SUM_OPERATOR": "+-",
-}
-GRAMMAR: Final = Grammar("mlir", _action, MESSAGES, _SCANNERS, _OPENERS)
+GRAMMAR: Final = Grammar("mlir", _action, MESSAGES, _SCANNERS)
 
 
 class Remembered:

@@ -7,11 +7,21 @@ gives None when absent, `_rules` are spliced in, and `?rules` with one value are
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Callable, Mapping
-from typing import Any, Final
+from typing import Any, Final, final
 
-from pyopt.grammar.tables import PACKAGE, Rule, compiled
+from mypy_extensions import i64
+
+from pyopt.grammar.tables import (
+    ACCEPTS,
+    BEYOND_ASCII,
+    COLUMNS,
+    END_OF_TEXT,
+    PACKAGE,
+    START,
+    Rule,
+    compiled,
+)
 from pyopt.ir.diagnostics import IRError
 from pyopt.parser.scanner import Scanner
 
@@ -31,6 +41,7 @@ _RECURSIVE: Final = (
 )
 
 
+@final
 class Token:
     def __init__(self, text: str, position: int) -> None:
         self.text = text
@@ -40,15 +51,25 @@ class Token:
 class Node:
     def __init__(self) -> None:
         self.message: Message = ""  # for when it should start and does not
+        self._openers: list[list[Leaf] | None] = []  # by character
 
-    def starts(self, p: Scanner) -> bool:
-        raise NotImplementedError
-
-    def may_start(self, char: int) -> bool:
-        """False if it never starts with that character."""
+    def first_tokens(self) -> list[Leaf]:
+        """Those that it may start with."""
         raise NotImplementedError
 
     def may_be_empty(self) -> bool:
+        return False
+
+    def starts(self, p: Scanner) -> bool:
+        if not self._openers:
+            self._openers = [None] * COLUMNS
+        column = _column(p.char)
+        tokens = self._openers[column]
+        if tokens is None:
+            tokens = self._openers[column] = [t for t in self.first_tokens() if t.may_start(column)]
+        for token in tokens:
+            if token.starts(p):
+                return True
         return False
 
     def parse(self, p: Scanner, values: list[Any]) -> None:
@@ -58,15 +79,26 @@ class Node:
         return p.expected(self.message) if isinstance(self.message, str) else self.message(p)
 
 
-class Literal(Node):
+class Leaf(Node):
+    def first_tokens(self) -> list[Leaf]:
+        return [self]
+
+    def may_start(self, char: i64) -> bool:
+        """False if it never starts with that character."""
+        raise NotImplementedError
+
+
+@final
+class Literal(Leaf):
     def __init__(self, text: str) -> None:
+        super().__init__()
         self.message = f"expected '{text}'"
         self.text = text
 
     def starts(self, p: Scanner) -> bool:
         return p.peek(self.text)
 
-    def may_start(self, char: int) -> bool:
+    def may_start(self, char: i64) -> bool:
         return char == ord(self.text[0])
 
     def parse(self, p: Scanner, values: list[Any]) -> None:
@@ -74,21 +106,22 @@ class Literal(Node):
             raise self.failure(p)
 
 
-class Terminal(Node):
+@final
+class Terminal(Leaf):
     def __init__(self, name: str, definition: Rule, grammar: Grammar) -> None:
+        super().__init__()
         self.message = f"expected {name.strip('_').lower().replace('_', ' ')}"
         self.kept = not name.startswith("_")
         self.scan = grammar.scanners.get(name)
         self.literal = definition[1] if definition[0] == "literal" else ""
-        self.regex = definition[1]
-        is_plain = self.literal or self.regex[0] in '%#!@"'
-        self.openers = self.regex[0] if is_plain else grammar.openers.get(name, "")
-        self.match: Any = None
+        self.table: bytes = definition[2][0] if definition[0] == "regex" else b""
 
-    def may_start(self, char: int) -> bool:
-        return not self.openers or chr(char) in self.openers
+    def may_start(self, char: i64) -> bool:
+        if self.table:
+            return self.table[START * COLUMNS + _column(char)] != 0
+        return not self.literal or char == ord(self.literal[0])
 
-    def end(self, p: Scanner) -> int:
+    def end(self, p: Scanner) -> i64:
         """Where the token ends, or -1 if it is not next. Each rule that it may begin asks in turn."""
         if p.last_sought is not self or p.last_sought_at != p.position:
             p.last_found_end = self._find_end(p) if self.may_start(p.char) else -1
@@ -96,15 +129,12 @@ class Terminal(Node):
             p.last_sought_at = p.position
         return p.last_found_end
 
-    def _find_end(self, p: Scanner) -> int:
+    def _find_end(self, p: Scanner) -> i64:
         if self.literal:
             return p.position + len(self.literal) if p.peek(self.literal) else -1
         if self.scan is not None:
             return self.scan(p)
-        if self.match is None:
-            self.match = re.compile(self.regex, re.ASCII).match
-        found = self.match(p.text, p.position)
-        return -1 if found is None else int(found.end())
+        return longest_match(self.table, p.text, p.position)
 
     def starts(self, p: Scanner) -> bool:
         return self.end(p) >= 0
@@ -118,61 +148,70 @@ class Terminal(Node):
         p.advance(end)
 
 
+def _column(code: i64) -> i64:
+    return code if code < BEYOND_ASCII else BEYOND_ASCII
+
+
+def longest_match(table: bytes, text: str, position: i64) -> i64:
+    """Where it ends, or -1."""
+    size: i64 = len(text)
+    state: i64 = START
+    end: i64 = -1
+    while state and position < size:
+        state = table[state * COLUMNS + _column(ord(text[position]))]
+        if state >= ACCEPTS:
+            state -= ACCEPTS
+            end = position
+        position += 1
+    return size if table[state * COLUMNS + END_OF_TEXT] else end
+
+
+@final
 class Sequence(Node):
     def __init__(self, parts: list[Node]) -> None:
         super().__init__()
         self.parts = parts
 
-    def starts(self, p: Scanner) -> bool:
+    def first_tokens(self) -> list[Leaf]:
+        tokens: list[Leaf] = []
         for part in self.parts:
-            if part.starts(p):
-                return True
+            tokens += part.first_tokens()
             if not part.may_be_empty():
                 break
-        return False
+        return tokens
 
     def may_be_empty(self) -> bool:
         return all(part.may_be_empty() for part in self.parts)
-
-    def may_start(self, char: int) -> bool:
-        for part in self.parts:
-            if part.may_start(char):
-                return True
-            if not part.may_be_empty():
-                break
-        return False
 
     def parse(self, p: Scanner, values: list[Any]) -> None:
         for part in self.parts:
             part.parse(p, values)
 
 
+@final
 class Choice(Node):
     def __init__(self, alternatives: list[Node], message: Message) -> None:
+        super().__init__()
         self.message = message
         self.alternatives = alternatives
-        self.by_char: dict[int, list[Node]] = {}
+        self._candidates: list[list[Node] | None] = [None] * COLUMNS  # by character
 
-    def candidates(self, char: int) -> list[Node]:
-        found = self.by_char.get(char)
-        if found is None:
-            found = self.by_char[char] = [a for a in self.alternatives if a.may_start(char)]
-        return found
-
-    def may_start(self, char: int) -> bool:
-        return len(self.candidates(char)) > 0
-
-    def starts(self, p: Scanner) -> bool:
-        for alternative in self.candidates(p.char):
-            if alternative.starts(p):
-                return True
-        return False
+    def first_tokens(self) -> list[Leaf]:
+        return [token for node in self.alternatives for token in node.first_tokens()]
 
     def may_be_empty(self) -> bool:
         return self.alternatives[-1].may_be_empty()
 
     def parse(self, p: Scanner, values: list[Any]) -> None:
-        for alternative in self.candidates(p.char):
+        column = _column(p.char)
+        candidates = self._candidates[column]
+        if candidates is None:
+            candidates = self._candidates[column] = [
+                node
+                for node in self.alternatives
+                if any(token.may_start(column) for token in node.first_tokens())
+            ]
+        for alternative in candidates:
             if alternative.starts(p):
                 alternative.parse(p, values)
                 return
@@ -181,21 +220,27 @@ class Choice(Node):
         self.alternatives[-1].parse(p, values)
 
 
-class Repeat(Node):
+class Wrapper(Node):
+    def __init__(self, body: Node) -> None:
+        super().__init__()
+        self.body = body
+
+    def first_tokens(self) -> list[Leaf]:
+        return self.body.first_tokens()
+
+    def may_be_empty(self) -> bool:
+        return self.body.may_be_empty()
+
+
+@final
+class Repeat(Wrapper):
     """`[x]`, `x?` or `x*`."""
 
     def __init__(self, body: Node, operator: str) -> None:
-        super().__init__()
-        self.body = body
+        super().__init__(body)
         self.many = operator == "*"
         self.placeholder = operator == "maybe"
         self.closer = ""  # if it fills a pair of brackets: anything else must then be its start
-
-    def starts(self, p: Scanner) -> bool:
-        return self.body.starts(p)
-
-    def may_start(self, char: int) -> bool:
-        return self.body.may_start(char)
 
     def may_be_empty(self) -> bool:
         return True
@@ -209,34 +254,31 @@ class Repeat(Node):
             values.append(None)
 
 
-class Reduce(Node):
+@final
+class Reduce(Wrapper):
     """Turns the values of `body` into one."""
 
     def __init__(self, body: Node, action: Action | None, inline_single: bool) -> None:
-        super().__init__()
-        self.body = body
+        super().__init__(body)
         self.action = action
         self.inline_single = inline_single
 
-    def starts(self, p: Scanner) -> bool:
-        return self.body.starts(p)
-
-    def may_start(self, char: int) -> bool:
-        return self.body.may_start(char)
-
-    def may_be_empty(self) -> bool:
-        return self.body.may_be_empty()
-
     def parse(self, p: Scanner, values: list[Any]) -> None:
         start = p.position
-        parts: list[Any] = []
-        self.body.parse(p, parts)
-        if self.inline_single and len(parts) == 1:
-            values.append(parts[0])
+        if self.inline_single:  # most often, it has one value and needs no list
+            first = len(values)
+            self.body.parse(p, values)
+            if len(values) == first + 1:
+                return
+            parts = values[first:]
+            del values[first:]
         else:
-            values.append(parts if self.action is None else self.action(p, parts, start))
+            parts = []
+            self.body.parse(p, parts)
+        values.append(parts if self.action is None else self.action(p, parts, start))
 
 
+@final
 class Reference(Node):
     """A use of a rule, which is built when it is first needed."""
 
@@ -252,11 +294,8 @@ class Reference(Node):
             self.resolved = self.grammar.rule(self.name)
         return self.resolved
 
-    def starts(self, p: Scanner) -> bool:
-        return self.target().starts(p)
-
-    def may_start(self, char: int) -> bool:
-        return self.target().may_start(char)
+    def first_tokens(self) -> list[Leaf]:
+        return self.target().first_tokens()
 
     def may_be_empty(self) -> bool:
         return self.target().may_be_empty()
@@ -279,16 +318,13 @@ def _mark_bracketed(parts: list[Node]) -> None:
                 part.closer = after.text
 
 
-class Explained(Node):
+@final
+class Explained(Wrapper):
     """Follows an error in `body` with a second, which says what was being read."""
 
     def __init__(self, body: Node, explanation: str) -> None:
-        super().__init__()
-        self.body = body
+        super().__init__(body)
         self.explanation = explanation
-
-    def starts(self, p: Scanner) -> bool:
-        return self.body.starts(p)
 
     def parse(self, p: Scanner, values: list[Any]) -> None:
         start = p.position
@@ -306,7 +342,6 @@ class Grammar:
     `messages` maps (rule, expected part) to the error; the part is "" for the rule's alternatives.
     Under (rule, "in " + part) is a second error, for when the part itself has one.
     `scanners` find the end of each `%declare`d token, and of any whose pattern would be slow.
-    `openers` has the characters that a token may start with, which spare most tries of its pattern.
     """
 
     def __init__(
@@ -315,14 +350,12 @@ class Grammar:
         action: Callable[[str], Action | None],
         messages: Mapping[tuple[str, str], Message],
         scanners: Mapping[str, Callable[[Any], int]],
-        openers: Mapping[str, str] | None = None,
     ) -> None:
         with open(os.path.join(PACKAGE, "parser", name + ".lark"), encoding="utf-8") as file:
             self.definitions = compiled(name + ".lark", file.read())
         self.action = action
         self.messages = messages
         self.scanners = scanners
-        self.openers = openers or {}
         self.rules: dict[str, Node] = {}
 
     def parse(self, rule: str, p: Scanner) -> Any:

@@ -73,7 +73,7 @@ class Scanner:
         self.token_end: i64 = 0  # of the token before `position`
         self.last_sought: object = None  # the token that the grammar last looked for
         self.last_sought_at: i64 = 0
-        self.last_found_end = 0
+        self.last_found_end: i64 = 0
         self.depth = 0
         self.deepest = 0
         self.op_name = ""  # of the custom op being read

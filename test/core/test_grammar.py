@@ -1,14 +1,16 @@
 """The grammar files are the truth: stock Lark, given the same text, must agree with pyopt."""
 
+import re
 from pathlib import Path
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from lark import Lark, LarkError, Token, Tree
 
 import pyopt.parser
 from pyopt.ir import IRError, Source
-from pyopt.parser import attribute_parser, driver
-from pyopt.parser.actions.literals import number_row_end
+from pyopt.parser import attribute_parser, driver, pipeline
 from pyopt.parser.actions.symbols import dialect_body_end
 from pyopt.parser.file import parse_source
 from pyopt.parser.pipeline import parse_pipeline
@@ -28,12 +30,7 @@ def stock(name, start, **patterns):
     return Lark(text, start=start, parser="earley", lexer="dynamic")
 
 
-MLIR = stock(
-    "mlir.lark",
-    ["attribute", "file"],
-    DIALECT_BODY=r"<([^<>]|<[^<>]*>)*>",
-    NUMBER_ROW=r"\[-?\d+(, -?\d+)*\]",
-)
+MLIR = stock("mlir.lark", ["attribute", "file"], DIALECT_BODY=r"<([^<>]|<[^<>]*>)*>")
 PIPELINE = stock("pipeline.lark", ["pipeline"], OPTION_VALUE=r"=([^\s{}]|\{[^{}]*\})*")
 
 
@@ -50,8 +47,7 @@ def tree_action(name):
     )
 
 
-SCANNERS = {"DIALECT_BODY": dialect_body_end, "NUMBER_ROW": number_row_end}
-TREES = driver.Grammar("mlir", tree_action, {}, SCANNERS, {"NUMBER_ROW": "["})
+TREES = driver.Grammar("mlir", tree_action, {}, {"DIALECT_BODY": dialect_body_end})
 
 ATTRIBUTES = [
     "-12 : si8",
@@ -125,6 +121,28 @@ def test_both_refuse_an_op_with_punctuation_missing(position):
 )
 def test_pipelines_agree(text):
     assert accepts(parse_pipeline, text) == accepts(PIPELINE.parse, text)
+
+
+PATTERNS = {
+    name: rule
+    for grammar in (attribute_parser.GRAMMAR, pipeline.GRAMMAR)
+    for name, rule in grammar.definitions.items()
+    if rule[0] == "regex"
+}
+
+
+@pytest.mark.parametrize("name", PATTERNS)
+@settings(derandomize=True, max_examples=25, deadline=None)
+@given(data=st.data())
+def test_a_tokens_table_matches_what_its_pattern_does(name, data):
+    _, pattern, (table,) = PATTERNS[name]
+    regex = re.compile(pattern, re.ASCII)
+    token = data.draw(st.from_regex(regex, fullmatch=True))
+    for length in range(len(token) + 1):
+        for after in ["", *'0ex.<-+ "\\\n\0é', token]:
+            text = "?" + token[:length] + after
+            found = regex.match(text, 1)
+            assert driver.longest_match(table, text, 1) == (found.end() if found else -1)
 
 
 def test_every_op_has_a_valid_rule_and_a_summary():

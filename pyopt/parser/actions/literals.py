@@ -5,8 +5,6 @@ from __future__ import annotations
 from binascii import unhexlify
 from typing import TYPE_CHECKING, Any
 
-from mypy_extensions import i64
-
 from pyopt.ir import types
 from pyopt.ir.attribute import Attribute, Type
 from pyopt.ir.attributes import DenseArrayAttr, FloatAttr, IntegerAttr, StringAttr, wrap_integer
@@ -22,7 +20,7 @@ from pyopt.ir.elements import (
 from pyopt.ir.shaped import ShapedType, TensorType
 from pyopt.ir.types import ComplexType, FloatType, IntegerType, bit_width
 from pyopt.parser.actions.attributes import bare_or_quoted
-from pyopt.parser.scanner import DIGIT, Scanner, integer_value, unquote
+from pyopt.parser.scanner import integer_value, unquote
 
 if TYPE_CHECKING:
     from pyopt.parser.attribute_parser import AttributeParser
@@ -295,30 +293,6 @@ def row(p: AttributeParser, parts: list[Any], start: int) -> Elements:
             message = "tensor literal is invalid; ranks are not consistent between elements"
             raise p.error(message, p.token_end - 1)
     return Elements(scalars, [len(parts), *inner])
-
-
-def number_row_end(p: Scanner) -> int:
-    """Where the NUMBER_ROW that starts here ends, or -1."""
-    end: i64 = _decimal_end(p, p.position + 1)
-    while end > 0 and p.code_at(end) == 44 and p.code_at(end + 1) == 32:
-        end = _decimal_end(p, end + 2)
-    return end + 1 if end > 0 and p.code_at(end) == 93 else -1
-
-
-def _decimal_end(p: Scanner, start: i64) -> i64:
-    """Of a number such as `-1.5e+03`, or -1."""
-    end = _digits_end(p, start + 1 if p.code_at(start) == 45 else start)
-    if end < 0 or p.code_at(end) != 46:
-        return end
-    end = p.skip_class(end + 1, DIGIT)
-    if p.code_at(end) not in (69, 101):
-        return end
-    return _digits_end(p, end + 2 if p.code_at(end + 1) in (43, 45) else end + 1)
-
-
-def _digits_end(p: Scanner, start: i64) -> i64:
-    end: i64 = p.skip_class(start, DIGIT)
-    return end if end > start else -1
 
 
 def number_row(p: AttributeParser, parts: list[Any], start: int) -> Elements:
