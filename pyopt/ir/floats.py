@@ -15,7 +15,8 @@ FINITE_ONLY: Final = 3
 _DOUBLE: Final = struct.Struct("<d")
 _PACK_SINGLE: Final = struct.Struct("<f").pack
 _SINGLE_BITS: Final = struct.Struct("<I").unpack
-_POWERS_OF_FIVE: Final = [1]
+_FIVES: Final = [1, 5]
+_TENS: Final = [1, 10]
 
 
 class FloatFormat:
@@ -145,6 +146,15 @@ class FloatFormat:
         significand, exponent = self.decompose(bits)
         return target.round(negative, significand << max(exponent, 0), 1 << max(-exponent, 0))
 
+    def _read(self, negative: bool, number: int, scale: int) -> int:
+        """The bits nearest to number * 10**scale, for a number of up to six digits."""
+        up, down = _power(_TENS, max(scale, 0)), _power(_TENS, max(-scale, 0))
+        # An f64 holds these powers exactly, and no six digits round to another f32 by way of it.
+        if (self.is_single or self.width == 64) and abs(scale) <= 22:
+            value = float(number) * float(up) / float(down)
+            return self.encode(-value if negative else value)
+        return self.round(negative, number * up, down)
+
     def spell(self, bits: int) -> str:
         """Six digits if they read back exactly, else all the digits needed, else hexadecimal."""
         if self.is_nan(bits) or self.is_infinite(bits):
@@ -154,20 +164,16 @@ class FloatFormat:
         negative = self.is_negative(bits)
         sign = "-" if negative else ""
         significand, exponent = self.decompose(bits)
-        digits, scale = _decimal_digits(significand, exponent, 6)
-        power = scale + len(digits) - 1
-        padding = "000000"[len(digits) - 1 :] + ("e-" if power < 0 else "e+")
-        short = f"{sign}{digits[0]}.{digits[1:]}{padding}{abs(power) // 10}{abs(power) % 10}"
-        if self.is_single or self.width == 64:  # no six digits round to another f32 by way of f64
-            read_back = self.encode(float(short))
-        else:
-            read_back = self.round(
-                negative, int(digits) * 10 ** max(scale, 0), 10 ** max(-scale, 0)
-            )
-        if read_back == bits:
-            return short
+        exact, exact_scale = _as_decimal(significand, exponent)
+        number, scale = _rounded(exact, exact_scale, 6)
+        if self._read(negative, number, scale) == bits:
+            digits = str(number)
+            power = scale + len(digits) - 1
+            padding = "000000"[len(digits) - 1 :] + ("e-" if power < 0 else "e+")
+            return f"{sign}{digits[0]}.{digits[1:]}{padding}{abs(power) // 10}{abs(power) % 10}"
         precision = 2 + self.precision * 59 // 196
-        digits, scale = _decimal_digits(significand, exponent, precision)
+        number, scale = _rounded(exact, exact_scale, precision)
+        digits = str(number)
         whole = len(digits) + scale
         if scale > 3 or whole > precision or whole < -2:
             return f"{sign}{digits[0]}.{digits[1:] or '0'}E{whole - 1:+d}"
@@ -178,33 +184,42 @@ class FloatFormat:
         return f"{sign}0.{'0' * -whole}{digits}"
 
 
-def _power_of_five(exponent: int) -> int:
-    while exponent >= len(_POWERS_OF_FIVE):
-        _POWERS_OF_FIVE.append(_POWERS_OF_FIVE[-1] * 5)
-    return _POWERS_OF_FIVE[exponent]
+def _power(powers: list[int], exponent: int) -> int:
+    while exponent >= len(powers):
+        powers.append(powers[-1] * powers[1])
+    return powers[exponent]
 
 
-def _decimal_digits(significand: int, exponent: int, precision: int) -> tuple[str, int]:
-    """(digits, scale) with digits * 10**scale near the value, rounded as mlir-opt rounds."""
+def _as_decimal(significand: int, exponent: int) -> tuple[int, int]:
+    """(number, scale) with number * 10**scale equal to significand * 2**exponent."""
     if not significand:
-        return "0", 0
+        return 0, 0
     zeros = (significand & -significand).bit_length() - 1
     significand >>= zeros
     exponent += zeros
-    number: int = (
-        significand << exponent if exponent >= 0 else significand * _power_of_five(-exponent)
-    )
-    scale = min(exponent, 0)
+    if exponent >= 0:
+        return significand << exponent, 0
+    return significand * _power(_FIVES, -exponent), exponent
+
+
+def _rounded(number: int, scale: int, precision: int) -> tuple[int, int]:
+    """To at most `precision` digits, as mlir-opt rounds, and without trailing zeros."""
     # Surplus digits are first cut, by an estimate of log2(10), and only then rounded half up.
     # That is why 0.7 : f32 prints as 0.699999988.
     cut = max(number.bit_length() - (precision * 196 + 58) // 59, 0) * 59 // 196
-    digits = str((number >> cut) // _power_of_five(cut))
+    number //= _power(_TENS, cut)
     scale += cut
-    if len(digits) > precision:
-        scale += len(digits) - precision
-        digits = str(int(digits[:precision]) + (digits[precision] >= "5"))
-    stripped = digits.rstrip("0")
-    return stripped, scale + len(digits) - len(stripped)
+    limit = _power(_TENS, precision)
+    dropped = 0
+    while number >= limit:
+        dropped = number % 10
+        number //= 10
+        scale += 1
+    number += dropped >= 5
+    while number and number % 10 == 0:
+        number //= 10
+        scale += 1
+    return number, scale
 
 
 FORMATS: Final = {
