@@ -14,6 +14,21 @@ from pyopt.ir.batching import SIGKILL, Abandoned, processes
 
 _TASKS_PER_WORKER = 4  # fewer do not repay a fork, unless they are slow
 _SLOW_SECONDS = 0.04
+_PATIENCE = 200_000  # new objects
+
+
+class _Collector:
+    """Collects after each task while tasks leave cycles behind. Else it would only visit caches."""
+
+    def __init__(self) -> None:
+        self.threshold = 0
+
+    def tidy(self) -> None:
+        if gc.get_count()[0] > self.threshold:
+            self.threshold = 0 if gc.collect(0) else _PATIENCE
+
+
+_collector = _Collector()
 
 
 def run_tasks(task: Callable[[int], Any], count: int) -> list[Any]:
@@ -74,7 +89,7 @@ def _run(task: Callable[[int], Any], number: int) -> Any:
         result = task(number)
     finally:
         processes.reset(token)
-    gc.collect(0)
+    _collector.tidy()
     return result
 
 
