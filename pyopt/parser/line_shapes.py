@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from pyopt.parser.parser import Parser
 
 _LONGEST_PIECE: Final = 600
+_MOST_NAMES: Final = 64
 
 # What may come after an op. One that stopped before such a token stops before any of its kind.
 _VALUE: Final = 1
@@ -94,7 +95,8 @@ class LineShapes:
             position = end + name.length
             value = name.value
             child = shape.last_child = shape.follow(p, position, shape.last_child)
-            if value is None or child is None or _is_among(value, named):
+            is_long = len(named) > _MOST_NAMES
+            if value is None or child is None or is_long or _position(value, named) >= 0:
                 return self._read_anew(p, first, None, named, end)
             named.append(value)
             shape = child
@@ -122,8 +124,8 @@ class LineShapes:
         if op.regions or op.successors:
             first.opens_regions = True
         elif shape is not None and p.token_end <= end <= p.position:
-            if shape.recipe is None and set(op.operands) == set(named):
-                shape.recipe = Recipe(op, [named.index(value) for value in op.operands])
+            if shape.recipe is None:
+                shape.recipe = _recipe(op, named)
             if shape.recipe is not None:
                 shape.recipe.followers |= _follower(p)
         return op
@@ -155,11 +157,19 @@ def _is_full_name(p: Parser, position: i64) -> bool:
     return code == 46
 
 
-def _is_among(value: Value, values: list[Value]) -> bool:
-    for other in values:
+def _recipe(op: Operation, named: list[Value]) -> Recipe | None:
+    """None unless the line names the op's operands, and nothing else."""
+    sources = [_position(value, named) for value in op.operands]
+    if -1 in sources or any(_position(value, op.operands) < 0 for value in named):
+        return None
+    return Recipe(op, sources)
+
+
+def _position(value: Value, values: list[Value]) -> int:
+    for position, other in enumerate(values):
         if other is value:
-            return True
-    return len(values) > 64
+            return position
+    return -1
 
 
 def _follower(p: Parser) -> i64:

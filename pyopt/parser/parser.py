@@ -165,7 +165,8 @@ class Parser(ValueParser):
         self.expect("{", "to begin a region")
         region = Region()
         blocks, undefined, first_name = self.blocks, self.undefined_blocks, len(self.defined)
-        self.blocks, self.undefined_blocks = {}, {}
+        if blocks:
+            self.blocks, self.undefined_blocks = {}, {}
         if arguments and self.char == 94:
             raise self.error("invalid block name in region with named arguments")
         if arguments or (self.char != 125 and self.char != 94):
@@ -176,7 +177,9 @@ class Parser(ValueParser):
         while self.char != 125:
             self._block_body(self._block_label(region))
         self.advance(self.position + 1)
-        self.check_blocks_defined()
+        if self.blocks:
+            self.check_blocks_defined()
+            self.blocks.clear()
         self.blocks, self.undefined_blocks = blocks, undefined
         self.end_scope(first_name)
         self.depth -= 1

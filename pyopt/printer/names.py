@@ -15,12 +15,20 @@ from pyopt.spec.declaration import declaration_of, signature_of
 
 _NUMBERS: Final[list[str]] = []
 _ARGUMENTS: Final[list[str]] = []
+_STEMS: Final[dict[str, str]] = {}
 
 
 def _numbered(names: list[str], stem: str, number: int) -> str:
     while number >= len(names):
         names.append(f"{stem}{len(names)}")
     return names[number]
+
+
+def _stem(hint: str) -> str:
+    stem = _STEMS.get(hint)
+    if stem is None:
+        stem = _STEMS[hint] = "%" + _sanitized(hint)
+    return stem
 
 
 def _sanitized(name: str) -> str:
@@ -41,7 +49,7 @@ def _stem_of_leaf(op: Operation) -> str:
     signature = signature_of(op)
     if signature.result_stem is None:
         hints = declaration_of(op.info).result_names(op)
-        signature.result_stem = "%" + _sanitized(hints[0]) if hints and hints[0] else ""
+        signature.result_stem = _stem(hints[0]) if hints and hints[0] else ""
     return signature.result_stem
 
 
@@ -163,7 +171,7 @@ class Namer:
         return _numbered(_NUMBERS, "%", self.next_value - 1)
 
     def unique(self, hint: str) -> str:
-        return self.unique_from("%" + _sanitized(hint))
+        return self.unique_from(_stem(hint))
 
     def unique_from(self, stem: str) -> str:
         name = stem

@@ -27,6 +27,7 @@ RAW_PROPERTIES: Final = "\0properties"
 """Where an unregistered op keeps the attribute in its `<...>`."""
 
 NO_TYPES: Final[list[Type]] = []
+_SEGMENT_SIZES: Final[dict[int, DenseArrayAttr]] = {}
 
 
 class Invalid(Exception):
@@ -123,6 +124,7 @@ class Declaration:
             elif isinstance(member, Property):
                 member.key = member.key or name
                 self.props[name] = member
+        self.sorted_props = sorted(self.props.values(), key=lambda prop: prop.key)
         self.operands = self._group(OPERAND)
         self.results = self._group(RESULT)
         self.regions = self._group(REGION)
@@ -253,7 +255,12 @@ def as_list(items: Any) -> list[Any]:
 
 
 def segment_sizes(sizes: list[int]) -> DenseArrayAttr:
-    return DenseArrayAttr.get(sizes, i32)
+    key = 1  # a small number is much faster to look up than a tuple
+    for size in sizes:
+        if not 0 <= size < 64:
+            return DenseArrayAttr.get(sizes, i32)
+        key = key * 64 + size
+    return _SEGMENT_SIZES.get(key) or _SEGMENT_SIZES.setdefault(key, DenseArrayAttr.get(sizes, i32))
 
 
 def with_segments(

@@ -41,6 +41,7 @@ class Field:
         self.last_sizes: Attribute | None = None  # for which its span is the next two
         self.last_start = 0
         self.last_end = 0
+        self.last_accepted: object = None  # the type that the verifier last found fit
         self.slot = 0  # where the parser keeps its items; their types are in the next slot
 
     def shape(self) -> tuple[int, int]:
@@ -176,6 +177,7 @@ class Property:
         self.required = required
         self.stored = True
         self.default = self.attribute(default)
+        self.last_accepted: Attribute | None = None  # the value that was last found fit
 
     def attribute(self, value: Any) -> Attribute | None:
         """What stands in `attrs` for a Python value: None for none."""

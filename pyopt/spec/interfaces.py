@@ -8,9 +8,8 @@ from typing import ClassVar, NamedTuple
 from pyopt.ir.attribute import Attribute, Type
 from pyopt.ir.attributes import SymbolRefAttr
 from pyopt.ir.core import Block, Operation, Region, Use, Value
-from pyopt.ir.shaped import MemRefType, TensorType
 from pyopt.ir.traits import RETURN_LIKE, TERMINATOR
-from pyopt.spec.invariants import check_branch
+from pyopt.spec.invariants import check_branch, check_destinations
 from pyopt.spec.op import Op
 from pyopt.spec.region_flow import verify_flow
 
@@ -202,21 +201,7 @@ class DestinationStyle(Op):
     def tied_use(self, result: Value) -> Use:
         return self.destination_uses[result.index]
 
-    def verify_types_last(self) -> None:
-        for use in self.destination_uses:
-            if not isinstance(use.value.type, TensorType | MemRefType):
-                raise self.error(f"expected that operand #{use.index} is a tensor or a memref")
-        tensors = [use for use in self.destination_uses if isinstance(use.value.type, TensorType)]
-        results = [result for result in self.results if isinstance(result.type, TensorType)]
-        if len(results) != len(tensors):
-            equal = f"to be equal to the number of output tensors ({len(tensors)})"
-            raise self.error(f"expected the number of tensor results ({len(results)}) {equal}")
-        for use, result in zip(tensors, results, strict=True):
-            if use.value.type is not result.type:
-                match = f"to match type of corresponding result ('{result.type}')"
-                raise self.error(
-                    f"expected type of operand #{use.index} ('{use.value.type}') {match}"
-                )
+    verify_types_last = check_destinations
 
 
 class Cast(Op):

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from typing import Any, Final
+from typing import Any, Final, cast
 
 from pyopt.ir import traits
 from pyopt.ir.attribute import Attribute, Type
 from pyopt.ir.attributes import DenseArrayAttr
-from pyopt.ir.core import Operation, Value, parent_op, types_of
+from pyopt.ir.core import Operation, Use, Value, parent_op, types_of
 from pyopt.ir.diagnostics import IRError
 from pyopt.ir.shaped import (
+    MemRefType,
     ShapedType,
     TensorType,
     VectorType,
@@ -32,6 +33,13 @@ from pyopt.spec.fields import (
 from pyopt.spec.registry import attribute_hook
 
 _VISIBILITIES: Final = ("public", "private", "nested")
+_TYPE_TRAITS: Final = (
+    traits.SAME_OPERAND_TYPE
+    | traits.SAME_TYPE
+    | traits.SAME_ELEMENT_TYPE
+    | traits.SAME_SHAPE
+    | traits.ELEMENTWISE
+)
 _NOT_INFERRED: Final = "failed to infer returned types"
 
 
@@ -72,7 +80,7 @@ def _field_types(op: Operation, field: Field) -> Any:
 
 
 def _check_count(op: Operation, fields: list[Field], count: int, noun: str) -> None:
-    fixed = len([field for field in fields if field.arity == ONE])
+    fixed = len(fields) - fields[0].variable if fields else 0
     if fixed < len(fields):
         if count < fixed:
             found = f", but found {count}" if noun == "operand" else ""
@@ -104,33 +112,39 @@ def _check_segments(op: Operation, fields: list[Field], count: int, noun: str) -
     if len(sizes) != len(fields):
         wanted = f"must have {len(fields)} elements, but got {len(sizes)}"
         raise op.error(f"'{name}' attribute for specifying {noun} segments {wanted}")
-    if min(sizes) < 0:
-        raise op.error(f"'{name}' attribute cannot have negative elements")
-    if sum(sizes) != count:
-        total = f"the total size ({sum(sizes)}) specified in attribute '{name}'"
-        raise op.error(f"{noun} count ({count}) does not match with {total}")
-    for field, size in zip(fields, sizes, strict=True):
+    total = 0
+    for size in sizes:
+        if size < 0:
+            raise op.error(f"'{name}' attribute cannot have negative elements")
+        total += size
+    if total != count:
+        specified = f"the total size ({total}) specified in attribute '{name}'"
+        raise op.error(f"{noun} count ({count}) does not match with {specified}")
+    for field in fields:
+        size = sizes[field.position]
         if field.arity == ONE and size != 1:
             raise op.error(f"{noun} group '{field.name}' requires 1 element, but found {size}")
 
 
 def property_mismatch(attrs: dict[str, Attribute], declared: Declaration) -> str:
     """What is wrong with the properties in `attrs`, or ""."""
-    props = declared.props.values()
-    missing = [prop.key for prop in props if prop.required and prop.key not in attrs]
-    if missing:
-        return f"requires attribute '{min(missing)}'"
+    for prop in declared.sorted_props:
+        if prop.required and prop.key not in attrs:
+            return f"requires attribute '{prop.key}'"
     return kind_mismatch(attrs, declared)
 
 
 def kind_mismatch(attrs: dict[str, Attribute], declared: Declaration) -> str:
     """As `property_mismatch`, for just the properties that are there."""
-    problems = [
-        f"attribute '{prop.key}' failed to satisfy constraint: {prop.kind.description}"
-        for prop in declared.props.values()
-        if prop.key in attrs and not prop.kind.accepts(attrs[prop.key])
-    ]
-    return min(problems) if problems else ""
+    for prop in declared.sorted_props:
+        attr = attrs.get(prop.key)
+        if attr is not None and attr is not prop.last_accepted:
+            if not prop.kind.accepts(attr):
+                return (
+                    f"attribute '{prop.key}' failed to satisfy constraint: {prop.kind.description}"
+                )
+            prop.last_accepted = attr
+    return ""
 
 
 def _check_types(op: Operation, fields: list[Field], noun: str) -> None:
@@ -141,8 +155,9 @@ def _check_types(op: Operation, fields: list[Field], noun: str) -> None:
             needs = f"requires 0 or 1 element, but found {len(values)}"
             raise op.error(f"{noun} group starting at #{position} {needs}")
         for value in values:
-            if not field.constraint.accepts(value.type):
+            if value.type is not field.last_accepted and not field.constraint.accepts(value.type):
                 raise op.error(type_mismatch(field, noun, position, value))
+            field.last_accepted = value.type
             position += 1
 
 
@@ -153,6 +168,8 @@ def type_mismatch(field: Field, noun: str, position: int, value: Value) -> str:
 
 def _check_type_traits(op: Operation) -> None:
     has = op.info.traits
+    if not has & _TYPE_TRAITS:
+        return
     types = types_of(op.results + op.operands)
     if has & traits.SAME_OPERAND_TYPE and len(set(types_of(op.operands))) > 1:
         raise op.error("requires all operands to have the same type")
@@ -266,6 +283,25 @@ def check_branch(op: Operation) -> None:
             if operands[number].type is not block.args[number].type:
                 which = f"bb argument #{number} of successor #{position}"
                 raise op.plain_error(f"type mismatch for {which}")
+
+
+def check_destinations(op: Operation) -> None:
+    """Of a DestinationStyle op."""
+    tensors: list[Use] = []
+    uses: list[Use] = cast("Any", op).destination_uses
+    for use in uses:
+        if isinstance(use.value.type, TensorType):
+            tensors.append(use)
+        elif not isinstance(use.value.type, MemRefType):
+            raise op.error(f"expected that operand #{use.index} is a tensor or a memref")
+    results = [result.type for result in op.results if isinstance(result.type, TensorType)]
+    if len(results) != len(tensors):
+        equal = f"to be equal to the number of output tensors ({len(tensors)})"
+        raise op.error(f"expected the number of tensor results ({len(results)}) {equal}")
+    for position, use in enumerate(tensors):
+        if use.value.type is not results[position]:
+            match = f"to match type of corresponding result ('{results[position]}')"
+            raise op.error(f"expected type of operand #{use.index} ('{use.value.type}') {match}")
 
 
 def check_symbol(op: Operation) -> None:

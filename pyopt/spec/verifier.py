@@ -157,14 +157,14 @@ def _check_declared(op: Operation, declared: Declaration) -> Signature:
     signature = signature_of(op)
     if declared.parents:
         invariants.check_parent(op, declared.parents)
-    if not signature.verified:
+    is_new = not signature.verified
+    if is_new:
         general = signature.general or signature
         if not general.fits_declaration:
             invariants.check_signature(op, declared)
             general.fits_declaration = True
         for hook in declared.verify_types:
             hook(op)
-        signature.verified = True
         signature.has_dialect_attributes = any("." in name for name in op.attrs)
     if signature.has_dialect_attributes:
         invariants.check_dialect_attributes(op, declared)
@@ -176,8 +176,9 @@ def _check_declared(op: Operation, declared: Declaration) -> Signature:
         invariants.check_symbol(op)
     for hook in declared.verify:
         hook(op)
-    if declared.infer_types is not None:
+    if declared.infer_types is not None and (is_new or op.operands):
         invariants.check_inferred_types(op, declared)
+    signature.verified = True
     return signature
 
 

@@ -18,7 +18,7 @@ from pyopt.ir.affine_map import AffineMap, IntegerSet
 from pyopt.ir.attribute import Type
 from pyopt.ir.attributes import IntegerAttr
 from pyopt.ir.core import Operation, Region, Value, parent_op, types_of
-from pyopt.ir.shaped import MemRefType, VectorType
+from pyopt.ir.shaped import MemRefType, VectorType, element_type
 from pyopt.ir.types import index
 from pyopt.parser.scanner import DIGIT
 from pyopt.spec.declaration import declaration_of
@@ -151,6 +151,27 @@ def print_store(op: Operation, p: Printer) -> None:
     p.write(", ")
     write_element(p, op, 1, map_of(op))
     write_memref_type(p, op, 1, 1)
+
+
+def check_subscript_counts(op: Operation, memref_position: int) -> None:
+    map, type = map_of(op), op.operands[memref_position].type
+    assert isinstance(type, MemRefType)
+    if len(map.results) != len(type.shape):
+        raise op.error("affine map num results must equal memref rank")
+    if map.input_count != len(op.operands) - memref_position - 1:
+        raise op.error("expects as many subscripts as affine map inputs")
+
+
+def verify_load(op: Operation) -> None:
+    if op.results[0].type is not element_type(op.operands[0].type):
+        raise op.error("result type must match element type of memref")
+    check_subscript_counts(op, 0)
+
+
+def verify_store(op: Operation) -> None:
+    if op.operands[0].type is not element_type(op.operands[1].type):
+        raise op.error("value to store must have the same type as memref element type")
+    check_subscript_counts(op, 1)
 
 
 def verify_subscripts(op: Operation) -> None:
@@ -331,6 +352,8 @@ def print_for(op: Operation, p: Printer) -> None:
 
 
 def verify_bounds(op: Operation) -> None:
+    if not op.operands:
+        return
     lower, upper = map_of(op, "lowerBoundMap"), map_of(op, "upperBoundMap")
     verify_inputs(op, 0, lower.dim_count, lower.input_count)
     verify_inputs(op, lower.input_count, upper.dim_count, upper.input_count)

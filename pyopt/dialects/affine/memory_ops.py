@@ -80,14 +80,8 @@ class Access(Subscripted):
         shape = cast(VectorType, type).shape if is_block else ()
         return [*[1] * rank, *shape][len(shape) :]
 
-    def _check_subscript_counts(self) -> None:
-        if len(self.map.results) != self.memref_type.rank:
-            raise self.error("affine map num results must equal memref rank")
-        if self.map.input_count != len(self.indices):
-            raise self.error("expects as many subscripts as affine map inputs")
-
     def _check_vector(self, type: Type) -> None:
-        self._check_subscript_counts()
+        hooks.check_subscript_counts(self, self.first_memref)
         if cast(VectorType, type).element is not self.memref_type.element:
             raise self.error("requires memref and vector types of the same elemental type")
 
@@ -110,11 +104,7 @@ class Load(Read, name="affine.load"):
 
     parse = staticmethod(hooks.parse_load)
     print = hooks.print_load
-
-    def verify_types(self) -> None:
-        if self.result.type is not self.memref_type.element:
-            raise self.error("result type must match element type of memref")
-        self._check_subscript_counts()
+    verify_types = hooks.verify_load
 
 
 class Store(Write, name="affine.store"):
@@ -122,11 +112,7 @@ class Store(Write, name="affine.store"):
 
     parse = staticmethod(hooks.parse_store)
     print = hooks.print_store
-
-    def verify_types(self) -> None:
-        if self.value.type is not self.memref_type.element:
-            raise self.error("value to store must have the same type as memref element type")
-        self._check_subscript_counts()
+    verify_types = hooks.verify_store
 
 
 class VectorLoad(Read, name="affine.vector_load"):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Final
 
 from pyopt.dialects.linalg.payload import is_on_buffers, is_on_tensors, operand_shape
 from pyopt.ir.affine_expr import DIM
@@ -11,19 +11,30 @@ from pyopt.ir.affine_map import AffineMap
 from pyopt.ir.core import Operation, Value
 from pyopt.ir.shaped import DYNAMIC
 
+_SOURCES: Final[dict[object, dict[int, tuple[int, int]]]] = {}
 
-def loop_sources(op: Operation, maps: Sequence[AffineMap]) -> dict[int, tuple[Value, int]]:
-    sources: dict[int, tuple[Value, int]] = {}
-    for position, map in enumerate(maps):
-        for dim, result in enumerate(map.results):
-            if result.kind == DIM and result.value not in sources:
-                sources[result.value] = op.operands[position], dim
+
+def _sources(maps: Sequence[AffineMap]) -> dict[int, tuple[int, int]]:
+    """For each loop, the first map and result that are just that loop."""
+    key = tuple(maps)
+    sources = _SOURCES.get(key)
+    if sources is None:
+        sources = _SOURCES[key] = {}
+        for position, map in enumerate(maps):
+            for dim, result in enumerate(map.results):
+                if result.kind == DIM:
+                    sources.setdefault(result.value, (position, dim))
     return sources
 
 
+def loop_sources(op: Operation, maps: Sequence[AffineMap]) -> dict[int, tuple[Value, int]]:
+    return {loop: (op.operands[position], dim) for loop, (position, dim) in _sources(maps).items()}
+
+
 def static_loop_ranges(op: Operation, maps: Sequence[AffineMap]) -> list[int]:
-    sources = sorted(loop_sources(op, maps).items())
-    return [operand_shape(value.type)[dim] for _, (value, dim) in sources]
+    sources = _sources(maps)
+    places = [sources[loop] for loop in range(maps[0].dim_count if maps else 0) if loop in sources]
+    return [operand_shape(op.operands[position].type)[dim] for position, dim in places]
 
 
 def verify(op: Operation) -> None:
@@ -34,16 +45,17 @@ def verify(op: Operation) -> None:
     if len(maps) != len(op.operands):
         equal = f"to be equal to the number of input/output operands ({len(op.operands)})"
         raise op.error(f"expected the number of indexing_map ({len(maps)}) {equal}")
+    dim_count = 0
     for position, map in enumerate(maps):
+        dim_count = max(dim_count, map.dim_count)
         rank = len(operand_shape(op.operands[position].type))
         if map.symbol_count:
             raise op.error(f"unexpected symbols in indexing_map #{position}")
         if len(map.results) != rank:
             match = f"to match the result rank of indexing_map ({len(map.results)})"
             raise op.error(f"expected operand #{position} rank ({rank}) {match}")
-    dim_count = max([map.dim_count for map in maps], default=0)
-    whole = AffineMap.get(dim_count, 0, [result for map in maps for result in map.results])
-    if whole.inverse() is None:
+    if len(_sources(maps)) < dim_count:
+        whole = AffineMap.get(dim_count, 0, [result for map in maps for result in map.results])
         raise op.error(f"invalid indexing maps are non-invertible: ({whole.format_bare()})")
     loop_count: int = structured.loop_count
     for position, map in enumerate(maps):
@@ -52,13 +64,16 @@ def verify(op: Operation) -> None:
             raise op.error(f"expected indexing_map #{position} {match}")
     ranges = static_loop_ranges(op, maps)
     if DYNAMIC not in ranges:
+        start, end = [0] * len(ranges), [n - 1 for n in ranges]
         for position, map in enumerate(maps):
-            _verify_bounds(op, position, map, ranges)
+            _verify_bounds(op, position, map, start, end)
 
 
-def _verify_bounds(op: Operation, position: int, map: AffineMap, ranges: list[int]) -> None:
+def _verify_bounds(
+    op: Operation, position: int, map: AffineMap, start: list[int], end: list[int]
+) -> None:
     """At the first and the last point of the loops."""
-    first, last = map.evaluate([0] * len(ranges)), map.evaluate([n - 1 for n in ranges])
+    first, last = map.evaluate(start), map.evaluate(end)
     if first is None or last is None:
         return
     for dim, size in enumerate(operand_shape(op.operands[position].type)):

@@ -34,7 +34,8 @@ class Named(InsOuts):
     @property
     def iterators(self) -> Sequence[str]:
         """The loops that do not index the output reduce."""
-        return _iterators_for(self.maps[-1]) if self.maps else ()
+        maps = self.maps
+        return _iterators_for(maps[-1]) if maps else ()
 
     def verify_types(self) -> None:
         wanted = self.operand_count(self.attrs) - 1

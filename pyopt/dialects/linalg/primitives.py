@@ -49,7 +49,7 @@ class Primitive(Structured):
         state.add_attrs(p.attr_dict())
 
     def print_operands(self, p: Printer) -> None:
-        p.write(syntax.format_ins_outs(p, self))
+        syntax.write_ins_outs(p, self)
         if self.list_name:
             p.write(f" {self.list_name} = {I64_ARRAY.format(p, self.attrs[self.list_name])} ")
         p.write(p.attr_dict(self.attrs, [self.list_name]))

@@ -82,11 +82,21 @@ def _parse_segments(p: Parser, state: OpState) -> None:
     state.attrs = with_attr(state.attrs, _SEGMENTS, sizes)
 
 
-def format_ins_outs(p: Printer, op: Operation) -> str:
+def _write_group(p: Printer, opener: str, op: Operation, start: int, end: int) -> None:
+    if start < end:
+        for position in range(start, end):
+            p.write(opener if position == start else ", ")
+            p.write(p.name(op.operands[position]))
+        for position in range(start, end):
+            p.write(" : " if position == start else ", ")
+            p.write(p.text(op.operands[position].type))
+        p.write(")")
+
+
+def write_ins_outs(p: Printer, op: Operation) -> None:
     count = input_count(op)
-    ins, outs = op.operands[:count], op.operands[count:]
-    text = f" ins({p.names(ins)} : {p.types_of(ins)})" if ins else ""
-    return f"{text} outs({p.names(outs)} : {p.types_of(outs)})" if outs else text
+    _write_group(p, " ins(", op, 0, count)
+    _write_group(p, " outs(", op, count, len(op.operands))
 
 
 def parse_named(p: Parser, state: OpState) -> None:
@@ -109,7 +119,7 @@ def parse_named(p: Parser, state: OpState) -> None:
 def print_named(op: Operation, p: Printer) -> None:
     is_elementwise = op.info.name == "linalg.elementwise"
     p.write(p.attr_dict(op.attrs, _NOT_IN_ELEMENTWISE if is_elementwise else _NOT_IN_NAMED))
-    p.write(format_ins_outs(p, op))
+    write_ins_outs(p, op)
     p.write(p.optional_arrow_types(types_of(op.results)))
 
 
@@ -178,7 +188,7 @@ def _header_of(attrs: dict[str, Attribute]) -> DictAttr:
 def print_generic_op(op: Operation, p: Printer) -> None:
     p.write(" ")
     p.write(p.text(_header_of(op.attrs)))
-    p.write(format_ins_outs(p, op))
+    write_ins_outs(p, op)
     if len(op.attrs) > 3:
         others = p.attr_dict(op.attrs, _NOT_IN_GENERIC)
         p.write(others and " attrs = " + others)
