@@ -28,6 +28,7 @@ from pyopt.spec.verifier import verify
 class Done(NamedTuple):
     text: Iterable[str]
     messages: list[Any]  # what `describe` made of each diagnostic
+    caches: object = None  # which take time to free
 
 
 def run_in_batches(
@@ -76,7 +77,7 @@ def run_in_batches(
             done = run_tasks(lambda n: tuple(runner.run(n, batches[n])), len(batches))
             results = [Result(*result) for result in done]
             segments = merge(header, results, [entry.name for entry in ops.entries])
-            return Done(join_segments(segments), messages + merged_messages(results))
+            return Done(join_segments(segments), messages + merged_messages(results), runner)
     except (Abandoned, IRError):
         return None
 

@@ -79,6 +79,7 @@ class Job:
 
             self.timer = Timer()
         self._reporter: Reporter | None = None
+        self._caches: object = None  # the last ones are never freed
         self.observers = list(self._standing_observers())
         self.is_unwatched = not self.observers and not any(vars(settings)[k] for k in _WATCHING)
         self.latest = self.pipeline  # which a reproducer may have added to
@@ -191,6 +192,7 @@ class Job:
         )
         if done is None:
             return None
+        self._caches = done.caches
         for message in done.messages:
             self.reporter(source).tell(message)
         return done.text

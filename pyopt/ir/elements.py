@@ -127,7 +127,8 @@ def _scalar_attr(value: int, type: Type) -> Attribute:
 
 def pack_scalars(scalars: Sequence[int], scalar: Type) -> bytes:
     width = bit_width(scalar)
-    words = [to_unsigned(value, width) for value in scalars]
+    mask = to_unsigned(-1, width)
+    words = [value & mask for value in scalars]
     if width in _STRUCT_CODES:
         return struct.pack(f"<{len(words)}{_STRUCT_CODES[width]}", *words)
     return b"".join([word.to_bytes(element_size(scalar), "little") for word in words])

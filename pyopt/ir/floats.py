@@ -13,8 +13,8 @@ NAN_IS_NEGATIVE_ZERO: Final = 2
 FINITE_ONLY: Final = 3
 
 _DOUBLE: Final = struct.Struct("<d")
-_PACK_SINGLE: Final = struct.Struct("<f").pack
-_SINGLE_BITS: Final = struct.Struct("<I").unpack
+_LOG_OF_TWO: Final = math.log(2)
+_NO_FRACTION: Final = 2.0**52  # adding it rounds to a whole number, ties to even
 _FIVES: Final = [1, 5]
 _TENS: Final = [1, 10]
 
@@ -38,6 +38,9 @@ class FloatFormat:
         self.magnitude_mask = (1 << (exponent_bits + self.exponent_shift)) - 1
         self.sign_bit = 0 if self.is_scale else self.magnitude_mask + 1
         self.width = exponent_bits + self.exponent_shift + (not self.is_scale)
+        is_narrow = self.width < 64
+        self.least_quick = 2.0 ** (1 - bias) if is_narrow else 0.0
+        self.most_quick = 2.0 ** (self.top_exponent - 1 - bias) if is_narrow else 0.0
 
     def _pack(self, exponent: int, fraction: int) -> int:
         if self.explicit_one and exponent:
@@ -119,16 +122,25 @@ class FloatFormat:
     def encode(self, value: float) -> int:
         if self.width == 64:
             return int.from_bytes(_DOUBLE.pack(value), "little")
-        if self.is_single and -3e38 < value < 3e38:
-            bits: int = _SINGLE_BITS(_PACK_SINGLE(value))[0]
-            return bits
+        magnitude = math.fabs(value)
+        if self.least_quick <= magnitude < self.most_quick:
+            return self._encode_normal(magnitude) | (self.sign_bit if value < 0 else 0)
         negative = math.copysign(1.0, value) < 0
         if math.isnan(value):
             return self.nan(negative)
         if math.isinf(value):
             return self.infinity(negative)
-        numerator, denominator = abs(value).as_integer_ratio()
+        numerator, denominator = magnitude.as_integer_ratio()
         return self.round(negative, numerator, denominator)
+
+    def _encode_normal(self, magnitude: float) -> int:
+        """As `round` would, but in f64 arithmetic, which is exact here and many times as fast."""
+        exponent = math.floor(math.log(magnitude) / _LOG_OF_TWO + 0.5)
+        if magnitude < math.pow(2.0, float(exponent)):
+            exponent -= 1
+        scaled = magnitude * math.pow(2.0, float(self.fraction_bits - exponent))
+        significand = int(scaled + _NO_FRACTION - _NO_FRACTION)
+        return ((exponent + self.bias - 1) << self.fraction_bits) + significand
 
     def decode(self, bits: int) -> float:
         """The nearest Python float: exact for every format but f80 and f128."""

@@ -13,11 +13,10 @@ def with_attr(
     """Ops that are built alike get the same dictionary, which would be a fifth of each one's size."""
     if value is None:
         return {key: attr for key, attr in attrs.items() if key != name}
-    last = _EXTENDED.get(value)
-    if last is None or last.base is not attrs or last.name != name:
-        if len(_EXTENDED) > _MOST_EXTENDED:
-            _EXTENDED.clear()
-        last = _EXTENDED[value] = _Extended(attrs, name, value)
+    slot = (id(attrs) + 3 * id(value)) % _SLOTS
+    last = _EXTENDED[slot]
+    if last is None or last.base is not attrs or last.value is not value or last.name != name:
+        last = _EXTENDED[slot] = _Extended(attrs, name, value)
     return last.attrs
 
 
@@ -26,9 +25,10 @@ class _Extended:
     def __init__(self, base: dict[str, Attribute], name: str, value: Attribute) -> None:
         self.base = base
         self.name = name
+        self.value = value
         self.attrs = base.copy()
         self.attrs[name] = value
 
 
-_EXTENDED: Final[dict[Attribute, _Extended]] = {}
-_MOST_EXTENDED: Final = 4096
+_SLOTS: Final = 2039
+_EXTENDED: Final[list[_Extended | None]] = [None] * _SLOTS

@@ -81,7 +81,7 @@ class OpState:
 
     def add_attrs(self, attrs: dict[str, Attribute]) -> None:
         if attrs:
-            self.attrs = self.attrs | attrs
+            self.attrs = self.attrs | attrs if self.attrs else attrs
 
     def set_segments(self, sizes: list[int]) -> None:
         """How many operands each operand field has."""

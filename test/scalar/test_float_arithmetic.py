@@ -1,5 +1,6 @@
 """The exact arithmetic on bit patterns agrees with the processor's."""
 
+import math
 import random
 
 import numpy as np
@@ -62,3 +63,16 @@ def test_an_inexact_conversion_is_refused():
     assert float_arithmetic.convert_exactly(single, half, single.encode(0.1)) is None
     assert float_arithmetic.convert_exactly(single, half, single.encode(1e6)) is None
     assert float_arithmetic.convert_exactly(single, half, single.nan() | 1) is None
+
+
+@pytest.mark.parametrize("format", FORMATS.values(), ids=FORMATS)
+def test_encoding_rounds_as_exact_arithmetic_does(format):
+    chance = random.Random(format.width)
+    halves = 2 << min(format.fraction_bits, 50)  # so that half of the values are ties
+    reach = min(format.bias, 1000) + 2
+    for _ in range(300):
+        fraction = chance.choice([0, halves - 1, chance.randrange(halves)]) / halves
+        middle = math.ldexp(1 + fraction, chance.randint(-reach, reach))
+        for value in math.nextafter(middle, 0), middle, math.nextafter(middle, math.inf):
+            assert format.encode(value) == format.round(False, *value.as_integer_ratio())
+            assert format.encode(-value) == format.round(True, *value.as_integer_ratio())
