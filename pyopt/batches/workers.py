@@ -15,6 +15,7 @@ from pyopt.ir.batching import SIGKILL, Abandoned, processes
 _TASKS_PER_WORKER = 4  # fewer do not repay a fork, unless they are slow
 _SLOW_SECONDS = 0.04
 _PATIENCE = 200_000  # new objects
+_IMPORTED = 30_000  # if the first task makes no more objects, they are mostly those of dialects
 
 
 class _Collector:
@@ -22,10 +23,15 @@ class _Collector:
 
     def __init__(self) -> None:
         self.threshold = 0
+        self.has_started = False
 
     def tidy(self) -> None:
-        if gc.get_count()[0] > self.threshold:
+        count = gc.get_count()[0]
+        if not self.has_started and count < _IMPORTED:
+            gc.freeze()
+        elif count > self.threshold:
             self.threshold = 0 if gc.collect(0) else _PATIENCE
+        self.has_started = True
 
 
 _collector = _Collector()

@@ -13,7 +13,7 @@ def with_attr(
     """Ops that are built alike get the same dictionary, which would be a fifth of each one's size."""
     if value is None:
         return {key: attr for key, attr in attrs.items() if key != name}
-    slot = (id(attrs) + 3 * id(value)) % _SLOTS
+    slot = (id(attrs) + (id(value) >> 4)) % _SLOTS
     last = _EXTENDED[slot]
     if last is None or last.base is not attrs or last.value is not value or last.name != name:
         last = _EXTENDED[slot] = _Extended(attrs, name, value)

@@ -14,8 +14,11 @@ def read_file(path: str | int, name: str) -> Source:
         path, encoding="utf-8-sig", errors="surrogateescape", newline="", closefd=owned
     ) as file:
         # One read would hold the file twice over, where the interpreter's `+=` grows it in place.
-        # Small parts reuse the same memory, which is twice as fast.
-        for part in iter(lambda: file.read(1 << 16), ""):
+        # Small parts reuse the same memory. They grow, as `+=` copies under a debugger.
+        while True:  # Python 3.11 does not optimize a loop with a condition
+            part = file.read(max(1 << 16, len(text) >> 6))
+            if not part:
+                break
             text += part
     start = FileLoc.get(name, 1, 1)
     if text.startswith("ML\udcefR"):
