@@ -200,17 +200,22 @@ def test_version_names_the_build():
     assert build in pyopt("--version").stdout
 
 
-def test_a_plain_run_imports_nothing_heavy():
-    command = [sys.executable, "-X", "importtime", script("pyopt"), "--affine-loop-unroll"]
+def imported_by(flag, text):
+    command = [sys.executable, "-X", "importtime", script("pyopt"), flag]
     for _ in range(2):  # a checkout compiles its grammar tables on the first run
-        done = subprocess.run(
-            command,
-            input=SOURCE.replace("()", "() attributes {my.tag}"),
-            capture_output=True,
-            text=True,
-            check=True,
-        )
-    imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
+        done = subprocess.run(command, input=text, capture_output=True, text=True, check=True)
+    return {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
+
+
+def test_sparse_lowering_loads_no_dialect_that_it_does_not_emit():
+    imported = imported_by("--sparsification-and-bufferization", "func.func private @f()")
+    dialects = {name.split(".")[2] for name in imported if name.startswith("pyopt.dialects.")}
+    assert "sparse_tensor" in dialects
+    assert not dialects & {"gpu", "llvm", "vector"}
+
+
+def test_a_plain_run_imports_nothing_heavy():
+    imported = imported_by("--affine-loop-unroll", SOURCE.replace("()", "() attributes {my.tag}"))
     assert not imported & {
         "click",
         "rich",

@@ -15,6 +15,13 @@ from pyopt.dialects.llvm.records import *
 from pyopt.dialects.llvm.types import *
 from pyopt.dialects.llvm.vector_intrinsics import *
 
-RARE_MODULES = ("aliases", "block_addresses", "debug_info", "module_flags", "rare_intrinsics")
+RARE_MODULES = (
+    "aliases",
+    "block_addresses",
+    "debug_info",
+    "module_flags",
+    "predicated_intrinsics",
+    "rare_intrinsics",
+)
 UNKNOWN_TYPE = "unknown LLVM type"
 """How the parser's error about one starts."""

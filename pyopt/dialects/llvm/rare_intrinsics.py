@@ -1,6 +1,6 @@
-"""LLVM's intrinsics for coroutines, annotations and strided vectors."""
+"""LLVM's intrinsics for coroutines and annotations."""
 
-from pyopt.dialects.llvm.constraints import LLVM_TYPE, LLVM_VECTOR, MASK, POINTER
+from pyopt.dialects.llvm.constraints import LLVM_TYPE, POINTER
 from pyopt.dialects.llvm.intrinsics import RESULT, Intrinsic, declare
 from pyopt.dialects.llvm.types import TokenType
 from pyopt.spec.constraints import I1, I32, SIGNLESS_INTEGER, exactly, same_type
@@ -113,25 +113,3 @@ class PtrAnnotation(Annotating, name="llvm.intr.ptr.annotation"):
     attr = Operand(POINTER)
     res = Result(POINTER)
     type_rules = (same_type("subject", "res"), same_type("annotation", "file_name", "attr"))
-
-
-class VPStridedLoad(Intrinsic, name="llvm.intr.experimental.vp.strided.load"):
-    """A `vp.load` whose lanes are `stride` bytes apart."""
-
-    ptr = Operand(POINTER)
-    stride = Operand(SIGNLESS_INTEGER)
-    mask = Operand(MASK)
-    evl = Operand(I32)
-    res = Result(LLVM_TYPE)
-    overloads = (RESULT, 0, 1)
-
-
-class VPStridedStore(Intrinsic, name="llvm.intr.experimental.vp.strided.store"):
-    """A `vp.store` whose lanes are `stride` bytes apart."""
-
-    val = Operand(LLVM_VECTOR)
-    ptr = Operand(POINTER)
-    stride = Operand(SIGNLESS_INTEGER)
-    mask = Operand(MASK)
-    evl = Operand(I32)
-    overloads = (0, 1, 2)

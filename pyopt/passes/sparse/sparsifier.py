@@ -8,9 +8,9 @@ from pyopt.passes.sparse._options import (
     CreateDeallocs,
     GpuLibraries,
     RuntimeLibrary,
+    VectorLength,
     configured,
 )
-from pyopt.passes.sparse.sparse_vectorization import VectorLength
 from pyopt.passes.sparse.sparsification import EmitStrategy, Parallelization
 
 

@@ -37,15 +37,16 @@ def read_through_list(op: sparse_tensor.New, rw: Rewriter) -> bool:
 def write_entries(functions: Functions, op: sparse_tensor.Out, rw: Rewriter) -> bool:
     """out %a, %path  =>  open a writer; write the sizes; foreach entry { write it }; close"""
     # Here, as it loads the llvm dialect.
-    from pyopt.transforms.sparse.storage.library import POINTER, Library
+    from pyopt.dialects import llvm
+    from pyopt.transforms.sparse.storage.library import Library
 
-    if op.dest.type is not POINTER:
-        raise op.error(f"expects the file's name as '{POINTER}'")
+    if op.dest.type is not llvm.ptr:
+        raise op.error(f"expects the file's name as '{llvm.ptr}'")
     lib, type = Library(rw, functions), SparseType(op.tensor)
     count = rw.value(sparse_tensor.NumberOfEntries, op.tensor)
     numbers = lib.scratch(type.dim_rank, index)
     lib.store_all(dimension_sizes(rw, op.tensor), numbers)
-    writer = lib.query("createSparseTensorWriter", POINTER, op.dest)
+    writer = lib.query("createSparseTensorWriter", llvm.ptr, op.dest)
     rank = lib.constant(type.dim_rank)
     lib.call("outSparseTensorWriterMetaData", writer, rank, count, numbers)
     cell = lib.scratch(None, type.element)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from pyopt.dialects import complex, memref, sparse_tensor, vector
+from pyopt.dialects import complex, memref, sparse_tensor
 from pyopt.dialects.arith.builders import constant
 from pyopt.dialects.memref import builders as memref_builders
 from pyopt.dialects.scf.builders import build_for, build_if
@@ -14,18 +14,20 @@ from pyopt.rewrite.rewriter import Rewriter
 from pyopt.rewrite.rules import Pattern
 from pyopt.spec.builder import Builder
 from pyopt.spec.op_table import OpTable
+from pyopt.spec.registry import op_named
 from pyopt.transforms.sparse.scalars import add, compare
 from pyopt.transforms.sparse.tensors import array_view
 
+_PRINT = "vector.print"  # by name, so that its dialect loads only if a tensor is printed
 PATTERNS: OpTable[Pattern] = OpTable()
 
 
 def _text(b: Builder, text: str) -> None:
-    b.op(vector.Print, string_literal=text)
+    b.op(op_named(_PRINT).cls, string_literal=text)
 
 
 def _print(b: Builder, punctuation: str, value: Value | None = None) -> None:
-    b.op(vector.Print, value, punctuation=punctuation)
+    b.op(op_named(_PRINT).cls, value, punctuation=punctuation)
 
 
 @PATTERNS.on(sparse_tensor.Print)

@@ -13,7 +13,7 @@ from pyopt.rewrite.conversion import ConversionPattern
 from pyopt.spec.op_table import OpTable
 from pyopt.transforms.sparse.storage.abi import WIDTHS
 from pyopt.transforms.sparse.storage.back_end import array_buffer, new_tensor_sizes
-from pyopt.transforms.sparse.storage.library import POINTER, Library
+from pyopt.transforms.sparse.storage.library import Library
 
 PATTERNS: OpTable[ConversionPattern] = OpTable()
 _EMPTY, _FROM_READER, _FROM_ARRAYS, _SORT_IN_PLACE = range(4)
@@ -51,8 +51,8 @@ def _refuse_shared_entries(op: Operation) -> None:
 
 def _create(lib: Library, description: list[Value], action: int, source: Value | None) -> Value:
     code = lib.constant(action, i32)
-    source = source or lib.b.value(llvm.Zero, res=POINTER)
-    return lib.query("newSparseTensor", POINTER, *description, code, source)
+    source = source or lib.b.value(llvm.Zero, res=llvm.ptr)
+    return lib.query("newSparseTensor", llvm.ptr, *description, code, source)
 
 
 @PATTERNS.on(tensor.Empty, bufferization.AllocTensor)
@@ -101,7 +101,7 @@ def assemble(op: sparse_tensor.Assemble, rw: LibraryConversion) -> bool:
         return rw.value(memref.ExtractAlignedPointerAsIndex, buffer)
 
     addresses = lib.array([address(array_buffer(lib, array)) for array in op.operands])
-    pointer = rw.value(llvm.IntToPtr, lib.cast(address(addresses), i64), res=POINTER)
+    pointer = rw.value(llvm.IntToPtr, lib.cast(address(addresses), i64), res=llvm.ptr)
     rw.replace(op, _create(lib, description, _FROM_ARRAYS, pointer))
     return True
 

@@ -1,19 +1,13 @@
-from typing import Annotated
-
 from pyopt.dialects import scf
 from pyopt.ir import Operation
 from pyopt.ir.reports import remark_missed, remark_passed
-from pyopt.passes.options import AtLeast
 from pyopt.passes.registry import define_pass
+from pyopt.passes.sparse._options import NarrowIndices, Scalable, VectorLength
 from pyopt.passes.sparse.sparse_vectorization.legality import why_not_vectorizable
 from pyopt.passes.sparse.sparse_vectorization.widening import Lanes, vectorize
 from pyopt.rewrite.greedy import apply_greedily
 from pyopt.spec.op_table import OpTable
 from pyopt.transforms.sparse.loops import EMITTED_FROM
-
-VectorLength = Annotated[int, "Elements in a vector; 0 does not vectorize", AtLeast(0)]
-Scalable = Annotated[bool, "Use scalable vectors, of a multiple of vl elements"]
-NarrowIndices = Annotated[bool, "Gather and scatter with 32-bit coordinates as they are"]
 
 
 @define_pass(on="builtin.module", separable=True)

@@ -9,10 +9,12 @@ from pyopt.passes.sparse._options import (
     BufferInitialization,
     CreateDeallocs,
     GpuLibraries,
+    NarrowIndices,
     RuntimeLibrary,
+    Scalable,
+    VectorLength,
     configured,
 )
-from pyopt.passes.sparse.sparse_vectorization import NarrowIndices, Scalable, VectorLength
 from pyopt.passes.sparse.sparsification import EmitStrategy, Parallelization
 from pyopt.passes.sparse.sparsification_and_bufferization import fallbacks, temporaries
 from pyopt.rewrite.conversion.casts import CAST

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Final, NamedTuple
 
-from pyopt.dialects import llvm, memref, scf
+from pyopt.dialects import memref, scf
 from pyopt.dialects.arith.builders import as_value
 from pyopt.dialects.scf.trip_counts import constant_trip_count
 from pyopt.dialects.sparse_tensor import SparseType
@@ -20,7 +20,6 @@ from pyopt.transforms.sparse.storage.abi import ELEMENTS, encode_dimension, enco
 from pyopt.transforms.sparse.storage.emitter import Emitter, array_of
 from pyopt.transforms.sparse.storage.functions import Functions
 
-POINTER: Final = llvm.PointerType(0)
 _FEW_TRIPS: Final = 1024
 
 
@@ -83,12 +82,14 @@ class Library(Emitter):
 
     def open_reader(self, path: Value, type: SparseType) -> tuple[Value, list[Value], Value]:
         """The reader, and the tensor's sizes: one by one, and as an array."""
-        if path.type is not POINTER:
-            raise error_at(self.b.loc, f"expected the file's name as '{POINTER}'")
+        from pyopt.dialects.llvm import ptr  # generated code needs the dialect only here
+
+        if path.type is not ptr:
+            raise error_at(self.b.loc, f"expected the file's name as '{ptr}'")
         sizes = [self.constant(0 if size == DYNAMIC else size) for size in type.dim_shape]
         array = self.array(sizes)
         code = self.element_code(type.element)
-        reader = self.query("createCheckedSparseTensorReader", POINTER, path, array, code)
+        reader = self.query("createCheckedSparseTensorReader", ptr, path, array, code)
         if DYNAMIC in type.dim_shape:
             array = self.query("getSparseTensorReaderDimSizes", array_of(index), reader)
             for dim, size in enumerate(type.dim_shape):

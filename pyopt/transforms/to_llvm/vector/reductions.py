@@ -120,7 +120,9 @@ def lower_masked_reduction(op: vector.Mask, rw: Lowering) -> bool:
     if kind in _PREDICATED:
         start = _start(rw, inner)
         operands = (start, lanes, mask, _lane_count(rw, lanes))
-        rw.replace_with(op, llvm.VP_REDUCTIONS[_PREDICATED[kind]], *operands, res=start.type)
+        from pyopt.dialects.llvm.predicated_intrinsics import VP_REDUCTIONS
+
+        rw.replace_with(op, VP_REDUCTIONS[_PREDICATED[kind]], *operands, res=start.type)
     else:
         neutral = constant(rw, identity_attr(kind, lanes.type), lanes.type)
         active = rw.value(llvm.Select, mask, lanes, neutral)
