@@ -163,6 +163,7 @@ class OpInfo:
         self.cls = cls
         self.traits: i64 = traits
         self.declaration: Any = None  # spec.declaration.Declaration
+        self.signatures: Any = None  # spec.signatures.Trie
         self.number: i64 = next(_KIND_NUMBERS)  # its place in tables with an entry for each kind
 
 
@@ -186,7 +187,7 @@ class Operation:
     order: int
     mark: int  # see `marks.new_mark`
     queued: int  # the mark of the worklist that it waits in, or 0
-    signature: object  # the last that was found for it; see spec.declaration
+    signature: object  # the last that was found for it; see spec.signatures
     signed_attrs: object  # its `attrs` at that time
 
     @property

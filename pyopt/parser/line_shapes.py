@@ -13,7 +13,7 @@ from mypy_extensions import i64
 
 from pyopt.ir.core import Operation, Value, create_op, have_types
 from pyopt.parser.scanner import WORD, is_class
-from pyopt.spec.declaration import signature_of
+from pyopt.spec.signatures import signature_of
 
 if TYPE_CHECKING:
     from pyopt.parser.parser import Parser

@@ -11,7 +11,8 @@ from pyopt.ir.core import Operation, Region, Value
 from pyopt.ir.locations import NameLoc
 from pyopt.ir.traits import ISOLATED
 from pyopt.printer.options import PrintOptions
-from pyopt.spec.declaration import declaration_of, signature_of
+from pyopt.spec.declaration import declaration_of
+from pyopt.spec.signatures import signature_of
 
 _NUMBERS: Final[list[str]] = []
 _ARGUMENTS: Final[list[str]] = []

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Final, final
 
 from pyopt.ir.core import Operation
 from pyopt.ir.traits import SYMBOL
-from pyopt.spec.declaration import RAW_PROPERTIES, signature_of
+from pyopt.spec.declaration import RAW_PROPERTIES
+from pyopt.spec.signatures import signature_of
 
 if TYPE_CHECKING:
     from pyopt.printer.printer import Printer

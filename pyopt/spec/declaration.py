@@ -6,10 +6,10 @@ from collections.abc import Callable
 from typing import Any, Final, final
 
 from pyopt.ir.attribute import Attribute, Type
-from pyopt.ir.attributes import DenseArrayAttr, StringAttr, SymbolRefAttr
-from pyopt.ir.core import Operation, OpInfo, Value, have_types, types_of
+from pyopt.ir.attributes import DenseArrayAttr
+from pyopt.ir.core import Operation, OpInfo, Value
 from pyopt.ir.op_attrs import with_attr
-from pyopt.ir.traits import EQUAL_VARIADICS, SAME_OPERAND_TYPE, SAME_TYPE, SYMBOL
+from pyopt.ir.traits import EQUAL_VARIADICS, SAME_OPERAND_TYPE, SAME_TYPE
 from pyopt.ir.types import i32
 from pyopt.spec.constraints import TypeRule
 from pyopt.spec.fields import (
@@ -22,54 +22,16 @@ from pyopt.spec.fields import (
     Field,
     Property,
 )
+from pyopt.spec.signatures import Trie
 
 RAW_PROPERTIES: Final = "\0properties"
 """Where an unregistered op keeps the attribute in its `<...>`."""
 
-NO_TYPES: Final[list[Type]] = []
 _SEGMENT_SIZES: Final[dict[int, DenseArrayAttr]] = {}
 
 
 class Invalid(Exception):
     """A message about bad input from code that has no location. Its caller adds one."""
-
-
-@final
-class Signature:
-    """A node in the trie of the type and attribute combinations that an op has been seen with."""
-
-    def __init__(self) -> None:
-        self.operand_types: list[Type] = NO_TYPES
-        self.result_types: list[Type] = NO_TYPES
-        self.region_count = -1  # until an op has it
-        self.successor_count = 0
-        self.general: Signature | None = None  # the same, whatever symbol it refers to
-        self.fits_declaration = False
-        self.verified = False
-        self.verified_last = False
-        self.has_dialect_attributes = False
-        self.is_observable: bool | None = None
-        self.result_stem: str | None = None  # for an op with one result, and no operand or region
-        self.template: Any = None  # printer.templates.Template
-        self.last_key: object = None
-        self.last: Signature = self
-        self.last_attrs: object = None
-        self.after_attrs: Signature = self
-        self.others: dict[object, Signature] | None = None
-
-    def then(self, key: object) -> Signature:
-        if key is self.last_key:
-            return self.last
-        if self.last is self:
-            found = Signature()
-        else:
-            if self.others is None:
-                self.others = {self.last_key: self.last}
-            known = self.others.get(key)
-            found = self.others.setdefault(key, Signature()) if known is None else known
-        self.last_key = key
-        self.last = found
-        return found
 
 
 @final
@@ -163,8 +125,7 @@ class Declaration:
 
         self.program: Any = None  # spec.syntax.Program
         self.storable: Attribute | None = None  # the last `<{...}>` that the parser found fit
-        self.signatures = Signature()
-        self.flow_signatures = Signature()
+        self.flow_signatures = Trie()
         self.result_inferences = self.plan_inference(self.operands)
 
     def _group(self, group: int) -> list[Field]:
@@ -274,59 +235,3 @@ def declaration_of(info: OpInfo) -> Declaration:
         info.declaration = Declaration(info)
     declaration: Declaration = info.declaration
     return declaration
-
-
-def signature_of(op: Operation) -> Signature:
-    """Shared by the ops of one name that have the same types, attributes and counts.
-
-    A symbol's name is left out, as it would make every signature a new one.
-    """
-    known = op.signature
-    if op.attrs is op.signed_attrs and isinstance(known, Signature):
-        if known.region_count == len(op.regions) and known.successor_count == len(op.successors):
-            if have_types(op.operands, known.operand_types):
-                if have_types(op.results, known.result_types):
-                    return known
-    signature = _find_signature(op, declaration_of(op.info))
-    if signature.region_count < 0:
-        signature.operand_types = types_of(op.operands)
-        signature.result_types = types_of(op.results)
-        signature.region_count = len(op.regions)
-        signature.successor_count = len(op.successors)
-    op.signature = signature
-    op.signed_attrs = op.attrs
-    return signature
-
-
-def _find_signature(op: Operation, declared: Declaration) -> Signature:
-    signature = declared.signatures
-    for value in op.operands:
-        signature = signature.then(value.type)
-    signature = signature.then(declared)
-    for value in op.results:
-        signature = signature.then(value.type)
-    if op.regions or op.successors:
-        signature = signature.then(len(op.regions)).then(len(op.successors))
-    if op.attrs is declared.defaults:
-        return signature
-    if signature.last_attrs is not op.attrs:  # ops share their `attrs`
-        signature.after_attrs = _after_attrs(signature, op, declared)
-        signature.last_attrs = op.attrs
-    return signature.after_attrs
-
-
-def _after_attrs(signature: Signature, op: Operation, declared: Declaration) -> Signature:
-    signature = signature.then(declared)
-    reference: SymbolRefAttr | None = None
-    for name, attr in op.attrs.items():
-        if reference is None and isinstance(attr, SymbolRefAttr):
-            reference = attr
-            signature = signature.then(len(attr.path))
-        elif not (name == "sym_name" and op.info.traits & SYMBOL and isinstance(attr, StringAttr)):
-            signature = signature.then(attr)
-        signature = signature.then(name)
-    if reference is None:
-        return signature
-    special = signature.then(declared).then(reference)
-    special.general = signature
-    return special

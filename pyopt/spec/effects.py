@@ -14,7 +14,8 @@ from pyopt.ir.traits import (
     TERMINATOR,
     UNREGISTERED,
 )
-from pyopt.spec.declaration import declaration_of, signature_of
+from pyopt.spec.declaration import declaration_of
+from pyopt.spec.signatures import signature_of
 
 READ: Final = 1
 WRITE: Final = 2

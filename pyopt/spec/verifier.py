@@ -11,7 +11,8 @@ from pyopt.ir.dominance import Dominance
 from pyopt.ir.marks import new_mark
 from pyopt.ir.symbols import SymbolTables
 from pyopt.spec import invariants
-from pyopt.spec.declaration import Declaration, Signature, declaration_of, signature_of
+from pyopt.spec.declaration import Declaration, declaration_of
+from pyopt.spec.signatures import Signature, signature_of
 
 
 def verify(root: Operation) -> None:
@@ -52,7 +53,7 @@ class _Verifier:
     def check_op(self, op: Operation) -> None:
         has = op.info.traits
         declared = declaration_of(op.info)
-        signature = declared.signatures
+        signature: Signature | None = None
         if has & traits.UNREGISTERED:
             invariants.check_dialect_attributes(op, declared)
         else:
@@ -61,7 +62,7 @@ class _Verifier:
                 self.symbol_users.append(op)
         if op.regions:
             self.check_regions(op, declared)
-        if not signature.verified_last:
+        if signature is not None and not signature.verified_last:
             for hook in declared.verify_types_last:
                 hook(op)
             signature.verified_last = True
