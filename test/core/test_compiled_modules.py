@@ -6,7 +6,11 @@ from pathlib import Path
 from pyopt.compiled import compiled_paths
 
 PACKAGE = Path(__file__).parents[2] / "pyopt"
-TRUE_FLOATS = {("ir/attributes.py", "get"), ("ir/floats.py", "encode")}
+TRUE_FLOATS = {
+    ("ir/attributes.py", "get"),
+    ("ir/floats.py", "encode"),
+    ("ir/floats.py", "_encode_normal"),
+}
 
 
 def test_no_integer_is_passed_as_a_float():
