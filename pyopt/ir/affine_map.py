@@ -50,7 +50,8 @@ class AffineMap(Attribute):
 
     @staticmethod
     def identity(rank: int) -> AffineMap:
-        return AffineMap.get(rank, 0, affine_dims(rank))
+        known = _IDENTITIES.get(rank)
+        return known or _IDENTITIES.setdefault(rank, AffineMap.get(rank, 0, affine_dims(rank)))
 
     @staticmethod
     def constant(*values: int) -> AffineMap:
@@ -80,8 +81,13 @@ class AffineMap(Attribute):
         """Whether each result is a different dimension (or, if allowed, the constant 0)."""
         if self.symbol_count or len(self.results) > self.dim_count:
             return False
-        kept = [r for r in self.results if not (allow_zeros and r is affine_constant(0))]
-        return len(set(kept)) == len(kept) and all(result.kind == DIM for result in kept)
+        seen = 0
+        for result in self.results:
+            if result.kind == DIM and not seen >> result.value & 1:
+                seen |= 1 << result.value
+            elif not (allow_zeros and result is affine_constant(0)):
+                return False
+        return True
 
     def with_results(self, results: Iterable[AffineExpr]) -> AffineMap:
         return AffineMap.get(self.dim_count, self.symbol_count, results)
@@ -161,5 +167,6 @@ class IntegerSet(Attribute):
         return self.map.unprinted()
 
 
+_IDENTITIES: Final[dict[int, AffineMap]] = {}
 _MAPS: Final[dict[object, AffineMap]] = {}
 _SETS: Final[dict[object, IntegerSet]] = {}

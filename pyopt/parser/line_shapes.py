@@ -134,16 +134,15 @@ class LineShapes:
 def _piece_end(p: Parser, position: i64) -> i64:
     """The next name, location or end of line; -1 if that is too far."""
     text = p.text
-    limit: i64 = min(p.size, position + _LONGEST_PIECE)
-    while position < limit:
-        code: i64 = ord(text[position])
-        if code == 37 or code == 10:
-            return position
-        if code == 40 and position > 3 and ord(text[position - 2]) == 111:
-            if text[position - 4 : position] == " loc":
-                return position - 4
-        position += 1
-    return -1
+    end: i64 = text.find("\n", position, position + _LONGEST_PIECE)
+    stop: i64 = text.find("%", position, position + _LONGEST_PIECE if end < 0 else end)
+    if stop < 0:
+        stop = end
+    if stop - position > 4 and (end < 0 or p.code_at(end - 1) in (41, 13)):  # `)` or CR
+        location: i64 = text.find(" loc(", position, stop)
+        if location >= 0:
+            return location
+    return stop
 
 
 def _is_full_name(p: Parser, position: i64) -> bool:

@@ -51,9 +51,19 @@ def _unescape(match: re.Match[bytes]) -> bytes:
     return _ESCAPES.get(match[1]) or bytes([int(match[1], 16)])
 
 
+def _short_decimal(text: str, start: i64, end: i64) -> i64:
+    """Several times as fast as `int`."""
+    value: i64 = 0
+    for position in range(start, end):
+        value = value * 10 + ord(text[position]) - 48
+    return value
+
+
 def integer_value(digits: str) -> int:
     if digits.startswith("0x"):
         return int(digits, 16)
+    if len(digits) < 10:
+        return _short_decimal(digits, 0, len(digits))
     if len(digits) <= 4000:
         return int(digits)
     half = len(digits) // 2  # `int` takes quadratic time, and by default refuses longer ones
@@ -174,12 +184,9 @@ class Scanner:
         if self.char == 48 and self.code_at(end) == 120:
             hexadecimal = re.compile("0x[0-9a-fA-F]+").match(self.text, start)
             end = end if hexadecimal is None else hexadecimal.end()
-        elif end - start < 10:  # several times as fast as `int`
-            value: i64 = 0
-            for position in range(start, end):
-                value = value * 10 + self.code_at(position) - 48
+        elif end - start < 10:
             self.advance(end)
-            return value
+            return _short_decimal(self.text, start, end)
         self.advance(end)
         return integer_value(self.text[start:end])
 

@@ -153,14 +153,19 @@ class Printer(Formatter):
 
     def _block_header(self, block: Block, is_entry: bool) -> None:
         self.newline()
-        args = ", ".join([self.argument(arg) for arg in block.args])
-        self.write(f"^bb{block.number}({args}):" if args else f"^bb{block.number}:")
+        self.write("^bb0" if is_entry else self.successor(block))
+        for arg in block.args:
+            self.write(", " if arg.index else "(")
+            self.write(self.argument(arg))
+        self.write("):" if block.args else ":")
+        if is_entry and not block.branches:
+            return
         numbers = sorted([source.number for source in block.predecessors])
         listed = ", ".join([f"^bb{number}" for number in numbers])
         if numbers:
             count = "pred" if len(numbers) == 1 else f"{len(numbers)} preds"
             self.write(f"  // {count}: {listed}")
-        elif not is_entry:
+        else:
             self.write("  // no predecessors")
 
     def root(self, op: Operation) -> None:

@@ -67,16 +67,18 @@ class FunctionLike(Op, traits=SYMBOL | ISOLATED | AFFINE_SCOPE | ALLOCATION_SCOP
         self.update(res_attrs=_stored(attrs))
 
     def verify_types(self) -> None:
-        self._verify_attrs("argument", self.arg_attrs, self.input_types)
-        self._verify_attrs("result", self.res_attrs, self.output_types)
+        if self.arg_attrs is not None:
+            self._verify_attrs("argument", self.arg_attrs, self.input_types)
+        if self.res_attrs is not None:
+            self._verify_attrs("result", self.res_attrs, self.output_types)
 
-    def _verify_attrs(self, noun: str, given: list[DictAttr] | None, types: Sequence[Type]) -> None:
+    def _verify_attrs(self, noun: str, given: list[DictAttr], types: Sequence[Type]) -> None:
         """A dialect may define `verify_argument_attribute(op, position, name, attr)`, or `..._result_...`."""
-        if given is not None and len(given) != len(types):
+        if len(given) != len(types):
             same = f"the same number of elements as the number of function {noun}s"
             counts = f"got {len(given)}, but expected {len(types)}"
             raise self.error(f"expects {noun} attribute array to have {same}, {counts}")
-        for position, attrs in enumerate(given or ()):
+        for position, attrs in enumerate(given):
             for name, attr in attrs.entries.items():
                 dialect, dot, _ = name.partition(".")
                 if not dot:

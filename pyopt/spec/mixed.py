@@ -50,6 +50,8 @@ def scalar_or_splat(attr: Attribute | None) -> Attribute | None:
 
 def merge_mixed(static: Sequence[int], dynamic: Sequence[Value]) -> list[Mixed]:
     """Puts a value in the place of each DYNAMIC."""
+    if not dynamic:
+        return list(static)
     values = iter(dynamic)
     return [next(values) if item == DYNAMIC else item for item in static]
 

@@ -27,6 +27,8 @@ class Module(
     syntax = "[sym_name] attr_dict_with_keyword body_region"
 
     def verify(self) -> None:
+        if not self.attrs:
+            return
         for name in self.discardable_attrs:
             if "." not in name:
                 allowed = "can only contain attributes with dialect-prefixed names"

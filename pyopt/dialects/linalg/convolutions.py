@@ -1,5 +1,6 @@
 """Convolutions and pooling. An op's name gives the layout of its input, then that of its filter."""
 
+from functools import cache
 from typing import ClassVar, cast
 
 from pyopt.dialects.linalg import scalars
@@ -29,16 +30,22 @@ class _Steps(AttrOf[tuple[int, ...]]):
         return isinstance(attr, DenseAttr) and isinstance(attr.shaped.element, IntegerType)
 
     def unwrap(self, attr: Attribute) -> tuple[int, ...]:
-        return tuple(cast("DenseAttr", attr).integers())
+        return _integers_in(attr)
 
     def wrap(self, value: list[int]) -> Attribute:
         return DenseAttr.from_scalars(self.type, value)
+
+
+@cache
+def _integers_in(attr: Attribute) -> tuple[int, ...]:
+    return tuple(cast("DenseAttr", attr).integers())
 
 
 def _steps(rank: int) -> Prop[tuple[int, ...]]:
     return Prop(_Steps(rank), default=[1] * rank, stored=False)
 
 
+@cache
 def _is_window_access(expr: AffineExpr) -> bool:
     """`d0`, or `d0 * stride + d1 * dilation`. A step of 0 drops its term."""
     terms = [expr.lhs, expr.rhs] if expr.kind == ADD else [expr]

@@ -1,17 +1,23 @@
 """linalg.generic, and the ops that go in a body."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import cast
 
 from pyopt.dialects.linalg import payload, syntax
 from pyopt.dialects.linalg.attributes import ITERATOR_LIST
 from pyopt.dialects.linalg.structured import InsOuts, Structured
-from pyopt.ir import AffineMap, ArrayAttr
+from pyopt.ir import AffineMap, ArrayAttr, Attribute
 from pyopt.ir.traits import PURE, READS_PARENT, RETURN_LIKE, TERMINATOR
 from pyopt.spec.constraints import INDEX
 from pyopt.spec.fields import Operands, OptionalProp, Prop, Result
 from pyopt.spec.kinds import I64_ATTR, MAP_LIST, STRING_ATTR
 from pyopt.spec.op import Op
+
+
+@cache
+def _iterators_in(attr: Attribute) -> tuple[str, ...]:
+    return tuple(ITERATOR_LIST.unwrap(attr))
 
 
 class Generic(InsOuts, name="linalg.generic"):
@@ -31,7 +37,7 @@ class Generic(InsOuts, name="linalg.generic"):
 
     @property
     def iterators(self) -> Sequence[str]:
-        return self.iterator_types
+        return _iterators_in(self.attrs["iterator_types"])
 
 
 class Yield(Op, name="linalg.yield", traits=PURE | TERMINATOR | RETURN_LIKE):

@@ -274,6 +274,10 @@ class Forall(ParallelLoop, DestinationStyle, name="scf.forall", traits=_LOOP_TRA
         return len(self.static_lower_bound)
 
     @property
+    def induction_vars(self) -> list[Value]:
+        return self.body.args[: self.rank]
+
+    @property
     def is_normalized(self) -> bool:
         """Whether each dimension counts from 0 by 1."""
         return all(constant_int(lb) == 0 and constant_int(step) == 1 for lb, _, step in self.ranges)
@@ -336,12 +340,13 @@ class Forall(ParallelLoop, DestinationStyle, name="scf.forall", traits=_LOOP_TRA
         state.add_attrs(p.attr_dict())
 
     def print(self, p: Printer) -> None:
-        lower, upper, steps = [
-            f"({format_mixed(p, items)})"
-            for items in (self.lower_bounds, self.upper_bounds, self.steps)
-        ]
         p.write(f" ({p.names(self.induction_vars)})")
-        p.write(f" in {upper}" if self.is_normalized else f" = {lower} to {upper} step {steps}")
+        upper = format_mixed(p, self.upper_bounds)
+        if self.is_normalized:
+            p.write(f" in ({upper})")
+        else:
+            lower, steps = format_mixed(p, self.lower_bounds), format_mixed(p, self.steps)
+            p.write(f" = ({lower}) to ({upper}) step ({steps})")
         if self.results:
             p.write(f" shared_outs{hooks.format_assignments(p, self.iter_args, self.outputs)}")
             p.write(f" -> ({p.types_of(self.results)})")
