@@ -176,15 +176,14 @@ class FloatFormat:
         negative = self.is_negative(bits)
         sign = "-" if negative else ""
         significand, exponent = self.decompose(bits)
-        exact, exact_scale = _as_decimal(significand, exponent)
-        number, scale = _rounded(exact, exact_scale, 6)
+        number, scale = _rounded(significand, exponent, 6)
         if self._read(negative, number, scale) == bits:
             digits = str(number)
             power = scale + len(digits) - 1
             padding = "000000"[len(digits) - 1 :] + ("e-" if power < 0 else "e+")
             return f"{sign}{digits[0]}.{digits[1:]}{padding}{abs(power) // 10}{abs(power) % 10}"
         precision = 2 + self.precision * 59 // 196
-        number, scale = _rounded(exact, exact_scale, precision)
+        number, scale = _rounded(significand, exponent, precision)
         digits = str(number)
         whole = len(digits) + scale
         if scale > 3 or whole > precision or whole < -2:
@@ -202,25 +201,21 @@ def _power(powers: list[int], exponent: int) -> int:
     return powers[exponent]
 
 
-def _as_decimal(significand: int, exponent: int) -> tuple[int, int]:
-    """(number, scale) with number * 10**scale equal to significand * 2**exponent."""
+def _rounded(significand: int, exponent: int, precision: int) -> tuple[int, int]:
+    """significand * 2**exponent as number * 10**scale, with at most `precision` digits in the
+    number, rounded as mlir-opt rounds, and without trailing zeros.
+    """
     if not significand:
         return 0, 0
     zeros = (significand & -significand).bit_length() - 1
-    significand >>= zeros
-    exponent += zeros
-    if exponent >= 0:
-        return significand << exponent, 0
-    return significand * _power(_FIVES, -exponent), exponent
-
-
-def _rounded(number: int, scale: int, precision: int) -> tuple[int, int]:
-    """To at most `precision` digits, as mlir-opt rounds, and without trailing zeros."""
-    # Surplus digits are first cut, by an estimate of log2(10), and only then rounded half up.
-    # That is why 0.7 : f32 prints as 0.699999988.
-    cut = max(number.bit_length() - (precision * 196 + 58) // 59, 0) * 59 // 196
-    number //= _power(_TENS, cut)
-    scale += cut
+    fives = max(-exponent - zeros, 0)
+    number = significand >> zeros << max(exponent + zeros, 0)
+    # The exact digits are those of number * 5**fives. Surplus ones are first cut, by an estimate of
+    # log2(10), and only then rounded half up. That is why 0.7 : f32 prints as 0.699999988.
+    bits = (number * _power(_FIVES, fives)).bit_length()
+    cut = max(bits - (precision * 196 + 58) // 59, 0) * 59 // 196
+    scale = cut - fives
+    number = (number * _power(_FIVES, max(-scale, 0)) >> cut) // _power(_FIVES, max(scale, 0))
     limit = _power(_TENS, precision)
     dropped = 0
     while number >= limit:

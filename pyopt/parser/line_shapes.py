@@ -7,12 +7,13 @@ undefined name, another type, text that might continue it) sends it to the parse
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Final, final
+from typing import TYPE_CHECKING, Any, Final, final
 
 from mypy_extensions import i64
 
-from pyopt.ir.core import Operation, Value, create_op, have_types
+from pyopt.ir.core import Operation, Region, Value, create_op, have_types
 from pyopt.parser.scanner import WORD, is_class
+from pyopt.spec.declaration import declaration_of
 from pyopt.spec.signatures import signature_of
 
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 _LONGEST_PIECE: Final = 600
 _MOST_NAMES: Final = 64
+_NO_REGIONS: Final[tuple[Region, ...]] = ()
 
 # What may come after an op. One that stopped before such a token stops before any of its kind.
 _VALUE: Final = 1
@@ -36,7 +38,13 @@ class Recipe:
         self.attrs = op.attrs
         self.sources = sources  # for each operand, which of the line's names it is
         self.signature = signature_of(op)
+        self.implied_body: Any = declaration_of(op.info).implied_body
         self.followers: i64 = 0
+
+    def regions(self, operands: list[Value]) -> tuple[Region, ...]:
+        if self.implied_body is None:
+            return _NO_REGIONS
+        return (self.implied_body(self.info, operands, self.attrs),)
 
 
 @final
@@ -110,7 +118,8 @@ class LineShapes:
                 operands, recipe.signature.operand_types
             ):
                 types, attrs = recipe.signature.result_types, recipe.attrs
-                op = create_op(recipe.info, operands, types, attrs, (), (), p.source, start)
+                regions = recipe.regions(operands)
+                op = create_op(recipe.info, operands, types, attrs, regions, (), p.source, start)
                 op.signature, op.signed_attrs = recipe.signature, attrs
                 return op
             p.advance(start)
@@ -121,7 +130,7 @@ class LineShapes:
         self, p: Parser, first: Shape, shape: Shape | None, named: list[Value], end: i64
     ) -> Operation:
         op = p.unnamed_operation()
-        if op.regions or op.successors:
+        if op.successors or (op.regions and not _has_implied_body(op, first)):
             first.opens_regions = True
         elif shape is not None and p.token_end <= end <= p.position:
             if shape.recipe is None:
@@ -154,6 +163,12 @@ def _is_full_name(p: Parser, position: i64) -> bool:
         position += 1
         code = p.code_at(position)
     return code == 46
+
+
+def _has_implied_body(op: Operation, first: Shape) -> bool:
+    if declaration_of(op.info).implied_body is None or first.piece.startswith('"'):
+        return False
+    return len(op.regions[0].blocks) > 0
 
 
 def _recipe(op: Operation, named: list[Value]) -> Recipe | None:

@@ -134,12 +134,11 @@ class Scanner:
         for index in range(1, length):
             if self.code_at(position + index) != ord(token[index]):
                 return False
-        after = self.code_at(position + length)
         if is_class(first, WORD_START):
-            return not is_class(after, WORD)
+            return not is_class(self.code_at(position + length), WORD)
         if length == 1 and first == 123:  # `{` is not the start of `{-#`
-            return after != 45
-        return length > 1 or first != 45 or after != 62  # nor `-` of `->`
+            return self.code_at(position + 1) != 45
+        return length > 1 or first != 45 or self.code_at(position + 1) != 62  # nor `-` of `->`
 
     def accept(self, token: str) -> bool:
         if not self.peek(token):

@@ -189,7 +189,7 @@ class Printer(Formatter):
                 self.name(op.results[0]) if len(op.results) == 1 else _result_groups(op.results)
             )
             self.write(" = ")
-        if op.regions or op.successors:
+        if op.successors or (op.regions and self._shows_regions(op)):
             if op.info.traits & ISOLATED and op in self.namer.postponed:
                 self.namer.name_regions(op)
             self.unnamed_operation(op)
@@ -199,6 +199,9 @@ class Printer(Formatter):
             self.write(suffix)
         if self.options.value_users:
             comments.write_result_users(self, op)
+
+    def _shows_regions(self, op: Operation) -> bool:
+        return self.options.generic or declaration_of(op.info).implied_body is None
 
     def unnamed_operation(self, op: Operation) -> None:
         """The op without its results' names and its location."""

@@ -1,7 +1,7 @@
 """Prints an op as the last one with its signature was printed, changing only the operands' names.
 
-So an op's syntax, or its `print` hook, runs about once for each signature. A hook of an op without
-regions must therefore read nothing but the op's own attributes and types.
+So an op's syntax, or its `print` hook, runs about once for each signature. A hook of an op that shows
+no region must therefore read nothing but the op's own attributes and types.
 """
 
 from __future__ import annotations

@@ -118,6 +118,7 @@ class Declaration:
         self.arg_names: Any = getattr(cls, "arg_names", None)
         self.effects: Any = getattr(cls, "effects", None)
         self.is_speculatable: Any = getattr(cls, "is_speculatable", None)
+        self.implied_body: Any = getattr(cls, "implied_body", None)
         self.parse: Any = getattr(cls, "parse", None)
         self.print: Any = getattr(cls, "print", None)
         self.syntax: str | None = cls.syntax

@@ -97,6 +97,14 @@ class Op(Operation):
         def print(self, p: Printer) -> None:
             """Writes what follows the op's name, leading space included."""
 
+        @staticmethod
+        def implied_body(
+            info: OpInfo, operands: list[Value], attrs: dict[str, Attribute]
+        ) -> Region:
+            """Its one region, if the custom form never shows that. It is then as quick to read and
+            print as an op without regions.
+            """
+
         def result_names(self) -> Sequence[str]:
             """A name for each result, or "" for none."""
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, ClassVar
 
-from pyopt.dialects.linalg import scalars, syntax
+from pyopt.dialects.linalg import payload, scalars, syntax
 from pyopt.dialects.linalg.attributes import TYPE_FN
 from pyopt.dialects.linalg.named import Fixed, Named, equation_maps, maps_in
-from pyopt.ir import AffineMap, ArrayAttr, ShapedType, Value, affine_dims
+from pyopt.ir import AffineMap, ArrayAttr, ShapedType, affine_dims
 from pyopt.spec.constraints import ANY_SHAPED
 from pyopt.spec.fields import OptionalProp, Prop, Results
 from pyopt.spec.kinds import MAP_LIST
@@ -18,38 +18,17 @@ if TYPE_CHECKING:
     from pyopt.printer.printer import Printer
 
 
-_SUMS = ("arith.addf", "arith.addi", "arith.ori", "complex.add")
-_PRODUCTS = ("arith.mulf", "arith.muli", "arith.andi", "complex.mul")
-
-
-def _before_casts(value: Value) -> Value:
-    while (op := value.producer) and (len(op.operands) == 1 or op.name == "complex.create"):
-        value = op.operands[0]
-    return value
-
-
-def _combined(value: Value, names: Sequence[str]) -> set[Value]:
-    """What one of these ops combines to give `value`, casts aside; else nothing."""
-    op = _before_casts(value).producer
-    return set(map(_before_casts, op.operands)) if op and op.name in names else set()
-
-
 class Contraction(Named):
     """Adds products of the two inputs to the output, after converting them to its element type."""
 
     recipe = scalars.multiply_add
+    verify_regions = payload.verify_contraction
 
     def verify_types_last(self) -> None:
         if self.is_all_parallel:
             raise self.plain_error("expected at least 1 reduction")
         if not all(map.is_projected_permutation() for map in self.maps):
             raise self.plain_error("expected indexing maps to be projected permutations")
-
-    def verify_regions(self) -> None:
-        *factors, total = self.payload.args
-        terms = _combined(self.yielded[0], _SUMS)
-        if total not in terms or not any(_combined(t, _PRODUCTS) == set(factors) for t in terms):
-            raise self.plain_error("expected add/mul op in the body")
 
 
 class Remappable(Contraction):

@@ -64,9 +64,17 @@ def verify(op: Operation) -> None:
             raise op.error(f"expected indexing_map #{position} {match}")
     ranges = static_loop_ranges(op, maps)
     if DYNAMIC not in ranges:
-        start, end = [0] * len(ranges), [n - 1 for n in ranges]
         for position, map in enumerate(maps):
-            _verify_bounds(op, position, map, start, end)
+            if not _spans_exactly(map, ranges, operand_shape(op.operands[position].type)):
+                _verify_bounds(op, position, map, [0] * len(ranges), [n - 1 for n in ranges])
+
+
+def _spans_exactly(map: AffineMap, ranges: list[int], shape: tuple[int, ...]) -> bool:
+    """The usual case: each dimension is indexed by one loop of just its size."""
+    for dim, result in enumerate(map.results):
+        if result.kind != DIM or ranges[result.value] != shape[dim]:
+            return False
+    return True
 
 
 def _verify_bounds(

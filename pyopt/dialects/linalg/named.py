@@ -14,6 +14,7 @@ class Named(InsOuts):
     recipe: ClassVar[scalars.Recipe]
     function: ClassVar[str] = ""
     """The scalar function, for a recipe that takes one."""
+    implied_body = staticmethod(syntax.implied_body)
     parse = staticmethod(syntax.parse_named)
     print = syntax.print_named
 

@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from pyopt.ir.attribute import Type
 from pyopt.ir.attributes import DenseArrayAttr
-from pyopt.ir.core import Operation, Region, parent_op
+from pyopt.ir.core import Operation, Region, Value, parent_op
 from pyopt.ir.shaped import MemRefType, TensorType
 from pyopt.ir.traits import EQUAL_VARIADICS, RECURSIVE_EFFECTS
 from pyopt.spec.effects import READ, WRITE, Effect
+
+_SUMS: Final = ["arith.addf", "arith.addi", "arith.ori", "complex.add"]
+_PRODUCTS: Final = ["arith.mulf", "arith.muli", "arith.andi", "complex.mul"]
 
 
 def input_count(op: Operation) -> int:
@@ -77,6 +82,30 @@ def verify_arguments(op: Operation) -> None:
         if found is not scalar:
             match = f"to match element or self type of the corresponding operand ('{scalar}')"
             raise op.error(f"expected type of bb argument #{position} ('{found}') {match}")
+
+
+def _before_casts(value: Value) -> Value:
+    op = value.producer
+    while op is not None and (len(op.operands) == 1 or op.info.name == "complex.create"):
+        value = op.operands[0]
+        op = value.producer
+    return value
+
+
+def _combined(value: Value, names: list[str]) -> set[Value]:
+    """What one of these ops combines to give `value`, casts aside; else nothing."""
+    op = _before_casts(value).producer
+    if op is None or op.info.name not in names:
+        return set()
+    return {_before_casts(operand) for operand in op.operands}
+
+
+def verify_contraction(op: Operation) -> None:
+    body = op.regions[0].blocks[0]
+    factors = set(body.args[:-1])
+    terms = _combined(body.terminator.operands[0], _SUMS)
+    if body.args[-1] not in terms or not any(_combined(t, _PRODUCTS) == factors for t in terms):
+        raise op.plain_error("expected add/mul op in the body")
 
 
 def enclosing_structured(op: Operation) -> Operation:

@@ -3,23 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, ClassVar
 
-from pyopt.dialects.linalg import payload, scalars, syntax
+from pyopt.dialects.linalg import payload, primitive_syntax, scalars, syntax
 from pyopt.dialects.linalg.attributes import PARALLEL, REDUCTION
 from pyopt.dialects.linalg.payload import operand_shape, scalar_type
 from pyopt.dialects.linalg.structured import Structured
-from pyopt.ir import AffineMap, Attribute, Region, TensorType, Type, Value
+from pyopt.ir import AffineMap, Attribute, Region, Type
 from pyopt.ir.traits import EQUAL_VARIADICS
-from pyopt.spec.builder import Builder
 from pyopt.spec.constraints import ANY_MEMREF, ANY_RANKED_TENSOR, ANY_TENSOR
 from pyopt.spec.fields import BlockBody, Operand, Operands, Prop, Results
 from pyopt.spec.kinds import I64_ARRAY
-from pyopt.spec.registry import find_op, op_named
-
-if TYPE_CHECKING:
-    from pyopt.parser.parser import OpState, Parser
-    from pyopt.printer.printer import Printer
 
 TENSOR_OR_MEMREF = ANY_MEMREF | ANY_RANKED_TENSOR
 
@@ -30,85 +23,16 @@ def _format_list(numbers: Sequence[int]) -> str:
 
 class Primitive(Structured):
     result = Results(ANY_TENSOR)
-    list_name: ClassVar[str] = ""
-    """The property that follows the operands, as in `dimensions = [1]`."""
 
     @property
     def iterators(self) -> Sequence[str]:
         return [PARALLEL] * len(operand_shape(self.operands[-1].type))
 
-    @classmethod
-    def parse_operands(cls, p: Parser, state: OpState) -> None:
-        inputs = syntax.parse_ins_outs(p, state)
-        outs = state.operands[inputs:]
-        state.result_types = [value.type for value in outs if isinstance(value.type, TensorType)]
-        if cls.list_name:
-            p.expect(cls.list_name)
-            p.expect("=")
-            state.set_attr(cls.list_name, I64_ARRAY.parse(p))
-        state.add_attrs(p.attr_dict())
-
-    def print_operands(self, p: Printer) -> None:
-        syntax.write_ins_outs(p, self)
-        if self.list_name:
-            p.write(f" {self.list_name} = {I64_ARRAY.format(p, self.attrs[self.list_name])} ")
-        p.write(p.attr_dict(self.attrs, [self.list_name]))
-
 
 class WithPayload(Primitive):
-    """Its body is written out, or is one op that is given by name: `{ arith.addf }`."""
-
     arg_names = payload.name_arguments
-
-    @staticmethod
-    def short_operands(args: list[Value]) -> list[Value]:
-        """What the op of a short body takes."""
-        raise NotImplementedError
-
-    @classmethod
-    def parse(cls, p: Parser, state: OpState) -> None:
-        if not p.accept("{"):
-            cls.parse_operands(p, state)
-            state.add_region(p.region(p.delimited("(", lambda: p.argument(None, True), ")")))
-            return
-        start = p.position
-        name = p.optional_keyword()
-        if not name:
-            raise p.error("expected bare identifier or keyword")
-        info = find_op(name)
-        if info is None:
-            raise p.error(f"custom op '{name}' is unknown", start)
-        attrs = p.attr_dict()
-        p.expect("}")
-        cls.parse_operands(p, state)
-        state.add_region(Region())
-        if state.operands:
-            b = Builder()
-            b.locate(p.source.at(state.position))
-            args = b.new_block(state.regions[0], [scalar_type(v.type) for v in state.operands]).args
-            scalar = b.generic(info, cls.short_operands(args), [args[-1].type], attrs)
-            b.generic(op_named("linalg.yield"), scalar.results, [], {})
-
-    def _has_short_body(self) -> bool:
-        ops = self.payload.ops
-        if len(ops) != 2 or not ops[0].operands or ops[0].regions:
-            return False
-        takes_args = ops[0].operands == self.short_operands(self.payload.args)
-        return takes_args and len(self.yielded) == 1 and self.yielded == ops[0].results
-
-    def print(self, p: Printer) -> None:
-        if self._has_short_body():
-            scalar = self.payload.ops[0]
-            plain = [k for k, attr in scalar.attrs.items() if str(attr) == "#arith.fastmath<none>"]
-            p.write(f" {{ {scalar.name}{p.attr_dict(scalar.attrs, plain)} }}")
-            self.print_operands(p)
-            return
-        self.print_operands(p)
-        p.indent += 1
-        p.newline()
-        p.write(f"({', '.join([p.argument(arg) for arg in self.payload.args])}) ")
-        p.region(self.regions[0], False)
-        p.indent -= 1
+    parse = staticmethod(primitive_syntax.parse_with_payload)
+    print = primitive_syntax.print_with_payload
 
 
 class Map(WithPayload, name="linalg.map"):
@@ -118,10 +42,6 @@ class Map(WithPayload, name="linalg.map"):
     init = Operand(TENSOR_OR_MEMREF)
     mapper = BlockBody()
     result_name = "mapped"
-
-    @staticmethod
-    def short_operands(args: list[Value]) -> list[Value]:
-        return args[:-1]
 
     @property
     def maps(self) -> Sequence[AffineMap]:
@@ -158,11 +78,6 @@ class Reduce(WithPayload, name="linalg.reduce", traits=EQUAL_VARIADICS):
     )
     combiner = BlockBody()
     result_name = "reduced"
-    list_name = "dimensions"
-
-    @staticmethod
-    def short_operands(args: list[Value]) -> list[Value]:
-        return [args[-1], *args[:-1]]
 
     @property
     def iterators(self) -> Sequence[str]:
@@ -213,21 +128,13 @@ class Rearrangement(Primitive):
     input = Operand(TENSOR_OR_MEMREF)
     init = Operand(TENSOR_OR_MEMREF)
     body = BlockBody()
+    implied_body = staticmethod(syntax.implied_body)
+    parse = staticmethod(primitive_syntax.parse_rearrangement)
+    print = primitive_syntax.print_operands
 
     @staticmethod
     def build_body(types: list[Type], attrs: dict[str, Attribute]) -> Region:
         return scalars.build_body(scalars.forward, types, "", False)
-
-    @classmethod
-    def parse(cls, p: Parser, state: OpState) -> None:
-        cls.parse_operands(p, state)
-        is_whole = len(state.operands) == 2  # if not, the verifier says so
-        state.add_region(
-            syntax.implied_body(cls.op_info, state.operands, {}) if is_whole else Region()
-        )
-
-    def print(self, p: Printer) -> None:
-        self.print_operands(p)
 
 
 class Transpose(Rearrangement, name="linalg.transpose"):
@@ -235,7 +142,6 @@ class Transpose(Rearrangement, name="linalg.transpose"):
 
     permutation = Prop(I64_ARRAY)
     result_name = "transposed"
-    list_name = "permutation"
 
     @property
     def maps(self) -> Sequence[AffineMap]:
@@ -263,7 +169,6 @@ class Broadcast(Rearrangement, name="linalg.broadcast"):
 
     dimensions = Prop(I64_ARRAY)
     result_name = "broadcasted"
-    list_name = "dimensions"
 
     @property
     def kept_dims(self) -> list[int]:

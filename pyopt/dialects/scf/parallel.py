@@ -6,10 +6,9 @@ from collections.abc import Sequence
 from math import prod
 from typing import TYPE_CHECKING, cast
 
-from pyopt.dialects.scf import hooks
+from pyopt.dialects.scf import forall_hooks
 from pyopt.dialects.scf.trip_counts import constant_trip_count
 from pyopt.ir import DYNAMIC, Block, Operation, Region, Use, Value, index, traits
-from pyopt.spec.builder import Builder
 from pyopt.spec.constraints import ANY_RANKED_TENSOR, INDEX
 from pyopt.spec.fields import (
     BlockBodies,
@@ -25,16 +24,12 @@ from pyopt.spec.kinds import I64_ARRAY, ArrayOf, AttrOf
 from pyopt.spec.mixed import (
     Mixed,
     constant_int,
-    format_mixed,
-    merge_mixed,
-    parse_mixed_item,
-    split_mixed,
 )
 from pyopt.spec.op import Op
 from pyopt.spec.parametric import DialectAttr
 
 if TYPE_CHECKING:
-    from pyopt.parser.parser import Argument, OpState, Parser
+    from pyopt.parser.parser import OpState, Parser
     from pyopt.printer.printer import Printer
 
 _LOOP_TRAITS = traits.RECURSIVE_EFFECTS | traits.ALLOCATION_SCOPE
@@ -76,10 +71,6 @@ class ParallelLoop(Loop, RegionBranch):
 
     def edges(self, source: Region | None) -> list[Edge]:
         return [Edge(self.regions[0], []), Edge(None, [])]
-
-
-def _parse_variables(p: Parser) -> list[Argument]:
-    return p.delimited("(", lambda: p.argument(index), ")", "in argument list")
 
 
 def _parse_bounds(p: Parser, count: int) -> list[Value]:
@@ -150,7 +141,7 @@ class Parallel(ParallelLoop, name="scf.parallel", traits=_LOOP_TRAITS):
 
     @classmethod
     def parse(cls, p: Parser, state: OpState) -> None:
-        variables = _parse_variables(p)
+        variables = forall_hooks.parse_variables(p)
         for word in "=", "to", "step":
             p.expect(word)
             state.operands += _parse_bounds(p, len(variables))
@@ -219,21 +210,11 @@ class InParallel(
     region_ = BlockBody()
     parents = ("scf.forall",)
     syntax = "region_ attr_dict"
+    verify = forall_hooks.verify_in_parallel
 
     @property
     def body(self) -> Block:
         return self.regions[0].blocks[0]
-
-    def verify(self) -> None:
-        shared = cast("Forall", self.parent).iter_args
-        for op in self.body.ops:
-            if op.name != "tensor.parallel_insert_slice":
-                raise self.error("expected only ParallelCombiningOpInterface ops")
-            if len(op.operands) > 1 and op.operands[1] not in shared:
-                raise op.error("may only insert into an output block argument")
-
-
-_BOUND_FIELDS = ("lower_bound", "upper_bound", "step")
 
 
 class Forall(ParallelLoop, DestinationStyle, name="scf.forall", traits=_LOOP_TRAITS):
@@ -252,18 +233,21 @@ class Forall(ParallelLoop, DestinationStyle, name="scf.forall", traits=_LOOP_TRA
     final_outputs = Results()
     region_ = BlockBody()
     implicit_terminator = "scf.forall.in_parallel"
+    parse = staticmethod(forall_hooks.parse_forall)
+    print = forall_hooks.print_forall
+    verify = forall_hooks.verify_forall
 
     @property
     def lower_bounds(self) -> list[Mixed]:
-        return merge_mixed(self.static_lower_bound, self.dynamic_lower_bound)
+        return forall_hooks.bounds(self, forall_hooks.LOWER)
 
     @property
     def upper_bounds(self) -> list[Mixed]:
-        return merge_mixed(self.static_upper_bound, self.dynamic_upper_bound)
+        return forall_hooks.bounds(self, forall_hooks.UPPER)
 
     @property
     def steps(self) -> list[Mixed]:
-        return merge_mixed(self.static_step, self.dynamic_step)
+        return forall_hooks.bounds(self, forall_hooks.STEP)
 
     @property
     def ranges(self) -> list[tuple[Mixed, Mixed, Mixed]]:
@@ -271,7 +255,7 @@ class Forall(ParallelLoop, DestinationStyle, name="scf.forall", traits=_LOOP_TRA
 
     @property
     def rank(self) -> int:
-        return len(self.static_lower_bound)
+        return forall_hooks.rank_of(self)
 
     @property
     def induction_vars(self) -> list[Value]:
@@ -280,7 +264,7 @@ class Forall(ParallelLoop, DestinationStyle, name="scf.forall", traits=_LOOP_TRA
     @property
     def is_normalized(self) -> bool:
         """Whether each dimension counts from 0 by 1."""
-        return all(constant_int(lb) == 0 and constant_int(step) == 1 for lb, _, step in self.ranges)
+        return forall_hooks.is_normalized(self)
 
     @property
     def in_parallel(self) -> InParallel:
@@ -303,75 +287,10 @@ class Forall(ParallelLoop, DestinationStyle, name="scf.forall", traits=_LOOP_TRA
         body = self.in_parallel.body
         return [use.op for use in shared.uses if use.op.block is body and use.index == 1]
 
-    @classmethod
-    def parse(cls, p: Parser, state: OpState) -> None:
-        variables = _parse_variables(p)
-
-        def bounds(word: str) -> list[Mixed]:
-            p.expect(word)
-            return p.delimited("(", lambda: parse_mixed_item(p), ")")
-
-        lists: list[Sequence[Mixed]]
-        if p.peek("in"):
-            lists = [[0] * len(variables), bounds("in"), [1] * len(variables)]
-        else:
-            lists = [bounds("="), bounds("to"), bounds("step")]
-        sizes = []
-        for name, items in zip(_BOUND_FIELDS, lists, strict=True):
-            dynamic, static = split_mixed(items)
-            state.operands += p.resolve_all(dynamic, index)
-            state.set_prop("static_" + name, static)
-            sizes.append(len(dynamic))
-        shared: list[Argument] = []
-        if p.accept("shared_outs"):
-            shared, outputs = p.assignments()
-            state.result_types = p.optional_arrow_types()
-            state.operands += p.resolve_all(outputs, state.result_types)
-            hooks.give_types(shared, state.result_types)
-        state.set_segments([*sizes, len(shared)])
-        region = p.region(variables + shared)
-        last = region.blocks[-1].last_op if region.blocks else None
-        if last is None or not last.has(traits.TERMINATOR):
-            b = Builder()
-            b.origin, b.offset = p.source, state.position
-            b.at_end(region.blocks[-1] if region.blocks else region.insert(Block()))
-            b.op(InParallel, region_=Region.of(Block()))
-        state.add_region(region)
-        state.add_attrs(p.attr_dict())
-
-    def print(self, p: Printer) -> None:
-        p.write(f" ({p.names(self.induction_vars)})")
-        upper = format_mixed(p, self.upper_bounds)
-        if self.is_normalized:
-            p.write(f" in ({upper})")
-        else:
-            lower, steps = format_mixed(p, self.lower_bounds), format_mixed(p, self.steps)
-            p.write(f" = ({lower}) to ({upper}) step ({steps})")
-        if self.results:
-            p.write(f" shared_outs{hooks.format_assignments(p, self.iter_args, self.outputs)}")
-            p.write(f" -> ({p.types_of(self.results)})")
-        p.write(" ")
-        p.region(self.regions[0], entry_args=False, terminator=bool(self.results))
-        hidden = ("operandSegmentSizes", "staticLowerBound", "staticUpperBound", "staticStep")
-        p.write(p.attr_dict(self.attrs, hidden))
-
-    def verify(self) -> None:
-        rank, outputs, args = self.rank, self.outputs, self.body.args
-        if len(self.results) != len(outputs):
-            raise self.error(
-                f"produces {len(self.results)} results, but has only {len(outputs)} outputs"
-            )
-        if len(args) != rank + len(outputs):
-            raise self.error(f"region expects {rank} arguments")
-        for arg in args[:rank]:
-            if arg.type is not index:
-                raise self.error(f"expects {arg.index}-th block argument to be an index")
-        for number, (arg, output) in enumerate(zip(args[rank:], outputs, strict=True)):
-            if arg.type is not output.type:
-                which = f"{number}-th output and corresponding block argument"
-                raise self.error(f"type mismatch between {which}")
+    def verify_types_last(self) -> None:
+        rank = self.rank
         self._verify_mapping(self.mapping or [])
-        for name in _BOUND_FIELDS:
+        for name in "lower_bound", "upper_bound", "step":
             static, dynamic = getattr(self, "static_" + name), getattr(self, "dynamic_" + name)
             noun = name.replace("_", " ")
             if len(static) != rank:
