@@ -10,7 +10,7 @@ from contextlib import suppress
 from time import perf_counter
 from typing import Any, BinaryIO, NoReturn
 
-from pyopt.ir.batching import SIGKILL, Abandoned, processes
+from pyopt.ir.batching import Abandoned, ending_workers, processes, reap_workers
 
 _TASKS_PER_WORKER = 4  # fewer do not repay a fork, unless they are slow
 _SLOW_SECONDS = 0.04
@@ -55,11 +55,13 @@ def run_tasks(task: Callable[[int], Any], count: int) -> list[Any]:
 
 
 def _share(task: Callable[[int], Any], numbers: range, workers: int) -> list[Any]:
+    reap_workers()
     leader = os.getpid()
     queue, filler = os.pipe()
     with open(filler, "wb") as file:  # no pipe holds less than this
         file.write(b"".join([number.to_bytes(2) for number in numbers]))
     children: dict[int, BinaryIO] = {}
+    results: list[tuple[int, Any]] = []
     try:
         with suppress(OSError):  # fewer workers will do
             while len(children) < workers - 1:
@@ -78,12 +80,11 @@ def _share(task: Callable[[int], Any], numbers: range, workers: int) -> list[Any
                     results.append(marshal.loads(data))
     finally:
         os.close(queue)
-        for pid, pipe in children.items():
+        for pipe in children.values():
             pipe.close()
-            with suppress(OSError):  # it is gone already if SIGCHLD is ignored
-                if os.waitpid(pid, os.WNOHANG)[0] == 0:
-                    os.kill(pid, SIGKILL)
-                    os.waitpid(pid, 0)
+        ending_workers.extend(children)
+        if len(results) < len(numbers):
+            reap_workers()
     if len(results) < len(numbers):
         raise Abandoned
     return [result for _, result in sorted(results)]
@@ -117,6 +118,6 @@ def _serve(task: Callable[[int], Any], queue: int, leader: int, answer: BinaryIO
             data = marshal.dumps(result)
             answer.write(len(data).to_bytes(8))
             answer.write(data)
-        answer.flush()
+        answer.close()
     finally:
         os._exit(0)

@@ -10,7 +10,7 @@ from contextlib import AbstractContextManager, ExitStack, nullcontext
 from typing import TYPE_CHECKING
 
 from pyopt.cli.arguments import Settings
-from pyopt.ir.batching import processes
+from pyopt.ir.batching import processes, reap_workers
 from pyopt.ir.core import Operation, Value
 from pyopt.ir.diagnostics import Diagnostic, IRError, emit, handling
 from pyopt.ir.locations import Source
@@ -265,6 +265,7 @@ class Job:
                 raise op.error("roundtrip testing roundtripped module differs from reference")
 
     def finish(self) -> None:
+        reap_workers()
         if self.settings.mlir_pass_statistics:
             from pyopt.cli.timing import show_statistics
 

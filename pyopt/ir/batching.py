@@ -1,7 +1,9 @@
-"""What a pass may know of how the work is shared out. See `pyopt.batches`."""
+"""What passes and the command may know of how the work is shared out. See `pyopt.batches`."""
 
 from __future__ import annotations
 
+import os
+from contextlib import suppress
 from contextvars import ContextVar
 from typing import Final
 
@@ -30,6 +32,17 @@ class CurrentBatch:
 current_batch: ContextVar[CurrentBatch | None] = ContextVar("current_batch", default=None)
 processes: ContextVar[int] = ContextVar("processes", default=1)
 """How many may work at once. The command raises it; the library does not."""
+ending_workers: Final[list[int]] = []
+"""Those that have answered. Each takes milliseconds to exit, in which the output can be written."""
+
+
+def reap_workers() -> None:
+    while ending_workers:
+        pid = ending_workers.pop()
+        with suppress(OSError):  # it is gone already if SIGCHLD is ignored
+            if os.waitpid(pid, os.WNOHANG)[0] == 0:
+                os.kill(pid, SIGKILL)
+                os.waitpid(pid, 0)
 
 
 def require_whole_module() -> None:

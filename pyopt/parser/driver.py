@@ -124,12 +124,14 @@ class Terminal(Leaf):
     def end(self, p: Scanner) -> i64:
         """Where the token ends, or -1 if it is not next. Each rule that it may begin asks in turn."""
         if p.last_sought is not self or p.last_sought_at != p.position:
-            p.last_found_end = self._find_end(p) if self.may_start(p.char) else -1
+            p.last_found_end = self._find_end(p)
             p.last_sought = self
             p.last_sought_at = p.position
         return p.last_found_end
 
     def _find_end(self, p: Scanner) -> i64:
+        if not self.may_start(p.char):
+            return -1
         if self.literal:
             return p.position + len(self.literal) if p.peek(self.literal) else -1
         if self.scan is not None:
@@ -149,7 +151,9 @@ class Terminal(Leaf):
 
 
 def _column(code: i64) -> i64:
-    return code if code < BEYOND_ASCII else BEYOND_ASCII
+    if code < BEYOND_ASCII:  # mypyc would box a conditional expression
+        return code
+    return BEYOND_ASCII
 
 
 def longest_match(table: bytes, text: str, position: i64) -> i64:

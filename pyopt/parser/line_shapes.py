@@ -72,7 +72,7 @@ class Shape:
         if guess is not None:
             end = position + guess.length
             stop = p.code_at(end)
-            if (stop == 37 or stop == 10) and p.text.find(guess.piece, position, end) >= 0:
+            if (stop == 37 or stop == 10) and p.text[position:end] == guess.piece:
                 return guess
         end = _piece_end(p, position)
         return None if end < 0 else self.child(p.text[position:end])

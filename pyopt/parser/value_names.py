@@ -55,7 +55,7 @@ class Names:
         name = self._buckets[key % count]
         while name is not None:
             if name.key == key and name.length == end - start:
-                if name.length <= _EXACT_LENGTH or text.find(name.text, start, end) >= 0:
+                if name.length <= _EXACT_LENGTH or text[start:end] == name.text:
                     return name
             name = name.next
         return self._add(text[start:end], key)
