@@ -20,7 +20,7 @@ from pyopt.ir.shaped import DYNAMIC, MemRefType, StridedLayout
 
 
 def _in_range(number: int) -> int:
-    return number if abs(number) < 1 << 63 else DYNAMIC
+    return number if number.bit_length() < 64 else DYNAMIC
 
 
 def add_sizes(first: int, second: int) -> int:

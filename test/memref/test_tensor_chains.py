@@ -6,7 +6,7 @@ from support.shaped_programs import Chain
 
 from pyopt.dialects import func, tensor
 from pyopt.dialects._result_shapes import result_shapes
-from pyopt.dialects._slices import without_dims
+from pyopt.dialects._slice_lists import without_dims
 from pyopt.ir import DYNAMIC, DenseAttr, Source, TensorType
 from pyopt.parser.file import parse_source
 from pyopt.passes.manager import run_passes

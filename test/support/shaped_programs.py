@@ -6,7 +6,7 @@ import numpy as np
 
 from pyopt.dialects import func, memref, tensor
 from pyopt.dialects._reshapes import consecutive_groups
-from pyopt.dialects._slices import static_part
+from pyopt.dialects._slice_lists import static_part
 from pyopt.dialects.arith.builders import constant
 from pyopt.dialects.memref import builders as memrefs
 from pyopt.dialects.memref.view_types import transposed_type

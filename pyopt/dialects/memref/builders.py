@@ -12,7 +12,7 @@ from pyopt.dialects._shaped_builders import dim as dim
 from pyopt.dialects._shaped_builders import folded_dim as folded_dim
 from pyopt.dialects._shaped_builders import mixed_size as mixed_size
 from pyopt.dialects._shaped_builders import mixed_sizes as mixed_sizes
-from pyopt.dialects._slices import slice_fields, static_part
+from pyopt.dialects._slice_lists import slice_fields, static_part
 from pyopt.dialects.memref import view_types
 from pyopt.ir import Attribute, MemRefType, Type, Value
 from pyopt.spec.builder import Builder

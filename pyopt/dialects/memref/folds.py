@@ -3,7 +3,7 @@ from __future__ import annotations
 import pyopt.dialects._reshape_rules  # noqa: F401
 from pyopt.dialects import memref
 from pyopt.dialects._shaped import memref_type
-from pyopt.dialects._slices import without_dims
+from pyopt.dialects._slice_lists import without_dims
 from pyopt.dialects.arith.builders import constant, materialize_constant
 from pyopt.dialects.memref.casts import bypass_casts, more_static_source
 from pyopt.dialects.memref.metadata import extracted_metadata, typed_metadata

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from pyopt.dialects import memref
 from pyopt.dialects._shaped import memref_type
-from pyopt.dialects._slices import with_constants
+from pyopt.dialects._slice_lists import with_constants
 from pyopt.ir import DYNAMIC, MemRefType
 from pyopt.ir.strides import known_layout
 from pyopt.spec.mixed import Mixed

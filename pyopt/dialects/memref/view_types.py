@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 
 from pyopt.dialects._reshapes import Reassociation, collapsed_shape
-from pyopt.dialects._slices import find_dropped_dims, static_part, without_dims
+from pyopt.dialects._slice_lists import find_dropped_dims, static_part, without_dims
 from pyopt.ir import DYNAMIC, AffineMap, MemRefType, StridedLayout
 from pyopt.ir.strides import (
     add_sizes,

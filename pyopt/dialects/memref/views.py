@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 from pyopt.dialects._reshapes import Collapsing, Expanding, Reshaping
 from pyopt.dialects._shaped import check_dynamic_sizes, check_shape_operand, memref_type
-from pyopt.dialects._slices import SLICE_SYNTAX, Slice, rank_reduction
+from pyopt.dialects._slice_lists import rank_reduction
+from pyopt.dialects._slices import SLICE_SYNTAX, Slice
 from pyopt.dialects.memref import view_types
 from pyopt.dialects.memref.constraints import STRIDED_MEMREF
 from pyopt.ir import (

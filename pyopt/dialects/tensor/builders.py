@@ -12,7 +12,7 @@ from pyopt.dialects._shaped_builders import dim as dim
 from pyopt.dialects._shaped_builders import folded_dim as folded_dim
 from pyopt.dialects._shaped_builders import mixed_size as mixed_size
 from pyopt.dialects._shaped_builders import mixed_sizes as mixed_sizes
-from pyopt.dialects._slices import slice_fields, static_part, without_dims
+from pyopt.dialects._slice_lists import slice_fields, static_part, without_dims
 from pyopt.ir import Attribute, TensorType, Type, Value, index
 from pyopt.spec.builder import Builder
 from pyopt.spec.mixed import Mixed, split_mixed

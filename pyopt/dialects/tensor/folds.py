@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pyopt.dialects._reshape_rules  # noqa: F401
 from pyopt.dialects import tensor
 from pyopt.dialects._shaped import tensor_type
-from pyopt.dialects._slices import same_mixed_lists
+from pyopt.dialects._slice_lists import same_mixed_lists
 from pyopt.dialects._sparse_constants import sparse_element
 from pyopt.dialects.complex.folds import materialize_complex
 from pyopt.dialects.tensor.casts import bypass_casts

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from pyopt.dialects._shaped import tensor_type
-from pyopt.dialects._slices import SLICE_SYNTAX, Slice, rank_reduction, without_dims
+from pyopt.dialects._slice_lists import rank_reduction, without_dims
+from pyopt.dialects._slices import SLICE_SYNTAX, Slice
 from pyopt.ir import Operation, Use, Value, element_type
 from pyopt.ir.traits import PURE
 from pyopt.spec.constraints import (

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pyopt.dialects import tensor
 from pyopt.dialects._result_shapes import gives_result_shapes
 from pyopt.dialects._shaped import tensor_type
-from pyopt.dialects._slices import without_dims
+from pyopt.dialects._slice_lists import without_dims
 from pyopt.dialects.affine.builders import folded_apply, folded_product
 from pyopt.dialects.arith.builders import constant
 from pyopt.dialects.tensor.builders import folded_dim, mixed_sizes

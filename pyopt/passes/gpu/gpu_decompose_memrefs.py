@@ -2,7 +2,7 @@ from collections.abc import Sequence
 
 from pyopt.dialects import gpu, memref
 from pyopt.dialects._shaped import memref_type
-from pyopt.dialects._slices import without_dims
+from pyopt.dialects._slice_lists import without_dims
 from pyopt.dialects.affine.builders import folded_apply
 from pyopt.dialects.memref.builders import reinterpret_cast
 from pyopt.dialects.memref.metadata import extracted_metadata

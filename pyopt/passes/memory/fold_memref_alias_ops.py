@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from pyopt.dialects import gpu, memref, vector
 from pyopt.dialects._shaped import memref_type
-from pyopt.dialects._slices import without_dims
+from pyopt.dialects._slice_lists import without_dims
 from pyopt.dialects.affine.builders import delinearize, folded_apply, linearize
 from pyopt.dialects.arith.builders import as_value, constant
 from pyopt.dialects.memref import builders

@@ -9,7 +9,7 @@ from functools import cmp_to_key
 
 from pyopt.dialects import linalg, tensor
 from pyopt.dialects._reshapes import collapsed_shape, consecutive_groups
-from pyopt.dialects._slices import static_part
+from pyopt.dialects._slice_lists import static_part
 from pyopt.dialects.affine.builders import folded_apply
 from pyopt.dialects.arith.builders import as_value
 from pyopt.dialects.linalg import builders

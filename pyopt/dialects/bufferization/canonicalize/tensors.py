@@ -2,7 +2,7 @@
 
 from pyopt.dialects import bufferization, memref, tensor
 from pyopt.dialects._shaped import memref_type, tensor_type
-from pyopt.dialects._slices import with_constants
+from pyopt.dialects._slice_lists import with_constants
 from pyopt.dialects.bufferization.builders import cast_or_copy
 from pyopt.dialects.tensor import builders as tensor_builders
 from pyopt.ir import DYNAMIC, MemRefType, Value

@@ -2,7 +2,7 @@
 
 from pyopt.dialects import linalg, tensor
 from pyopt.dialects._shaped import tensor_type
-from pyopt.dialects._slices import same_mixed_lists
+from pyopt.dialects._slice_lists import same_mixed_lists
 from pyopt.dialects.tensor.builders import cast_if_needed, extract_slice
 from pyopt.dialects.tensor.casts import more_static_source
 from pyopt.ir import DYNAMIC, Value

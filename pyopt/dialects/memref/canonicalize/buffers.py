@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pyopt.dialects import memref
 from pyopt.dialects._shaped import memref_type
-from pyopt.dialects._slices import with_constants
+from pyopt.dialects._slice_lists import with_constants
 from pyopt.dialects.arith.builders import convert
 from pyopt.ir import Operation, Use, Value, index
 from pyopt.rewrite.rewriter import Rewriter

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pyopt.dialects import memref
 from pyopt.dialects._reshapes import collapsed_shape
 from pyopt.dialects._shaped import memref_type
-from pyopt.dialects._slices import bounds_problem, static_part, with_constants
+from pyopt.dialects._slice_lists import bounds_problem, static_part, with_constants
 from pyopt.dialects.memref import builders, view_types
 from pyopt.dialects.memref.casts import more_static_source
 from pyopt.dialects.memref.metadata import extracted_metadata, reinterpreted_metadata

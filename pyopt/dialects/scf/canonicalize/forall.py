@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from pyopt.dialects import tensor
-from pyopt.dialects._slices import with_constants
+from pyopt.dialects._slice_lists import with_constants
 from pyopt.dialects.arith.builders import as_value
 from pyopt.dialects.scf.builders import build_forall, forall_bounds
 from pyopt.dialects.scf.parallel import Forall

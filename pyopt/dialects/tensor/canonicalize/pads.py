@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from pyopt.dialects import tensor
 from pyopt.dialects._shaped import tensor_type
-from pyopt.dialects._slices import static_part, with_constants
+from pyopt.dialects._slice_lists import static_part, with_constants
 from pyopt.dialects.tensor import builders
 from pyopt.dialects.tensor.casts import is_as_static, more_static_source
 from pyopt.dialects.tensor.shapes import add_up

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pyopt.dialects import tensor
 from pyopt.dialects._reshapes import Reshaping, collapsed_shape
 from pyopt.dialects._shaped import tensor_type
-from pyopt.dialects._slices import static_part, with_constants
+from pyopt.dialects._slice_lists import static_part, with_constants
 from pyopt.dialects.tensor import builders
 from pyopt.dialects.tensor.casts import more_static_source
 from pyopt.ir import DYNAMIC, compatible_shapes

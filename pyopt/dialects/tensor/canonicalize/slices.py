@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from pyopt.dialects import tensor
 from pyopt.dialects._shaped import tensor_type
-from pyopt.dialects._slices import (
+from pyopt.dialects._slice_lists import (
     bounds_problem,
     rank_reduction,
     slice_fields,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pyopt.dialects import tensor, vector
 from pyopt.dialects._shaped import shaped_type
-from pyopt.dialects._slices import same_mixed_lists, slice_fields
+from pyopt.dialects._slice_lists import same_mixed_lists, slice_fields
 from pyopt.dialects.vector import builders
 from pyopt.dialects.vector.footprints import Extent, footprint, is_unmasked, same_lanes
 from pyopt.dialects.vector.shapes import dims_of, inverse_permutation, permuted, vector_of

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from pyopt.dialects import arith, memref
 from pyopt.dialects._shaped import memref_type
-from pyopt.dialects._slices import without_dims
+from pyopt.dialects._slice_lists import without_dims
 from pyopt.dialects.affine.builders import folded_apply
 from pyopt.dialects.arith.builders import as_value, constant
 from pyopt.dialects.memref.metadata import extracted_metadata, prefer_static

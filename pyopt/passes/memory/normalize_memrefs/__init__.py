@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from pyopt.dialects import affine, func, memref
 from pyopt.dialects._shaped import memref_type
-from pyopt.dialects._slices import slice_fields
+from pyopt.dialects._slice_lists import slice_fields
 from pyopt.dialects.affine.applied import Applied
 from pyopt.dialects.affine.builders import apply
 from pyopt.dialects.affine.memory_ops import Subscripted

@@ -6,7 +6,7 @@ from itertools import product
 
 from pyopt.dialects import affine, bufferization, memref, tensor
 from pyopt.dialects._shaped import tensor_type
-from pyopt.dialects._slices import with_constants
+from pyopt.dialects._slice_lists import with_constants
 from pyopt.dialects.affine.builders import folded_apply
 from pyopt.dialects.arith.builders import as_value, constant
 from pyopt.dialects.memref import builders as memref_builders

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from pyopt.dialects import memref, tensor
 from pyopt.dialects._shaped import memref_type, tensor_type
-from pyopt.dialects._slices import Slice, rank_reduction, same_mixed
+from pyopt.dialects._slice_lists import rank_reduction, same_mixed
+from pyopt.dialects._slices import Slice
 from pyopt.dialects.memref import builders as memref_builders
 from pyopt.dialects.memref.view_types import subview_type
 from pyopt.dialects.tensor import builders as tensor_builders
