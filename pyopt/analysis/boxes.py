@@ -4,14 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import Final
 
 from pyopt.analysis.polyhedron import Polyhedron, strongest
-from pyopt.analysis.solver import CACHED_ANSWERS
 from pyopt.ir.affine_expr import DIM, AffineExpr, affine_constant, affine_dim
 from pyopt.ir.affine_simplify import Linear, simplify_expr
 
 Known = dict[AffineExpr, AffineExpr]
 """What each variable equals."""
+
+CACHED_BOXES: Final = 1 << 9
+"""A box keeps its whole system, at about 5 kB."""
 
 
 class Span:
@@ -210,7 +213,7 @@ def _as_quotient(
     return (-rest if factor > 0 else rest) // abs(factor)
 
 
-@lru_cache(CACHED_ANSWERS)
+@lru_cache(CACHED_BOXES)
 def union(first: Box, second: Box) -> Box | None:
     """A box around both, which have the same axes and no quotients. None if an axis has no span."""
     rows: list[Linear] = []

@@ -7,11 +7,10 @@ from functools import lru_cache
 from math import prod
 from typing import cast
 
-from pyopt.analysis.boxes import Box, union
+from pyopt.analysis.boxes import CACHED_BOXES, Box, union
 from pyopt.analysis.conditions import Condition, equal
 from pyopt.analysis.loop_constraints import Constraints, Formulas, Space, enclosing_counters
 from pyopt.analysis.polyhedron import Polyhedron, strongest
-from pyopt.analysis.solver import CACHED_ANSWERS
 from pyopt.dialects import affine
 from pyopt.ir import (
     DYNAMIC,
@@ -67,7 +66,7 @@ def touched_box(
     )
 
 
-@lru_cache(CACHED_ANSWERS)
+@lru_cache(CACHED_BOXES)
 def _touched_box(
     subscripts: tuple[AffineExpr, ...],
     comparisons: tuple[Condition, ...],
@@ -106,7 +105,7 @@ def access_box(
     return touched_box(subscripts, Constraints(space, subscripts.values), fixed, shape)
 
 
-@lru_cache(CACHED_ANSWERS)
+@lru_cache(CACHED_BOXES)
 def whole_box(shape: Shape, parameters: tuple[AffineExpr, ...]) -> Box | None:
     """All of a memref, if its shape is static."""
     if DYNAMIC in shape:
@@ -123,7 +122,7 @@ class Window:
         self.element_count = prod(shape)
 
 
-@lru_cache(CACHED_ANSWERS)
+@lru_cache(CACHED_BOXES)
 def window_around(box: Box, shape: Shape) -> Window | None:
     """The least around the part of the box that is within `shape`. None if a size is not constant."""
     clipped = Box(box.system.with_rows(box.system.rows + _within(shape)), box.axes, box.parameters)
