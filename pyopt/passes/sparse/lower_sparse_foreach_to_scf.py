@@ -1,4 +1,4 @@
-from pyopt.dialects import affine, memref, sparse_tensor
+from pyopt.dialects import memref, sparse_tensor
 from pyopt.dialects.arith.builders import constant
 from pyopt.dialects.sparse_tensor import SparseType
 from pyopt.ir import DenseAttr, Operation, SparseElementsAttr, Value
@@ -33,6 +33,8 @@ def lower_sparse_foreach_to_scf(function: Operation) -> None:
 
 @PATTERNS.on(sparse_tensor.CrdTranslate)
 def _translate_by_map(op: sparse_tensor.CrdTranslate, rw: Rewriter) -> bool:
+    from pyopt.dialects import affine  # which few formats need
+
     map = op.encoder.dim_to_lvl if op.direction == "dim_to_lvl" else op.encoder.lvl_to_dim
     if map is None or map.symbol_count:
         raise op.error("cannot translate coordinates by a map that has symbols")

@@ -2,18 +2,28 @@
 
 from __future__ import annotations
 
-from pyopt.dialects import arith, gpu, index, vector
+from functools import cache
+
+from pyopt.dialects import arith, gpu, index
 from pyopt.dialects.arith.builders import constant
 from pyopt.ir import f64, i32, i64
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.rewrite.rules import Pattern
 from pyopt.spec.op_table import OpTable
 from pyopt.transforms.gpu_lowering.all_reduce import expand_all_reduces
-from pyopt.transforms.vector.unrolling import unroll_from_elements
 
-EXPANSIONS: OpTable[Pattern] = OpTable()
+
+@cache
+def _load(dialect: str) -> None:
+    if dialect == "vector":
+        from pyopt.dialects.vector import FromElements
+        from pyopt.transforms.vector.unrolling import unroll_from_elements
+
+        EXPANSIONS.add(unroll_from_elements, FromElements)
+
+
+EXPANSIONS: OpTable[Pattern] = OpTable(load=_load)
 EXPANSIONS.add(expand_all_reduces, gpu.Func)
-EXPANSIONS.add(unroll_from_elements, vector.FromElements)
 
 
 @EXPANSIONS.on(gpu.GlobalId)

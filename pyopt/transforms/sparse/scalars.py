@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 
 from pyopt.dialects import arith, complex, memref
-from pyopt.dialects.affine.applied import Applied
-from pyopt.dialects.affine.expansion import expand_expr
 from pyopt.dialects.arith.builders import constant
 from pyopt.ir import (
     AffineExpr,
@@ -21,7 +19,7 @@ from pyopt.ir import (
     i64,
     index,
 )
-from pyopt.ir.affine_expr import ADD, MUL
+from pyopt.ir.affine_expr import ADD, DIM, MUL
 from pyopt.rewrite.folding import constant_attr
 from pyopt.spec.builder import Builder
 
@@ -99,4 +97,10 @@ def subscript(b: Builder, expr: AffineExpr, loops: Sequence[Value]) -> Value:
     if expr.kind in (ADD, MUL):
         lhs, rhs = subscript(b, expr.lhs, loops), subscript(b, expr.rhs, loops)
         return add(b, lhs, rhs) if expr.kind == ADD else multiply(b, lhs, rhs)
+    if expr.kind == DIM:
+        return loops[expr.value]
+    # Here, as they load the affine dialect.
+    from pyopt.dialects.affine.applied import Applied
+    from pyopt.dialects.affine.expansion import expand_expr
+
     return expand_expr(b, expr, Applied(AffineMap.identity(len(loops)), list(loops)))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
-from pyopt.dialects import affine, sparse_tensor, tensor
+from pyopt.dialects import sparse_tensor, tensor
 from pyopt.dialects.sparse_tensor import SparseType, encoding_of
 from pyopt.ir import DYNAMIC, Operation, Value
 from pyopt.ir.reports import remark_missed
@@ -74,6 +74,8 @@ def size_from_levels(op: tensor.Dim, rw: Rewriter) -> bool:
     elif inverse.is_permutation:
         size = level_size(inverse.results[dim].value)
     else:
+        from pyopt.dialects import affine  # which few formats need
+
         last = [e.subtract(level_size(level), 1) for level in range(type.lvl_rank)]
         size = e.add(
             rw.value(affine.Apply, last, map=inverse.with_results([inverse.results[dim]])), 1

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Final
 
-from pyopt.dialects import arith, math, memref, sparse_tensor
+from pyopt.dialects import arith, memref, sparse_tensor
 from pyopt.dialects._shaped import listable
 from pyopt.dialects.memref import builders as memref_builders
 from pyopt.dialects.scf.builders import Yielded
@@ -34,6 +34,8 @@ def lower_sort(functions: Functions, op: sparse_tensor.Sort, rw: Rewriter) -> bo
     keys = [expr.value for expr in op.perm_map.results]
     sorter = Sorter(functions, Records(e, keys, listable(len(keys) + (op.ny or 0)), buffers))
     if op.algorithm == "hybrid_quick_sort":
+        from pyopt.dialects import math  # which few kernels need
+
         zeros = rw.value(math.Ctlz, e.cast(op.n, i64))
         sorter.call(Sorter.hybrid_qsort, low, op.n, e.subtract(64, zeros))
     else:

@@ -1,6 +1,6 @@
 from typing import Annotated
 
-from pyopt.dialects import linalg, math, sparse_tensor
+from pyopt.dialects import linalg, sparse_tensor
 from pyopt.ir import Operation
 from pyopt.passes.registry import define_pass
 from pyopt.passes.sparse._options import BufferInitialization, CreateDeallocs
@@ -14,6 +14,7 @@ from pyopt.passes.sparse.sparse_tensor_codegen import (
 from pyopt.passes.sparse.sparse_tensor_codegen.storage import Codegen
 from pyopt.rewrite.conversion import ConversionPattern, convert
 from pyopt.spec.op_table import OpTable
+from pyopt.spec.registry import op_named
 from pyopt.transforms.sparse.storage.back_end import back_end_target
 from pyopt.transforms.structural_conversion import STRUCTURAL
 
@@ -23,7 +24,7 @@ PATTERNS: OpTable[ConversionPattern] = OpTable(
 _ON_BUFFERS = (
     *(sparse_tensor.Sort, sparse_tensor.PushBack, sparse_tensor.StorageSpecifierInit),
     *(sparse_tensor.StorageSpecifierGet, sparse_tensor.StorageSpecifierSet),
-    *(linalg.Fill, linalg.Yield, math.Cttz),
+    *(linalg.Fill, linalg.Yield),
 )
 
 
@@ -45,4 +46,5 @@ def sparse_tensor_codegen(
     """
     batches.build_without_batches(module)
     rw = Codegen(PATTERNS, enable_buffer_initialization, create_sparse_deallocs, sort_by_bitmap)
-    convert(module, back_end_target(rw.converter, *_ON_BUFFERS), rw)
+    on_bitmaps = [op_named("math.cttz").cls] if sort_by_bitmap else []
+    convert(module, back_end_target(rw.converter, *_ON_BUFFERS, *on_bitmaps), rw)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Final
 
-from pyopt.dialects import arith, math
+from pyopt.dialects import arith
 from pyopt.ir import Value, i64, index
 from pyopt.transforms.sparse.storage.emitter import Emitter
 from pyopt.transforms.sparse.storage.library import Library
@@ -71,6 +71,7 @@ def _drain(
     carried: Value,
 ) -> list[Value]:
     """Clears a word, and has `carried = visit(number of a bit, carried)` for each bit that was set."""
+    from pyopt.dialects import math  # which few kernels need
 
     def take_lowest(bits: Value, carried: Value) -> list[Value]:
         lowest = e.cast(e.b.value(math.Cttz, bits), index)
