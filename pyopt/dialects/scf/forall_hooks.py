@@ -108,7 +108,7 @@ def print_forall(op: Operation, p: Printer) -> None:
     p.write(p.attr_dict(op.attrs, _HIDDEN))
 
 
-def verify_forall(op: Operation) -> None:
+def verify_arguments(op: Operation) -> None:
     rank, outputs, args = rank_of(op), _operands(op, _OUTPUTS), op.regions[0].blocks[0].args
     if len(op.results) != len(outputs):
         raise op.error(f"produces {len(op.results)} results, but has only {len(outputs)} outputs")

@@ -235,7 +235,6 @@ class Forall(ParallelLoop, DestinationStyle, name="scf.forall", traits=_LOOP_TRA
     implicit_terminator = "scf.forall.in_parallel"
     parse = staticmethod(forall_hooks.parse_forall)
     print = forall_hooks.print_forall
-    verify = forall_hooks.verify_forall
 
     @property
     def lower_bounds(self) -> list[Mixed]:
@@ -287,7 +286,8 @@ class Forall(ParallelLoop, DestinationStyle, name="scf.forall", traits=_LOOP_TRA
         body = self.in_parallel.body
         return [use.op for use in shared.uses if use.op.block is body and use.index == 1]
 
-    def verify_types_last(self) -> None:
+    def verify(self) -> None:
+        forall_hooks.verify_arguments(self)
         rank = self.rank
         self._verify_mapping(self.mapping or [])
         for name in "lower_bound", "upper_bound", "step":

@@ -97,3 +97,17 @@ func.func @bad(%n: index, %c: i1, %x: f32) {
   scf.execute_region {}
   return
 }
+
+// -----
+
+func.func @bounds_before_body() {
+  // expected-error@+1 {{expected 1 upper bound values, got 2}}
+  "scf.forall"() <{operandSegmentSizes = array<i32: 0, 0, 0, 0>, staticLowerBound = array<i64: 0>, staticStep = array<i64: 1>, staticUpperBound = array<i64: 4, 4>}> ({
+  ^bb0(%i: index):
+    %0 = "arith.addf"(%i, %i) : (index, index) -> index
+    "scf.forall.in_parallel"() ({
+    ^bb0:
+    }) : () -> ()
+  }) : () -> ()
+  return
+}
