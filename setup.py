@@ -1,10 +1,12 @@
-"""Builds what pyproject.toml cannot declare: the grammar tables, and the core compiled by mypyc.
+"""Builds what pyproject.toml cannot declare: the grammar tables, the core compiled by mypyc, and the
+bundle of the other modules.
 
 PYOPT_BUILD=pure skips compiling, and PYOPT_BUILD=compiled makes a missing C compiler an error.
 """
 
 import os
 import runpy
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -112,10 +114,16 @@ def layer_number(source):
 
 class BuildWithTables(build_py):
     def run(self):
+        # An earlier build's compiled modules would be imported in place of the new source.
+        shutil.rmtree(Path(self.build_lib, "pyopt"), ignore_errors=True)
         super().run()
         if not self.editable_mode:
             command = [sys.executable, "-B", "-m", "pyopt.parser.precompile"]
             subprocess.run(command, cwd=self.build_lib, check=True)
+        if self.distribution.ext_modules:
+            write_bundle = runpy.run_path("pyopt/cli/bundle.py")["write_bundle"]
+            compiled = [str(Path(self.build_lib, path)) for path in compiled_modules()]
+            write_bundle(str(Path(self.build_lib, "pyopt")), compiled)
 
 
 setup(

@@ -7,6 +7,8 @@ import os
 import sys
 from importlib import import_module
 
+from pyopt.cli.bundle import use_bundle
+
 TYPE_CHECKING = False  # the collector is turned off before anything large is imported
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
@@ -74,6 +76,7 @@ def _internal_error(program: str, error: Exception) -> str:
 def _run_and_exit(program: str, module: str) -> NoReturn:
     # The IR is one large cycle that lives to the end: collecting it, or freeing it, is wasted time.
     gc.disable()
+    use_bundle(os.path.dirname(os.path.dirname(__file__)))
     status = guarded(program, lambda argv: import_module(module).run(argv), sys.argv[1:])
     if status != _BROKEN_PIPE:
         sys.stdout.flush()
