@@ -10,13 +10,14 @@ from pyopt.dialects.arith.attributes import (
     fast_math_prop,
     overflow_prop,
 )
-from pyopt.dialects.arith.constant import infer_constant_type, name_constant, name_product
+from pyopt.dialects.arith.constant import (
+    infer_constant_type,
+    name_constant,
+    name_product,
+    verify_constant,
+)
 from pyopt.ir import (
-    DenseAttr,
-    ElementsAttr,
-    FloatAttr,
     IntegerAttr,
-    IntegerType,
     ShapedType,
     TensorType,
     VectorType,
@@ -62,20 +63,7 @@ class Constant(Op, name="arith.constant", traits=PURE | CONSTANT_LIKE):
     syntax = "attr_dict value"
     infer_types = staticmethod(infer_constant_type)
     result_names = name_constant
-
-    def verify_types(self) -> None:
-        value, type = self.value, self.result.type
-        if value.type is not type:
-            raise self.error("failed to verify that all of {value, result} have same type")
-        if isinstance(type, IntegerType) and not type.is_signless:
-            raise self.error("integer return type must be signless")
-        if not isinstance(value, IntegerAttr | FloatAttr | ElementsAttr):
-            raise self.error("value must be an integer, float, or elements attribute")
-        is_splat = isinstance(value, DenseAttr) and value.is_splat
-        if isinstance(type, VectorType) and type.is_scalable and not is_splat:
-            unsupported = "is not supported unless it's a vector splat"
-            # The misspelling is mlir-opt's, and users' expected-error lines have it.
-            raise self.error(f"intializing scalable vectors with elements attribute {unsupported}")
+    verify_types = verify_constant
 
 
 class IntBinary(Op, traits=NO_EFFECTS | ELEMENTWISE | SAME_TYPE):

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Final
 
 from pyopt.dialects.scf.hooks import format_assignments, give_types
 from pyopt.ir.core import Block, Operation, Region, Value
+from pyopt.ir.shaped import DYNAMIC
 from pyopt.ir.traits import TERMINATOR
 from pyopt.ir.types import index
 from pyopt.spec.builder import Builder
@@ -121,6 +122,16 @@ def verify_arguments(op: Operation) -> None:
         if args[rank + number].type is not output.type:
             which = f"{number}-th output and corresponding block argument"
             raise op.error(f"type mismatch between {which}")
+
+
+def verify_bounds(op: Operation) -> None:
+    rank = rank_of(op)
+    for which, noun in enumerate(["lower bound", "upper bound", "step"]):
+        static = I64_ARRAY.unwrap(op.attrs[_STATIC[which]])
+        if len(static) != rank:
+            raise op.plain_error(f"expected {rank} {noun} values, got {len(static)}")
+        if static.count(DYNAMIC) != len(_operands(op, which)):
+            raise op.plain_error(f"expected {static.count(DYNAMIC)} dynamic {noun} values")
 
 
 def verify_in_parallel(op: Operation) -> None:

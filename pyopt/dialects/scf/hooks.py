@@ -1,4 +1,4 @@
-"""The hooks of scf.for, scf.if and scf.while, apart from their classes so that they can be compiled."""
+"""The hooks of scf's sequential ops, apart from their classes so that they can be compiled."""
 
 from __future__ import annotations
 
@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Final
 
 from pyopt.ir.attribute import Type
-from pyopt.ir.attributes import UNIT_ATTR
+from pyopt.ir.attributes import UNIT_ATTR, DenseArrayAttr
 from pyopt.ir.core import Operation, Region, Value, types_of
 from pyopt.ir.types import i1, index
+from pyopt.spec.kinds import I64_ARRAY
 
 if TYPE_CHECKING:
     from pyopt.parser.parser import Argument, OpState, Parser
@@ -132,3 +133,59 @@ def print_while(op: Operation, p: Printer) -> None:
     p.write(" do ")
     p.region(op.regions[1])
     p.write(p.attr_dict(op.attrs, (), "attributes"))
+
+
+def parse_switch(p: Parser, state: OpState) -> None:
+    """`%index -> f32 case 2 { ... } default { ... }`"""
+    state.operands = [p.resolve(p.operand(), index)]
+    state.add_attrs(p.attr_dict())
+    state.result_types = p.types() if p.accept("->") else []
+    cases: list[int] = []
+    while p.accept("case"):
+        cases.append(p.integer())
+        state.add_region(p.region())
+    state.set_attr("cases", DenseArrayAttr.get(cases))
+    p.expect("default")
+    state.regions = (p.terminated_region(state), *state.regions)
+
+
+def print_switch(op: Operation, p: Printer) -> None:
+    p.write(f" {p.name(op.operands[0])}{p.attr_dict(op.attrs, ('cases',))} ")
+    if op.results:
+        p.write(f"-> {p.types_of(op.results)} ")
+    for number, case in enumerate(I64_ARRAY.unwrap(op.attrs["cases"])):
+        p.newline()
+        p.write(f"case {case} ")
+        p.region(op.regions[number + 1], False)
+    p.newline()
+    p.write("default ")
+    last = op.regions[0].entry.terminator
+    p.region(op.regions[0], True, bool(last.operands or last.attrs))
+
+
+def verify_switch(op: Operation) -> None:
+    cases, count = I64_ARRAY.unwrap(op.attrs["cases"]), len(op.regions) - 1
+    if count != len(cases):
+        raise op.error(f"has {count} case regions but {len(cases)} case values")
+    seen: set[int] = set()
+    for case in cases:
+        if case in seen:
+            raise op.error(f"has duplicate case value: {case}")
+        seen.add(case)
+    for number, region in enumerate(op.regions):
+        which = f"case region #{number - 1}" if number else "default region"
+        _verify_case_yield(op, region.entry.terminator, which)
+
+
+def _verify_case_yield(op: Operation, last: Operation, which: str) -> None:
+    if last.info.name != "scf.yield":
+        raise op.error(f"expected region to end with scf.yield, but got {last.info.name}")
+    if len(last.operands) != len(op.results):
+        counts = f"{len(op.results)} values, but {which} returns {len(last.operands)}"
+        error = op.error(f"expected each region to return {counts}")
+        raise error.note(last.loc, "see yield operation here")
+    for result in op.results:
+        found = last.operands[result.index].type
+        if found is not result.type:
+            wanted = f"result #{result.index} of each region to be '{result.type}'"
+            raise op.error(f"expected {wanted}").note(last.loc, f"{which} returns '{found}' here")

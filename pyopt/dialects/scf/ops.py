@@ -8,11 +8,9 @@ from pyopt.dialects.scf.trip_counts import constant_trip_count
 from pyopt.ir import (
     Block,
     IntegerAttr,
-    Operation,
     Region,
     Use,
     Value,
-    index,
     traits,
 )
 from pyopt.spec.constraints import I1, INDEX, SIGNLESS_INTEGER_OR_INDEX, same_type
@@ -276,32 +274,9 @@ class IndexSwitch(
     default_region = BlockBody()
     case_regions = BlockBodies()
     implicit_terminator = "scf.yield"
-
-    @classmethod
-    def parse(cls, p: Parser, state: OpState) -> None:
-        state.operands = [p.resolve(p.operand(), index)]
-        state.add_attrs(p.attr_dict())
-        state.result_types = p.types() if p.accept("->") else []
-        cases: list[int] = []
-        while p.accept("case"):
-            cases.append(p.integer())
-            state.add_region(p.region())
-        state.set_prop("cases", cases)
-        p.expect("default")
-        state.regions = (p.terminated_region(state), *state.regions)
-
-    def print(self, p: Printer) -> None:
-        p.write(f" {p.name(self.arg)}{p.attr_dict(self.attrs, ('cases',))} ")
-        if self.results:
-            p.write(f"-> {p.types_of(self.results)} ")
-        for case, region in zip(self.cases, self.case_regions, strict=True):
-            p.newline()
-            p.write(f"case {case} ")
-            p.region(region, entry_args=False)
-        p.newline()
-        p.write("default ")
-        last = self.default_region.entry.terminator
-        p.region(self.default_region, terminator=bool(last.operands or last.attrs))
+    parse = staticmethod(hooks.parse_switch)
+    print = hooks.print_switch
+    verify = hooks.verify_switch
 
     def region_for(self, case: int) -> Region:
         return self.regions[self.cases.index(case) + 1 if case in self.cases else 0]
@@ -315,29 +290,3 @@ class IndexSwitch(
         if not isinstance(constants[0], IntegerAttr):
             return self.edges(None)
         return [Edge(self.region_for(constants[0].value), [])]
-
-    def verify(self) -> None:
-        regions, cases = self.case_regions, self.cases
-        if len(regions) != len(cases):
-            raise self.error(f"has {len(regions)} case regions but {len(cases)} case values")
-        seen: set[int] = set()
-        for case in cases:
-            if case in seen:
-                raise self.error(f"has duplicate case value: {case}")
-            seen.add(case)
-        self._verify_yield(self.default_region.entry.terminator, "default region")
-        for number, region in enumerate(regions):
-            self._verify_yield(region.entry.terminator, f"case region #{number}")
-
-    def _verify_yield(self, last: Operation, which: str) -> None:
-        if not isinstance(last, Yield):
-            raise self.error(f"expected region to end with scf.yield, but got {last.name}")
-        if len(last.operands) != len(self.results):
-            counts = f"{len(self.results)} values, but {which} returns {len(last.operands)}"
-            error = self.error(f"expected each region to return {counts}")
-            raise error.note(last.loc, "see yield operation here")
-        for result, value in zip(self.results, last.operands, strict=True):
-            if result.type is not value.type:
-                wanted = f"result #{result.index} of each region to be '{result.type}'"
-                error = self.error(f"expected {wanted}")
-                raise error.note(last.loc, f"{which} returns '{value.type}' here")

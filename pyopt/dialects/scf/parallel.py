@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, cast
 
 from pyopt.dialects.scf import forall_hooks
 from pyopt.dialects.scf.trip_counts import constant_trip_count
-from pyopt.ir import DYNAMIC, Block, Operation, Region, Use, Value, index, traits
+from pyopt.ir import Block, Operation, Region, Use, Value, index, traits
 from pyopt.spec.constraints import ANY_RANKED_TENSOR, INDEX
 from pyopt.spec.fields import (
     BlockBodies,
@@ -288,19 +288,13 @@ class Forall(ParallelLoop, DestinationStyle, name="scf.forall", traits=_LOOP_TRA
 
     def verify(self) -> None:
         forall_hooks.verify_arguments(self)
-        rank = self.rank
-        self._verify_mapping(self.mapping or [])
-        for name in "lower_bound", "upper_bound", "step":
-            static, dynamic = getattr(self, "static_" + name), getattr(self, "dynamic_" + name)
-            noun = name.replace("_", " ")
-            if len(static) != rank:
-                raise self.plain_error(f"expected {rank} {noun} values, got {len(static)}")
-            if static.count(DYNAMIC) != len(dynamic):
-                raise self.plain_error(f"expected {static.count(DYNAMIC)} dynamic {noun} values")
+        if self.mapping:
+            self._verify_mapping(self.mapping)
+        forall_hooks.verify_bounds(self)
 
     def _verify_mapping(self, mapping: Sequence[DeviceMapping]) -> None:
         masks = [attr for attr in mapping if isinstance(attr, DeviceMask)]
-        if mapping and len(mapping) - len(masks) != self.rank:
+        if len(mapping) - len(masks) != self.rank:
             raise self.error("mapping attribute size must match op rank")
         if len(masks) > 1:
             raise self.error('"mapping" supports at most one device masking attribute')
