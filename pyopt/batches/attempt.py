@@ -1,9 +1,7 @@
 """Decides whether a job suits batches, and tries it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NoReturn
 
 from pyopt.batches.merge import merge, merged_messages
 from pyopt.batches.plan import BATCH_SIZE, plan_batches
@@ -25,10 +23,11 @@ from pyopt.spec.registry import find_op
 from pyopt.spec.verifier import verify
 
 
-class Done(NamedTuple):
-    text: Iterable[str]
-    messages: list[Any]  # what `describe` made of each diagnostic
-    caches: object = None  # which take time to free
+class Done:
+    def __init__(self, text: Iterable[str], messages: list[Any], caches: object = None) -> None:
+        self.text = text
+        self.messages = messages  # what `describe` made of each diagnostic
+        self.caches = caches  # which take time to free
 
 
 def run_in_batches(

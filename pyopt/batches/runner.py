@@ -1,7 +1,5 @@
 """Takes one batch through the passes, and prints it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple

@@ -23,8 +23,6 @@ from pyopt.ir.op_attrs import with_attr
 from pyopt.ir.op_order import UNORDERED, is_before
 from pyopt.ir.traits import ISOLATED, TERMINATOR, UNREGISTERED
 
-OpT = TypeVar("OpT", bound="Operation")
-
 NO_ATTRS: Final[dict[str, Attribute]] = {}
 NO_VALUES: Final[list[Value]] = []
 _KIND_NUMBERS: Final = count()
@@ -139,6 +137,9 @@ class BlockArgument(Value):
 
 
 def types_of(values: Iterable[Value]) -> list[Type]:
+    if isinstance(values, list):  # which compiles to a loop without an iterator
+        listed: list[Value] = values
+        return [value.type for value in listed]
     return [value.type for value in values]
 
 
@@ -344,6 +345,9 @@ class Operation:
 
     def __repr__(self) -> str:
         return f"<{self.info.name} at {self.loc}>"
+
+
+OpT = TypeVar("OpT", bound=Operation)  # a bound in quotes would start Python's compiler
 
 
 def create_op(

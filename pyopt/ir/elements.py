@@ -160,8 +160,10 @@ def unpack_bits(data: bytes, count: int) -> bytes:
 def _nest(words: list[str], shape: tuple[int, ...]) -> str:
     if not words:
         return ""
-    for size in shape[::-1]:
-        words = [f"[{', '.join(words[i : i + size])}]" for i in range(0, len(words), size)]
+    for axis in range(len(shape) - 1, -1, -1):
+        size = shape[axis]
+        rows = len(words) // size
+        words = [f"[{', '.join(words[row * size : (row + 1) * size])}]" for row in range(rows)]
     return words[0]
 
 

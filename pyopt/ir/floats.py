@@ -14,9 +14,12 @@ FINITE_ONLY: Final = 3
 
 _DOUBLE: Final = struct.Struct("<d")
 _LOG_OF_TWO: Final = math.log(2)
+_LOG2_OF_FIVE: Final = math.log2(5)
 _NO_FRACTION: Final = 2.0**52  # adding it rounds to a whole number, ties to even
 _FIVES: Final = [1, 5]
 _TENS: Final = [1, 10]
+_HEADS: Final = [f"{sign}{digit}." for sign in ("", "-") for digit in range(10)]
+_PAIRS: Final = [f"{tens}{ones}" for tens in range(10) for ones in range(10)]
 
 
 class FloatFormat:
@@ -136,9 +139,10 @@ class FloatFormat:
     def _encode_normal(self, magnitude: float) -> int:
         """As `round` would, but in f64 arithmetic, which is exact here and many times as fast."""
         exponent = math.floor(math.log(magnitude) / _LOG_OF_TWO + 0.5)
-        if magnitude < math.pow(2.0, float(exponent)):
-            exponent -= 1
         scaled = magnitude * math.pow(2.0, float(self.fraction_bits - exponent))
+        if scaled < float(1 << self.fraction_bits):
+            exponent -= 1
+            scaled *= 2.0
         significand = int(scaled + _NO_FRACTION - _NO_FRACTION)
         return ((exponent + self.bias - 1) << self.fraction_bits) + significand
 
@@ -174,14 +178,11 @@ class FloatFormat:
         if self.width > 64 and self.encode(self.decode(bits)) != bits:
             return f"0x{bits:X}"  # a decimal literal is read as an f64
         negative = self.is_negative(bits)
-        sign = "-" if negative else ""
         significand, exponent = self.decompose(bits)
         number, scale = _rounded(significand, exponent, 6)
         if self._read(negative, number, scale) == bits:
-            digits = str(number)
-            power = scale + len(digits) - 1
-            padding = "000000"[len(digits) - 1 :] + ("e-" if power < 0 else "e+")
-            return f"{sign}{digits[0]}.{digits[1:]}{padding}{abs(power) // 10}{abs(power) % 10}"
+            return _scientific(negative, number, scale)
+        sign = "-" if negative else ""
         precision = 2 + self.precision * 59 // 196
         number, scale = _rounded(significand, exponent, precision)
         digits = str(number)
@@ -195,10 +196,34 @@ class FloatFormat:
         return f"{sign}0.{'0' * -whole}{digits}"
 
 
+def _scientific(negative: bool, number: int, scale: int) -> str:
+    """number * 10**scale as `%e` spells it, for a number of up to six digits."""
+    if not number:
+        scale = -6
+    while 0 < number < 1_000_000:
+        number *= 10
+        scale -= 1
+    power = abs(scale + 6)
+    exponent = _PAIRS[power] if power < 100 else str(power)
+    high, middle, low = number // 10_000 % 100, number // 100 % 100, number % 100
+    head, mark = _HEADS[number // 1_000_000 + 10 * negative], "e-" if scale < -6 else "e+"
+    return f"{head}{_PAIRS[high]}{_PAIRS[middle]}{_PAIRS[low]}{mark}{exponent}"
+
+
 def _power(powers: list[int], exponent: int) -> int:
     while exponent >= len(powers):
         powers.append(powers[-1] * powers[1])
     return powers[exponent]
+
+
+def _product_length(number: int, fives: int) -> int:
+    """The bits in number * 5**fives. The product is slow, and a logarithm mostly leaves no doubt."""
+    if number < 1 << 53:
+        logarithm = math.log(float(number)) / _LOG_OF_TWO + float(fives) * _LOG2_OF_FIVE
+        whole = int(logarithm)
+        if 1e-9 < logarithm - float(whole) < 1 - 1e-9:
+            return whole + 1
+    return (number * _power(_FIVES, fives)).bit_length()
 
 
 def _rounded(significand: int, exponent: int, precision: int) -> tuple[int, int]:
@@ -212,7 +237,7 @@ def _rounded(significand: int, exponent: int, precision: int) -> tuple[int, int]
     number = significand >> zeros << max(exponent + zeros, 0)
     # The exact digits are those of number * 5**fives. Surplus ones are first cut, by an estimate of
     # log2(10), and only then rounded half up. That is why 0.7 : f32 prints as 0.699999988.
-    bits = (number * _power(_FIVES, fives)).bit_length()
+    bits = _product_length(number, fives)
     cut = max(bits - (precision * 196 + 58) // 59, 0) * 59 // 196
     scale = cut - fives
     number = (number * _power(_FIVES, max(-scale, 0)) >> cut) // _power(_FIVES, max(scale, 0))

@@ -13,6 +13,7 @@ from pyopt.ir.core import NO_ATTRS
 from pyopt.ir.diagnostics import IRError
 from pyopt.ir.elements import Blob
 from pyopt.ir.locations import Source
+from pyopt.ir.shaped import ShapedType
 from pyopt.ir.types import FunctionType
 from pyopt.parser.actions import affine, attributes, literals, locations, metadata, symbols, types
 from pyopt.parser.actions.affine import AffineScope
@@ -29,7 +30,7 @@ _LONGEST_DICTIONARY: Final = 2000
 
 def _action(rule: str) -> Action | None:
     for module in (types, attributes, literals, affine, symbols, locations, metadata):
-        action: Action | None = getattr(module, rule, None)
+        action: Action | None = vars(module).get(rule)
         if getattr(action, "__module__", None) == module.__name__:
             return action
     return None
@@ -39,11 +40,20 @@ def _string_end(p: Scanner) -> int:
     return p.string_end(p.position)
 
 
+def _is_plain(spelling: str) -> bool:
+    """Without aliases and attributes, which may hide any depth."""
+    return "!" not in spelling and "," not in spelling
+
+
+def _known_type(p: AttributeParser) -> Type | None:
+    return p.known_flat_type()
+
+
 _SCANNERS: Final[dict[str, Callable[[Any], int]]] = {
     "DIALECT_BODY": symbols.dialect_body_end,
     "STRING": _string_end,
 }
-GRAMMAR: Final = Grammar("mlir", _action, MESSAGES, _SCANNERS)
+GRAMMAR: Final = Grammar("mlir", _action, MESSAGES, _SCANNERS, {"type": _known_type})
 
 
 class Remembered:
@@ -65,6 +75,8 @@ class AttributeParser(Scanner):
         self.affine_scope = AffineScope(False)
         self._dictionaries: dict[str, DictAttr] = {}
         self._types: dict[str, Type] = {}
+        self._flat_types: dict[str, Type] = {}  # those that nest one level, so their depth is known
+        self._type_lists: dict[str, list[Type]] = {}
         self._attributes: dict[str, Remembered] = {}
 
     def rule(self, name: str) -> Any:
@@ -99,7 +111,20 @@ class AttributeParser(Scanner):
         type: Type = self.rule("type")
         if self.token_end == end:
             self._types[key] = type
+            if isinstance(type, ShapedType) and key.count("<") == 1 and _is_plain(key):
+                self._flat_types[key] = type
         return type
+
+    def known_flat_type(self) -> Type | None:
+        """Inside a type or an attribute, reads one such as `tensor<4xf32>` if `type` has met it."""
+        end = self._guess_type_end()
+        if self.code_at(end - 1) != 62:
+            return None
+        known = self._flat_types.get(self.text[self.position : end])
+        if known is not None:
+            self.reach(self.depth + 1)
+            self.advance(end)
+        return known
 
     def _guess_type_end(self) -> i64:
         """A name and its angle brackets. A wrong guess only means that the type is not remembered."""
@@ -127,6 +152,25 @@ class AttributeParser(Scanner):
             found.append(self.type())
         return found
 
+    def text_before(self, bracket: str) -> str:
+        """To remember what it spells by. "" if the next such bracket is far."""
+        end = self.text.find(bracket, self.position, self.position + _LONGEST_REMEMBERED)
+        return self.text[self.position : end] if end > 0 else ""
+
+    def closed_types(self) -> list[Type]:
+        """`types`, and the `)` after them. The result is shared: do not change it."""
+        start = self.position
+        key = self.text_before(")")
+        found = self._type_lists.get(key)
+        if found is not None:
+            self.advance(start + len(key) + 1)
+            return found
+        found = self.types()
+        if self.position == start + len(key):
+            self._type_lists[key] = found
+        self.expect(")")
+        return found
+
     def colon_type(self) -> Type:
         self.expect(":")
         return self.type()
@@ -135,9 +179,7 @@ class AttributeParser(Scanner):
         """What follows `->`: one type, or a list in parentheses."""
         if not self.accept("("):
             return [self.type()]
-        found = [] if self.peek(")") else self.types()
-        self.expect(")")
-        return found
+        return [] if self.accept(")") else self.closed_types().copy()
 
     def optional_arrow_types(self) -> list[Type]:
         return self.result_types() if self.accept("->") else []

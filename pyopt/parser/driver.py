@@ -291,6 +291,7 @@ class Reference(Node):
         self.grammar = grammar
         self.name = name
         self.nests = name in _RECURSIVE
+        self.shortcut = grammar.shortcuts.get(name)
         self.resolved: Node | None = None
 
     def target(self) -> Node:
@@ -309,7 +310,11 @@ class Reference(Node):
             raise self.failure(p)
         if self.nests:
             p.descend()
-        self.target().parse(p, values)
+        known = None if self.shortcut is None else self.shortcut(p)
+        if known is None:
+            self.target().parse(p, values)
+        else:
+            values.append(known)
         if self.nests:
             p.depth -= 1
 
@@ -346,6 +351,7 @@ class Grammar:
     `messages` maps (rule, expected part) to the error; the part is "" for the rule's alternatives.
     Under (rule, "in " + part) is a second error, for when the part itself has one.
     `scanners` find the end of each `%declare`d token, and of any whose pattern would be slow.
+    `shortcuts` read a rule's value without the grammar, or return None and read nothing.
     """
 
     def __init__(
@@ -354,12 +360,14 @@ class Grammar:
         action: Callable[[str], Action | None],
         messages: Mapping[tuple[str, str], Message],
         scanners: Mapping[str, Callable[[Any], int]],
+        shortcuts: Mapping[str, Callable[[Any], object]] | None = None,
     ) -> None:
         with open(os.path.join(PACKAGE, "parser", name + ".lark"), encoding="utf-8") as file:
             self.definitions = compiled(name + ".lark", file.read())
         self.action = action
         self.messages = messages
         self.scanners = scanners
+        self.shortcuts = shortcuts or {}
         self.rules: dict[str, Node] = {}
 
     def parse(self, rule: str, p: Scanner) -> Any:

@@ -13,7 +13,7 @@ from mypy_extensions import i64
 
 from pyopt.ir.core import Operation, Region, Value, create_op, have_types
 from pyopt.parser.scanner import WORD, is_class
-from pyopt.spec.declaration import declaration_of
+from pyopt.spec.declaration import Declaration, declaration_of
 from pyopt.spec.signatures import signature_of
 
 if TYPE_CHECKING:
@@ -37,6 +37,7 @@ class Recipe:
         self.info = op.info
         self.attrs = op.attrs
         self.sources = sources  # for each operand, which of the line's names it is
+        self.is_in_order = all(source == position for position, source in enumerate(sources))
         self.signature = signature_of(op)
         self.implied_body: Any = declaration_of(op.info).implied_body
         self.followers: i64 = 0
@@ -58,6 +59,7 @@ class Shape:
         self.recipe: Recipe | None = None
         self.opens_regions = False  # so lines that start this way are not worth following
         self.needs_dialect = False  # its op's name leaves the default dialect out
+        self.declared: Declaration | None = None  # of the op whose full name it starts with
         self.last_child: Shape | None = None
         self.next_line: Shape | None = None  # how the line after this one last started
 
@@ -88,11 +90,11 @@ class LineShapes:
         start = position = p.position
         first = self.root.follow(p, position, self.previous.next_line)
         if first is None:
-            return p.unnamed_operation()
+            return p.unnamed_operation(None)
         self.previous.next_line = first
         self.previous = first
         if first.opens_regions:
-            return p.unnamed_operation()
+            return p.unnamed_operation(first.declared)
         if first.recipe is None and not first.children:
             first.needs_dialect = not _is_full_name(p, position)
         shape = first.child(p.default_dialect) if first.needs_dialect else first
@@ -113,7 +115,7 @@ class LineShapes:
         if recipe is not None:
             before = p.token_end
             p.advance(end)
-            operands = [named[source] for source in recipe.sources]
+            operands = named if recipe.is_in_order else [named[n] for n in recipe.sources]
             if recipe.followers & _follower(p) and have_types(
                 operands, recipe.signature.operand_types
             ):
@@ -129,7 +131,9 @@ class LineShapes:
     def _read_anew(
         self, p: Parser, first: Shape, shape: Shape | None, named: list[Value], end: i64
     ) -> Operation:
-        op = p.unnamed_operation()
+        op = p.unnamed_operation(first.declared)
+        if first.declared is None and first.piece.startswith(op.info.name):
+            first.declared = declaration_of(op.info)
         if op.successors or (op.regions and not _has_implied_body(op, first)):
             first.opens_regions = True
         elif shape is not None and p.token_end <= end <= p.position:

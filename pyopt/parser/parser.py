@@ -103,6 +103,7 @@ class Parser(ValueParser):
         self.line_shapes = LineShapes()
         self.positions = Positions()
         self._declarations: dict[str, Declaration] = {}
+        self._argument_lists: dict[str, list[Argument]] = {}  # with positions from the list's start
 
     # Regions and blocks
 
@@ -207,12 +208,12 @@ class Parser(ValueParser):
             message = f"region entry argument '{argument.name.text}' is already in use"
             place = self.place_of_definition(argument.name.text, known)
             raise self.error(message, argument.position).note(place, "previously referenced here")
-        self._add_argument(block, argument)
+        self._add_argument(block, argument, argument.position)
 
-    def _add_argument(self, block: Block, argument: Argument) -> None:
-        value = BlockArgument(argument.type, block, len(block.args), self.source, argument.position)
+    def _add_argument(self, block: Block, argument: Argument, position: int) -> None:
+        value = BlockArgument(argument.type, block, len(block.args), self.source, position)
         block.args.append(value)
-        self.define(argument.name, value, argument.position)
+        self.define(argument.name, value, position)
         if isinstance(argument.location, ForwardLocation):
             self.forward_locations.append((value, argument.location))
         elif argument.location is not None:
@@ -225,15 +226,32 @@ class Parser(ValueParser):
             raise self.error(f"redefinition of block '{self.text[start : self.token_end]}'", start)
         region.insert(block)
         if self.accept("("):
-            while not self.peek(")") and (not block.args or self.accept(",")):
-                argument = self.argument(UNRESOLVED)
-                self.expect(":", "and type for SSA operand")
-                argument.type = self.type()
-                argument.location = self.trailing_location()
-                self._add_argument(block, argument)
-            self.expect(")")
+            self._block_arguments(block)
         self.expect(":", "after block name")
         return block
+
+    def _block_arguments(self, block: Block) -> None:
+        """`%a: i32, %b: f32)`, remembered by its text: the bodies of linalg ops all start alike."""
+        start = self.position
+        key = self.text_before(")")
+        arguments = self._argument_lists.get(key)
+        if arguments is not None:
+            for argument in arguments:
+                self._add_argument(block, argument, start + argument.position)
+            self.advance(start + len(key) + 1)
+            return
+        arguments = []
+        while not self.peek(")") and (not arguments or self.accept(",")):
+            argument = self.argument(UNRESOLVED)
+            self.expect(":", "and type for SSA operand")
+            argument.type = self.type()
+            argument.location = self.trailing_location()
+            self._add_argument(block, argument, argument.position)
+            argument.position -= start
+            arguments.append(argument)
+        if key and self.position == start + len(key) and len(self.blocks) == 1:
+            self._argument_lists[key] = arguments  # the names in later blocks seldom repeat
+        self.expect(")")
 
     def _block_body(self, block: Block) -> None:
         while self.char != 125 and self.char != 94:
@@ -263,11 +281,11 @@ class Parser(ValueParser):
             self._define_results(op, groups or [(name, 1)], start)
         return op
 
-    def unnamed_operation(self) -> Operation:
-        """An op from its name up to its location."""
+    def unnamed_operation(self, known: Declaration | None) -> Operation:
+        """An op from its name up to its location. A `known` one starts with its full name."""
         outer_position = self.op_position
         self.op_position = self.position
-        state = parse_generic(self) if self.char == 34 else self._custom_operation()
+        state = parse_generic(self) if self.char == 34 else self._custom_operation(known)
         self.op_position = outer_position
         if state.regions:
             self.reopen_references(state.operands)
@@ -312,21 +330,25 @@ class Parser(ValueParser):
         if named != len(op.results):
             counts = f"{len(op.results)} results but was provided {named} to bind"
             raise self.error(f"operation defines {counts}", start)
-        results = iter(op.results)
+        first = 0
         for name, count in groups:
             for number in range(count):
                 numbered = self.names.named(f"{name.text}#{number}") if number else name
-                self.define(numbered, next(results), start)
+                self.define(numbered, op.results[first + number], start)
+            first += count
 
     def new_state(self, declared: Declaration, position: int) -> OpState:
         return OpState(declared, position)
 
-    def _custom_operation(self) -> OpState:
+    def _custom_operation(self, declared: Declaration | None) -> OpState:
         start = self.position
-        word = self.optional_keyword()
-        declared = self._declarations.get(word)
         if declared is None:
-            declared = self._find_declaration(word, start)
+            word = self.optional_keyword()
+            declared = self._declarations.get(word)
+            if declared is None:
+                declared = self._find_declaration(word, start)
+        else:
+            self.advance(start + len(declared.info.name))
         state = OpState(declared, start)
         outer_name, outer_dialect = self.op_name, self.default_dialect
         self.op_name, self.default_dialect = declared.info.name, declared.default_dialect

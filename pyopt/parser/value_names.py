@@ -77,4 +77,4 @@ class Names:
 
 
 def _is_digit_at(text: str, position: i64) -> bool:
-    return "0" <= text[position : position + 1] <= "9"
+    return position < len(text) and 48 <= ord(text[position]) <= 57

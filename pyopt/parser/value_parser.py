@@ -63,6 +63,10 @@ class ValueParser(AttributeParser):
         start = self.position
         name = self.value_name()
         if self.char == 35 and is_class(self.code_at(self.position + 1), DIGIT):
+            whole = self.names.at(self.text, start, True)
+            if whole.value is not None and whole is not name:
+                self.advance(start + whole.length)
+                return whole.value
             self.advance(self.position + 1)
             return self._lookup(f"{name.text}#{self.integer()}", start)
         return self._lookup(name.text, start) if name.value is None else name.value
@@ -165,8 +169,10 @@ class ValueParser(AttributeParser):
     def end_scope(self, first: int) -> None:
         """Forget the names that were defined since `defined` had that length."""
         self._record_names(first)
-        while len(self.defined) > first:
-            self.defined.pop().value = None
+        defined = self.defined
+        for position in range(first, len(defined)):
+            defined[position].value = None
+        del defined[first:]
 
     def _record_names(self, first: int) -> None:
         if self.written_names is not None:

@@ -51,7 +51,7 @@ def print_file(op: Operation, options: PrintOptions, external: Resources) -> Pri
     parent = parent_op(scope)
     while parent is not None and not scope.info.traits & ISOLATED:
         scope, parent = parent, parent_op(parent)
-    namer = Namer(options, may_postpone=scope is op)
+    namer = Namer(options, prints_root=scope is op)
     namer.name_all(scope)
     if options.rename is not None:
         options.rename(scope)

@@ -54,13 +54,19 @@ def _stem_of_leaf(op: Operation) -> str:
     return signature.result_stem
 
 
+def _has_implied_body(op: Operation) -> bool:
+    return declaration_of(op.info).implied_body is not None
+
+
 @final
 class Namer:
     """Sibling regions reuse each other's names, unless the options ask for unique ones."""
 
-    def __init__(self, options: PrintOptions, may_postpone: bool = False) -> None:
+    def __init__(self, options: PrintOptions, prints_root: bool = False) -> None:
+        """If it `prints_root`, and no op within on its own, it names only what is about to show."""
         self.options = options
-        self.may_postpone = may_postpone and not (options.unique_ids or options.rename)
+        self.may_postpone = prints_root and not (options.unique_ids or options.rename)
+        self.skips_implied = self.may_postpone and not (options.generic or options.value_users)
         self.postponed: set[Operation] = set()  # named as they are printed, while in the cache
         self.next_value = 0
         self.next_argument = 0
@@ -89,7 +95,7 @@ class Namer:
             op = block.first_op
             while op is not None:
                 self.name_results(op)
-                if op.regions:
+                if op.regions and not (self.skips_implied and _has_implied_body(op)):
                     holders.append(op)
                 op = op.next_op
         is_blank = not (self.next_value or self.next_argument or self.taken)

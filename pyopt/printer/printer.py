@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Final
 
 from pyopt.ir.attribute import Attribute, Formatted, Formatter, Type, quote, walk_attribute
@@ -15,8 +15,9 @@ from pyopt.printer import comments
 from pyopt.printer.custom import print_custom
 from pyopt.printer.names import Namer
 from pyopt.printer.options import PrintOptions
-from pyopt.printer.templates import write_by_template
+from pyopt.printer.templates import Template, write_by_template
 from pyopt.spec.declaration import RAW_PROPERTIES, Declaration, declaration_of
+from pyopt.spec.signatures import signature_of
 
 _LINE_STARTS: Final = ["\n"]
 
@@ -41,6 +42,21 @@ class Printer(Formatter):
 
     def write(self, text: str) -> None:
         self.pieces.append(text)
+
+    def write_for_signature(
+        self, op: Operation, write: Callable[[Printer, Operation], None]
+    ) -> None:
+        """For an op that shows regions: one part of it, which only its attributes and types decide.
+        `write` runs once for each combination of those.
+        """
+        signature = signature_of(op)
+        known = signature.template
+        if not isinstance(known, Template) or known.printer is not self.identity:
+            start = len(self.pieces)
+            write(self, op)
+            signature.template = Template(self.identity, False, "".join(self.pieces[start:]))
+        else:
+            self.write(known.texts[0])
 
     def newline(self, deeper: int = 0) -> None:
         """Start a line at the current op's indent, plus `deeper` levels."""
@@ -191,6 +207,7 @@ class Printer(Formatter):
             self.write(" = ")
         if op.successors or (op.regions and self._shows_regions(op)):
             if op.info.traits & ISOLATED and op in self.namer.postponed:
+                self.namer.postponed.remove(op)
                 self.namer.name_regions(op)
             self.unnamed_operation(op)
         else:
@@ -245,6 +262,9 @@ class Printer(Formatter):
 
 def _result_groups(results: list[Value]) -> str:
     """`%a, %b:2` for results named `%a`, `%b#0` and `%b#1`."""
+    first = results[0].printed_name
+    if results[-1].printed_name == f"{first[:-1]}{len(results) - 1}" and first.endswith("#0"):
+        return f"{first[:-2]}:{len(results)}"
     sizes: dict[str, int] = {}
     for result in results:
         name = result.printed_name.partition("#")[0]

@@ -31,7 +31,7 @@ class SegmentPrinter(Printer):
     """For verified ops. Its segments must be joined in the order in which it printed them."""
 
     def __init__(self, options: PrintOptions, is_shared: bool = False, kind: str = "") -> None:
-        super().__init__(options, Namer(options))
+        super().__init__(options, Namer(options, prints_root=True))
         self.use_aliases = True
         self.blobs = None
         self.is_shared = is_shared  # by processes, whose provisional names must differ

@@ -70,8 +70,7 @@ def parse_target(p: Parser) -> Target:
         return Target(block, [])
     operands = p.operands()
     p.expect(":")
-    p.resolve_all(operands, p.types())
-    p.expect(")")
+    p.resolve_all(operands, p.closed_types())
     return Target(block, operands)
 
 

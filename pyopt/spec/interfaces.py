@@ -1,7 +1,5 @@
 """What passes may ask of an op without knowing it. An op has an interface by inheriting from it."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import ClassVar, NamedTuple
 

@@ -6,7 +6,7 @@ import pytest
 
 from pyopt.ir import Source
 from pyopt.ir.diagnostics import IRError
-from pyopt.ir.floats import FORMATS, FloatFormat
+from pyopt.ir.floats import FORMATS, FloatFormat, _product_length
 from pyopt.parser.file import parse_source
 from pyopt.printer.file import print_op
 
@@ -42,3 +42,20 @@ def test_f32_is_rounded_and_spelled_as_any_format_is():
         assert quick.encode(value) == general.encode(value)
         for bits in quick.encode(value), rng.getrandbits(32):
             assert quick.spell(bits) == general.spell(bits)
+
+
+@pytest.mark.parametrize("element", ["f32", "f64"])
+def test_rows_of_floats_round_as_single_ones_do(element):
+    rng = random.Random(0)
+    for _ in range(200):
+        powers = rng.choices([-400, -320, -46, -45, -39, 0, 38, 39, 308, 400], k=4)
+        words = [f"{rng.uniform(-4, 4):.17f}e{power}" for power in powers]
+        rows, type = "[{}, {}], [{}, {}]".format(*words), f"tensor<2x2x{element}>"
+        assert outcome(rows, type) == outcome(rows.replace(", ", ",\t"), type)
+
+
+def test_the_length_of_a_product_is_exact_beside_a_power_of_two():
+    for fives in range(0, 1075, 7):
+        edge = (1 << ((5**fives).bit_length() + 51)) // 5**fives
+        for number in 1, 3, edge - 1, edge, edge + 1:
+            assert _product_length(number, fives) == (number * 5**fives).bit_length()

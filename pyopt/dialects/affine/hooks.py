@@ -15,7 +15,7 @@ from pyopt.dialects.affine.applied import (
 from pyopt.dialects.affine.validity import verify_inputs, verify_no_dim_is_symbol
 from pyopt.ir.affine_expr import CONSTANT
 from pyopt.ir.affine_map import AffineMap, IntegerSet
-from pyopt.ir.attribute import Type
+from pyopt.ir.attribute import Attribute, Type
 from pyopt.ir.attributes import IntegerAttr
 from pyopt.ir.core import Operation, Region, Value, parent_op, types_of
 from pyopt.ir.shaped import MemRefType, VectorType, element_type
@@ -24,7 +24,7 @@ from pyopt.parser.scanner import DIGIT
 from pyopt.spec.declaration import declaration_of
 
 if TYPE_CHECKING:
-    from pyopt.parser.parser import OpState, Parser
+    from pyopt.parser.parser import Argument, OpState, Parser
     from pyopt.printer.printer import Printer
 
 
@@ -243,6 +243,7 @@ def verify_apply(op: Operation) -> None:
 # affine.for
 
 _CONSTANT_BOUNDS: Final[dict[int, AffineMap]] = {}
+_CONSTANT_LOOPS: Final[dict[str, dict[str, Attribute]]] = {}  # by text such as `= 0 to 8 `
 
 
 def _constant_bound(value: int) -> AffineMap:
@@ -299,6 +300,23 @@ def _write_bound(p: Printer, op: Operation, start: int, map: AffineMap, combiner
 
 def parse_for(p: Parser, state: OpState) -> None:
     arguments = [p.argument(index)]
+    start = p.position
+    header = p.text_before("{")
+    attrs = _CONSTANT_LOOPS.get(header)
+    if attrs is None:
+        _parse_range(p, state, arguments)
+        if p.position == start + len(header) and not state.operands and "#" not in header:
+            _CONSTANT_LOOPS[header] = state.attrs
+    else:
+        state.attrs = attrs
+        p.advance(start + len(header))
+    state.add_region(p.terminated_region(state, arguments))
+    if p.char == 123:
+        state.add_attrs(p.attr_dict())
+
+
+def _parse_range(p: Parser, state: OpState, arguments: list[Argument]) -> None:
+    """`= 0 to %n step 2 iter_args(...) -> ...`"""
     p.expect("=")
     lower = _parse_bound(p, state, "max")
     p.expect("to", "between bounds")
@@ -325,16 +343,21 @@ def parse_for(p: Parser, state: OpState) -> None:
         arguments += carried
         state.operands += p.resolve_all(inits, state.result_types)
     state.attrs = loop_attrs(lower, upper, step, len(state.result_types))
-    state.add_region(p.terminated_region(state, arguments))
-    if p.char == 123:
-        state.add_attrs(p.attr_dict())
 
 
 def print_for(op: Operation, p: Printer) -> None:
-    args = op.regions[0].blocks[0].args
-    lower = map_of(op, "lowerBoundMap")
     p.write(" ")
-    p.write(p.argument(args[0], None, False))
+    p.write(p.argument(op.regions[0].blocks[0].args[0], None, False))
+    if op.operands:
+        _write_range(p, op)
+    else:
+        p.write_for_signature(op, _write_range)
+    p.region(op.regions[0], False, len(op.results) > 0)
+    write_extra_attrs(p, op, 4)
+
+
+def _write_range(p: Printer, op: Operation) -> None:
+    lower = map_of(op, "lowerBoundMap")
     p.write(" = ")
     _write_bound(p, op, 0, lower, "max ")
     p.write(" to ")
@@ -343,12 +366,11 @@ def print_for(op: Operation, p: Printer) -> None:
     if step != 1:
         p.write(f" step {step}")
     if op.results:
+        args = op.regions[0].blocks[0].args
         skipped = len(op.operands) - len(args)
         pairs = [f"{p.name(arg)} = {p.name(op.operands[skipped + arg.index])}" for arg in args[1:]]
         p.write(f" iter_args({', '.join(pairs)}) -> ({p.types_of(op.results)})")
     p.write(" ")
-    p.region(op.regions[0], False, len(op.results) > 0)
-    write_extra_attrs(p, op, 4)
 
 
 def verify_bounds(op: Operation) -> None:

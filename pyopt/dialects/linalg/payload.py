@@ -66,7 +66,7 @@ def structured_effects(op: Operation) -> list[Effect]:
 def name_arguments(op: Operation, region: Region) -> list[str]:
     inputs = input_count(op)
     output = "out" if "operandSegmentSizes" in op.attrs else "init"
-    return ["in"] * inputs + [output] * (len(op.operands) - inputs)
+    return ["in" if position < inputs else output for position in range(len(op.operands))]
 
 
 def verify_arguments(op: Operation) -> None:

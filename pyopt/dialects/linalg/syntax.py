@@ -50,9 +50,7 @@ def _parse_group(p: Parser, keyword: str) -> list[Value]:
     p.expect("(")
     values = p.operands()
     p.expect(":")
-    types = p.types()
-    p.expect(")")
-    return p.resolve_all(values, types)
+    return p.resolve_all(values, p.closed_types())
 
 
 def parse_ins_outs(p: Parser, state: OpState) -> int:
@@ -174,7 +172,9 @@ def _read_header(p: Parser, header: DictAttr, start: int) -> dict[str, Attribute
 
 
 def _header_of(attrs: dict[str, Attribute]) -> DictAttr:
-    key = tuple([attrs.get(name) for name in _HEADER])
+    key: object = attrs["indexing_maps"], attrs["iterator_types"]
+    if len(attrs) > 3:
+        key = tuple([attrs.get(name) for name in _HEADER])
     header = _HEADERS.get(key)
     if header is None:
         entries: dict[str, Attribute] = {name: attrs[name] for name in _HEADER if name in attrs}

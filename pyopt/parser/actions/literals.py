@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from binascii import unhexlify
+import struct
 from typing import TYPE_CHECKING, Any
 
 from pyopt.ir import types
@@ -128,14 +128,49 @@ def hex_bytes(quoted: str) -> bytes | None:
     """The bytes of a `"0x..."` literal."""
     if not quoted.startswith('"0x'):
         return None
+    from binascii import unhexlify  # which loads zlib
+
     try:
         return unhexlify(quoted[3:-1])
     except ValueError:
         return None
 
 
+class NumberRow(Literal):
+    """`[1.5, -2.0]`. It stays text for as long as it can, since weights are long."""
+
+    def __init__(self, text: str, position: int) -> None:
+        super().__init__(position)
+        self.words = text[1:-1].split(", ")
+        self.is_float = text.count(".") == len(self.words)
+
+    def numbers(self) -> list[Literal]:
+        numbers: list[Literal] = []
+        position = self.position + 1
+        for word in self.words:
+            negative = word.startswith("-")
+            numbers.append(Number(word[1:] if negative else word, negative, position + negative))
+            position += len(word) + 2
+        return numbers
+
+
+def _packed_floats(rows: list[Literal], element: Type) -> bytes | None:
+    """None unless they are rows of floats that the machine can round as `element` would."""
+    if element is not types.f32 and element is not types.f64:
+        return None
+    values: list[object] = []
+    for row in rows:
+        if not (isinstance(row, NumberRow) and row.is_float):
+            return None
+        values += [float(word) for word in row.words]
+    try:
+        return struct.pack(f"<{len(values)}{'f' if element is types.f32 else 'd'}", *values)
+    except OverflowError:
+        return None
+
+
 class Elements:
-    """A nested list, flattened. A lone scalar has an empty shape."""
+    """A nested list, flattened to scalars and rows of numbers. A lone scalar has an empty shape."""
 
     def __init__(self, scalars: list[Literal], shape: list[int]) -> None:
         self.scalars = scalars
@@ -147,6 +182,10 @@ class Elements:
         if self.shape and tuple(self.shape) != type.shape:
             shapes = f"({self.shape}) does not match type ({list(type.shape)})"
             raise p.error(f"inferred shape of elements literal {shapes}", start)
+        data = _packed_floats(self.scalars, type.element) if self.scalars else None
+        if data is not None:
+            return DenseAttr.from_bytes(type, data)
+        self.scalars = _without_rows(self.scalars)
         if not self.scalars and type.element_count:
             raise p.error(f"parsed zero elements, but type ('{type}') expected at least 1", start)
         scalar = scalar_type(type.element)
@@ -168,6 +207,16 @@ class Elements:
                 raise p.error(f"expected {noun} literal", item.position)
             values.append(item.scalar(p, scalar))
         return DenseAttr.from_scalars(type, values)
+
+
+def _without_rows(items: list[Literal]) -> list[Literal]:
+    scalars: list[Literal] = []
+    for item in items:
+        if isinstance(item, NumberRow):
+            scalars += item.numbers()
+        else:
+            scalars.append(item)
+    return scalars
 
 
 def _string_value(p: AttributeParser, item: Literal) -> str:
@@ -296,14 +345,8 @@ def row(p: AttributeParser, parts: list[Any], start: int) -> Elements:
 
 
 def number_row(p: AttributeParser, parts: list[Any], start: int) -> Elements:
-    text: str = parts[0].text
-    scalars: list[Literal] = []
-    position = start + 1
-    for word in text[1:-1].split(", "):
-        negative = word.startswith("-")
-        scalars.append(Number(word[1:] if negative else word, negative, position + negative))
-        position += len(word) + 2
-    return Elements(scalars, [len(scalars)])
+    numbers = NumberRow(parts[0].text, start)
+    return Elements([numbers], [len(numbers.words)])
 
 
 def dense(p: AttributeParser, parts: list[Any], start: int) -> Literal:
