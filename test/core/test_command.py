@@ -167,7 +167,13 @@ def test_closed_pipe_ends_quietly():
 def test_interrupt_ends_quietly():
     pipe = subprocess.PIPE
     command = [script("pyopt"), "--dump-pass-pipeline"]
-    with subprocess.Popen(command, stdin=pipe, stderr=pipe, text=True) as process:
+
+    def heed_interrupts():  # a shell's background jobs inherit that they are ignored
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    with subprocess.Popen(
+        command, stdin=pipe, stderr=pipe, text=True, preexec_fn=heed_interrupts
+    ) as process:
         process.stderr.readline()  # it is now past its imports, and waits for input
         process.send_signal(signal.SIGINT)
         assert "Traceback" not in process.stderr.read()
