@@ -97,6 +97,12 @@ class ValueParser(AttributeParser):
         self.expect(closer, "in operand list")
         return values
 
+    def closed_operands(self) -> list[Value]:
+        """`%a, %b : f32, i32)`"""
+        values = self.operands()
+        self.expect(":")
+        return self.resolve_all(values, self.closed_types())
+
     def resolve(self, value: Value, type: Type) -> Value:
         if value.type is not type:
             if value.type is not UNRESOLVED:

@@ -54,8 +54,8 @@ def _stem_of_leaf(op: Operation) -> str:
     return signature.result_stem
 
 
-def _has_implied_body(op: Operation) -> bool:
-    return declaration_of(op.info).implied_body is not None
+def shows_regions(op: Operation, options: PrintOptions) -> bool:
+    return options.generic or declaration_of(op.info).implied_body is None
 
 
 @final
@@ -66,7 +66,7 @@ class Namer:
         """If it `prints_root`, and no op within on its own, it names only what is about to show."""
         self.options = options
         self.may_postpone = prints_root and not (options.unique_ids or options.rename)
-        self.skips_implied = self.may_postpone and not (options.generic or options.value_users)
+        self.names_hidden = options.value_users or not self.may_postpone
         self.postponed: set[Operation] = set()  # named as they are printed, while in the cache
         self.next_value = 0
         self.next_argument = 0
@@ -95,7 +95,7 @@ class Namer:
             op = block.first_op
             while op is not None:
                 self.name_results(op)
-                if op.regions and not (self.skips_implied and _has_implied_body(op)):
+                if op.regions and (self.names_hidden or shows_regions(op, self.options)):
                     holders.append(op)
                 op = op.next_op
         is_blank = not (self.next_value or self.next_argument or self.taken)

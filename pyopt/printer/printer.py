@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from typing import Final
 
 from pyopt.ir.attribute import Attribute, Formatted, Formatter, Type, quote, walk_attribute
@@ -13,11 +13,10 @@ from pyopt.ir.traits import ISOLATED, TERMINATOR
 from pyopt.ir.types import format_results
 from pyopt.printer import comments
 from pyopt.printer.custom import print_custom
-from pyopt.printer.names import Namer
+from pyopt.printer.names import Namer, shows_regions
 from pyopt.printer.options import PrintOptions
-from pyopt.printer.templates import Template, write_by_template
+from pyopt.printer.templates import write_by_template
 from pyopt.spec.declaration import RAW_PROPERTIES, Declaration, declaration_of
-from pyopt.spec.signatures import signature_of
 
 _LINE_STARTS: Final = ["\n"]
 
@@ -42,21 +41,6 @@ class Printer(Formatter):
 
     def write(self, text: str) -> None:
         self.pieces.append(text)
-
-    def write_for_signature(
-        self, op: Operation, write: Callable[[Printer, Operation], None]
-    ) -> None:
-        """For an op that shows regions: one part of it, which only its attributes and types decide.
-        `write` runs once for each combination of those.
-        """
-        signature = signature_of(op)
-        known = signature.template
-        if not isinstance(known, Template) or known.printer is not self.identity:
-            start = len(self.pieces)
-            write(self, op)
-            signature.template = Template(self.identity, False, "".join(self.pieces[start:]))
-        else:
-            self.write(known.texts[0])
 
     def newline(self, deeper: int = 0) -> None:
         """Start a line at the current op's indent, plus `deeper` levels."""
@@ -205,7 +189,7 @@ class Printer(Formatter):
                 self.name(op.results[0]) if len(op.results) == 1 else _result_groups(op.results)
             )
             self.write(" = ")
-        if op.successors or (op.regions and self._shows_regions(op)):
+        if op.successors or (op.regions and shows_regions(op, self.options)):
             if op.info.traits & ISOLATED and op in self.namer.postponed:
                 self.namer.postponed.remove(op)
                 self.namer.name_regions(op)
@@ -216,9 +200,6 @@ class Printer(Formatter):
             self.write(suffix)
         if self.options.value_users:
             comments.write_result_users(self, op)
-
-    def _shows_regions(self, op: Operation) -> bool:
-        return self.options.generic or declaration_of(op.info).implied_body is None
 
     def unnamed_operation(self, op: Operation) -> None:
         """The op without its results' names and its location."""

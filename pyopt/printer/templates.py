@@ -6,12 +6,13 @@ no region must therefore read nothing but the op's own attributes and types.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Final, final
 
 from pyopt.ir.core import Operation
 from pyopt.ir.traits import SYMBOL
 from pyopt.spec.declaration import RAW_PROPERTIES
-from pyopt.spec.signatures import signature_of
+from pyopt.spec.signatures import Signature, signature_of
 
 if TYPE_CHECKING:
     from pyopt.printer.printer import Printer
@@ -37,11 +38,7 @@ def write_by_template(p: Printer, op: Operation) -> None:
         return
     signature = signature_of(op)
     is_short = op.info.dialect == p.default_dialect
-    template: Template | None = None
-    if isinstance(signature.template, Template):
-        template = signature.template
-        if template.printer is not p.identity or template.is_short != is_short:
-            template = None
+    template = _recorded(p, signature, is_short)
     if template is None:
         # Recording costs more than printing, so it waits for a signature's second op.
         if signature.template is not None:
@@ -55,6 +52,27 @@ def write_by_template(p: Printer, op: Operation) -> None:
     for number, position in enumerate(template.operands):
         pieces.append(p.name(op.operands[position]))
         pieces.append(texts[number + 1])
+
+
+def write_part_by_template(
+    p: Printer, op: Operation, write: Callable[[Printer, Operation], None]
+) -> None:
+    """For an op that shows regions: one part of it, which only its attributes and types decide."""
+    signature = signature_of(op)
+    template = _recorded(p, signature, False)
+    if template is None:
+        start = len(p.pieces)
+        write(p, op)
+        signature.template = Template(p.identity, False, "".join(p.pieces[start:]))
+    else:
+        p.write(template.texts[0])
+
+
+def _recorded(p: Printer, signature: Signature, is_short: bool) -> Template | None:
+    template: object = signature.template
+    if isinstance(template, Template) and template.printer is p.identity:
+        return template if template.is_short == is_short else None
+    return None
 
 
 def _record(p: Printer, op: Operation, is_short: bool) -> Template | None:

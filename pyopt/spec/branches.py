@@ -68,10 +68,7 @@ def parse_target(p: Parser) -> Target:
     block = p.successor()
     if not p.accept("("):
         return Target(block, [])
-    operands = p.operands()
-    p.expect(":")
-    p.resolve_all(operands, p.closed_types())
-    return Target(block, operands)
+    return Target(block, p.closed_operands())
 
 
 def format_target(p: Printer, target: Target) -> str:

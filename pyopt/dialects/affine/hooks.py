@@ -21,6 +21,7 @@ from pyopt.ir.core import Operation, Region, Value, parent_op, types_of
 from pyopt.ir.shaped import MemRefType, VectorType, element_type
 from pyopt.ir.types import index
 from pyopt.parser.scanner import DIGIT
+from pyopt.printer.templates import write_part_by_template
 from pyopt.spec.declaration import declaration_of
 
 if TYPE_CHECKING:
@@ -351,7 +352,7 @@ def print_for(op: Operation, p: Printer) -> None:
     if op.operands:
         _write_range(p, op)
     else:
-        p.write_for_signature(op, _write_range)
+        write_part_by_template(p, op, _write_range)
     p.region(op.regions[0], False, len(op.results) > 0)
     write_extra_attrs(p, op, 4)
 

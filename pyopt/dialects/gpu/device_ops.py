@@ -359,9 +359,7 @@ class WarpExecuteOnLane0(
         p.expect("]")
         if p.accept("args"):
             p.expect("(")
-            values = p.operands()
-            p.expect(":")
-            state.operands += p.resolve_all(values, p.closed_types())
+            state.operands += p.closed_operands()
         state.result_types = p.optional_arrow_types()
         state.add_region(p.terminated_region(state))
         state.add_attrs(p.attr_dict())

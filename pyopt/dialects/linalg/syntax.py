@@ -48,9 +48,7 @@ def _parse_group(p: Parser, keyword: str) -> list[Value]:
     if not p.accept(keyword):
         return []
     p.expect("(")
-    values = p.operands()
-    p.expect(":")
-    return p.resolve_all(values, p.closed_types())
+    return p.closed_operands()
 
 
 def parse_ins_outs(p: Parser, state: OpState) -> int:
