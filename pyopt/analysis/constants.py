@@ -147,7 +147,9 @@ class ConstantAnalysis:
     def _take_edge(self, owner: Operation, edge: Edge, values: list[Value]) -> None:
         region, inputs = edge
         arriving = owner.results if region is None else region.args
-        self._vary([value for value in arriving if value not in inputs])
+        if arriving != inputs:
+            passed = set(inputs)
+            self._vary([value for value in arriving if value not in passed])
         self._flow(values, inputs)
         if region is not None:
             self._reach(region.entry)

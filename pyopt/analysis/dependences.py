@@ -11,8 +11,7 @@ from functools import lru_cache
 from typing import Final
 
 from pyopt.analysis import solver
-from pyopt.analysis.accesses import Access, Nest, Pattern
-from pyopt.analysis.aliasing import Origin
+from pyopt.analysis.accesses import Access, AccessesByBuffer, Nest, Pattern
 from pyopt.analysis.conditions import (
     NEVER,
     Condition,
@@ -182,23 +181,11 @@ def _contradicts(parts: list[Condition], dim_count: int) -> bool:
 
 def conflicting_pairs(nest: Nest, accesses: Sequence[Access]) -> Iterator[tuple[Access, Access]]:
     """Each ordered pair that may touch one buffer, and has a write; an access pairs with itself."""
-    by_touch: dict[object, list[Access]] = {}
-    for access in accesses:
-        by_touch.setdefault(access.touch.key, []).append(access)
-    groups = list(by_touch.values())
-    origins: list[Origin | None] = []
-    by_origin: dict[Origin | None, list[int]] = {None: []}
-    for number, group in enumerate(groups):
-        memref = group[0].touch.memref
-        origins.append(None if memref is None else nest.memory.aliases.separate_origin(memref))
-        by_origin.setdefault(origins[number], []).append(number)
-    for writes, origin in zip(groups, origins, strict=True):
+    buffers = AccessesByBuffer(accesses, nest.memory)
+    for writes in buffers.groups:
         if not writes[0].is_write:
             continue
-        rivals = groups
-        if origin is not None:
-            rivals = [groups[number] for number in sorted(by_origin[origin] + by_origin[None])]
-        for others in rivals:
+        for others in buffers.near(writes[0].touch.memref):
             if nest.may_overlap(writes[0].touch, others[0].touch):
                 for write in writes:
                     for other in others:

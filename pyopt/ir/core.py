@@ -21,7 +21,7 @@ from pyopt.ir.diagnostics import Diagnostic, IRError
 from pyopt.ir.locations import UNKNOWN_LOC, Location
 from pyopt.ir.op_attrs import with_attr
 from pyopt.ir.op_order import UNORDERED, is_before
-from pyopt.ir.traits import ISOLATED, TERMINATOR, UNREGISTERED
+from pyopt.ir.traits import CONSTANT_LIKE, ISOLATED, TERMINATOR, UNREGISTERED
 
 NO_ATTRS: Final[dict[str, Attribute]] = {}
 NO_VALUES: Final[list[Value]] = []
@@ -46,6 +46,8 @@ class Use:
         return self.op.operands[self.index]
 
     def set(self, value: Value) -> None:
+        if self.op.summary is not None:
+            _forget_summaries([self.op])
         self.unlink(self.op.operands[self.index])
         self.op.operands[self.index] = value
         self.link(value)
@@ -190,6 +192,7 @@ class Operation:
     queued: int  # the mark of the worklist that it waits in, or 0
     signature: object  # the last that was found for it; see spec.signatures
     signed_attrs: object  # its `attrs` at that time
+    summary: object  # of the chain of producers that it ends, kept until one of them changes
 
     @property
     def name(self) -> str:
@@ -293,7 +296,7 @@ class Operation:
 
     def set_attr(self, name: str, value: Attribute | None) -> None:
         """None removes it."""
-        self.attrs = with_attr(self.attrs, name, value)
+        set_op_attr(self, name, value)
 
     def set_operand(self, index: int, value: Value) -> None:
         use = self.first_operand
@@ -377,6 +380,7 @@ def create_op(
     op.queued = 0
     op.signature = None
     op.signed_attrs = None
+    op.summary = None
     if len(result_types) == 1:
         op.results = [Value(result_types[0], op, 0)]
     elif not result_types:
@@ -405,7 +409,23 @@ def link_operands(op: Operation, operands: list[Value]) -> None:
         last = use
 
 
+def set_op_attr(op: Operation, name: str, value: Attribute | None) -> None:
+    op.attrs = with_attr(op.attrs, name, value)
+    if op.summary is not None or op.info.traits & CONSTANT_LIKE:
+        _forget_summaries([op, *op.users])
+
+
+def _forget_summaries(ops: list[Operation]) -> None:
+    while ops:
+        op = ops.pop()
+        if op.summary is not None:
+            op.summary = None
+            ops += op.users
+
+
 def unlink_operands(op: Operation) -> None:
+    if op.summary is not None:
+        _forget_summaries([op])
     use = op.first_operand
     while use is not None:
         use.unlink(op.operands[use.index])

@@ -34,5 +34,17 @@ MAX_CONSTRAINTS: Final = 400
 MAX_WRITERS_PASSED: Final = 32
 """Later nests that write to one buffer, up to which fusion looks for a nest's partners."""
 
+MAX_USERS_PASSED: Final = 64
+"""As MAX_WRITERS_PASSED, for nests that use the buffer in any way."""
+
+MAX_NESTS_PASSED: Final = 512
+"""Nests between two that are fused."""
+
+MAX_FUSED_NESTS: Final = 64
+"""Nests that become one. Each step analyses all that the nest holds so far."""
+
 MAX_DATAFLOW_ACCESSES: Final = 64
 """Accesses to one buffer among which the source of each value is traced."""
+
+LONG_CHAIN: Final = 64
+"""Links past which a chain of calls, views or applies is not worked through anew at each link."""

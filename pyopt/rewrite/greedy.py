@@ -5,13 +5,14 @@ The order in which it visits ops decides the order of the output, so it is mlir-
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import Final, final
+from collections.abc import Callable, Iterable
+from typing import Any, Final, final
 
 from pyopt.ir.batching import require_whole_module
 from pyopt.ir.core import (
     Operation,
     Region,
+    Use,
     Value,
     collect_ops,
     is_self_contained,
@@ -19,17 +20,19 @@ from pyopt.ir.core import (
     parent_op,
 )
 from pyopt.ir.dominance import is_graph_region
+from pyopt.ir.limits import LONG_CHAIN
 from pyopt.ir.marks import new_mark
-from pyopt.ir.traits import CONSTANT_LIKE, ISOLATED, RECURSIVE_EFFECTS
+from pyopt.ir.traits import CONSTANT_LIKE, ISOLATED, NO_EFFECTS, RECURSIVE_EFFECTS
 from pyopt.rewrite.block_merging import drop_redundant_arguments, merge_identical_blocks
 from pyopt.rewrite.folding import ConstantPool, fold, materialize_folded
 from pyopt.rewrite.regions import branching_regions, erase_dead_code, erase_unreachable_blocks
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.rewrite.rules import CANONICAL, Pattern
-from pyopt.spec.effects import is_removable, observable_op
+from pyopt.spec.effects import FREE, is_removable, observable_op, own_effects
 from pyopt.spec.op_table import OpTable
 from pyopt.spec.registry import dialect_modules
 
+_MANY_USES: Final = 8
 _OWNERS: Final[dict[Pattern, str]] = {}
 
 
@@ -68,6 +71,11 @@ class _Driver(Rewriter):
         self.allow_new = True
         self.keepers: dict[Operation, Operation] = {}
         self.touched: set[Operation] = set()  # the outermost ops with a change in them
+        self.topics: dict[object, dict[object, Any]] = {}
+        self.handovers: dict[Operation, int] = {}  # how often many uses moved before reaching it
+
+    def notes(self, topic: object) -> dict[object, Any]:
+        return self.topics.setdefault(topic, {})
 
     def push(self, op: Operation) -> None:
         if op.queued != self.mark and (self.allowed is None or op in self.allowed):
@@ -96,7 +104,7 @@ class _Driver(Rewriter):
 
     def seed(self, ops: list[Operation], pool: ConstantPool | None) -> list[Operation]:
         """As `revisit` for each, on an empty stack. Returns those that have regions."""
-        self.stack, self.mark = [], new_mark()
+        self.stack, self.mark, self.topics = [], new_mark(), {}
         holders: list[Operation] = []
         for op in ops:
             if op.regions:
@@ -111,12 +119,37 @@ class _Driver(Rewriter):
         return holders
 
     def inserted(self, op: Operation) -> None:
+        if self.topics:
+            if not op.info.traits & NO_EFFECTS or any(op in each for each in self.topics.values()):
+                self.topics = {}
         if self.allowed is not None and self.allow_new:
             self.allowed.add(op)
         self.revisit(op)
 
     def modified(self, op: Operation) -> None:
+        if self.topics and any(effect.kind == FREE for effect in own_effects(op) or ()):
+            self.topics = {}
         self.revisit(op)
+
+    def replace_uses(
+        self, old: Value, new: Value, where: Callable[[Use], bool] | None = None
+    ) -> None:
+        if old.producer is not None and new.producer is not None and _has_many_uses(old):
+            self.handovers[new.producer] = self.handovers.get(old.producer, 0) + 1
+        super().replace_uses(old, new, where)
+
+    def next_op(self, delayed: list[Operation]) -> Operation | None:
+        """Folding a chain from its end moves the uses of every link along all the others.
+
+        So an op that has been handed them too often waits until the chain's start is done.
+        """
+        while self.stack:
+            op = self.stack.pop()
+            if not self.handovers or self.handovers.get(op, 0) <= LONG_CHAIN:
+                return op
+            del self.handovers[op]
+            delayed.append(op)
+        return delayed.pop() if delayed else None
 
     def erasing(self, op: Operation) -> None:
         self.touch(op)
@@ -128,8 +161,11 @@ class _Driver(Rewriter):
     def drain(self, max_rewrites: int) -> bool:
         changed = False
         rewrites = 0
-        while self.stack and (max_rewrites < 0 or rewrites < max_rewrites):
-            op = self.stack.pop()
+        delayed: list[Operation] = []
+        while max_rewrites < 0 or rewrites < max_rewrites:
+            op = self.next_op(delayed)
+            if op is None:
+                break
             op.queued = 0
             if op.erased or op.block is None:
                 continue
@@ -146,8 +182,9 @@ class _Driver(Rewriter):
                 self.touch(op)
                 changed = True
                 rewrites += 1
-        for op, mark in self.outer_marks.items():
-            op.queued = mark
+        self.stack += delayed
+        for outer, mark in self.outer_marks.items():
+            outer.queued = mark
         self.outer_marks.clear()
         return changed
 
@@ -182,6 +219,15 @@ def _uses_itself(op: Operation) -> bool:
         if value.producer is op:
             return True
     return False
+
+
+def _has_many_uses(value: Value) -> bool:
+    use = value.first_use
+    for _ in range(_MANY_USES):
+        if use is None:
+            return False
+        use = use.next_use
+    return True
 
 
 def _has_one_other_user_at_most(value: Value, user: Operation) -> bool:

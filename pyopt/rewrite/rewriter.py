@@ -23,6 +23,14 @@ class Rewriter(Builder):
     def erasing(self, op: Operation) -> None:
         """Called for each op just before it is erased, innermost and last first."""
 
+    def notes(self, topic: object) -> dict[object, Any]:
+        """Where a pattern may keep what it found about the effects and the order of ops.
+
+        The greedy driver keeps them for a sweep, or until it changes an op that frees, or places
+        one that has effects or a note.
+        """
+        return {}
+
     def update(self, op: Operation, **fields: Any) -> None:
         """Set operand groups and properties by name."""
         cast("Any", op).update(**fields)

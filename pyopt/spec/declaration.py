@@ -7,7 +7,7 @@ from typing import Any, Final, final
 
 from pyopt.ir.attribute import Attribute, Type
 from pyopt.ir.attributes import DenseArrayAttr
-from pyopt.ir.core import Operation, OpInfo, Value
+from pyopt.ir.core import Operation, OpInfo, Value, set_op_attr
 from pyopt.ir.op_attrs import with_attr
 from pyopt.ir.traits import EQUAL_VARIADICS, SAME_OPERAND_TYPE, SAME_TYPE
 from pyopt.ir.types import i32
@@ -192,7 +192,7 @@ class Declaration:
             prop = self.props.get(name)
             if prop is not None:
                 attr = prop.attribute(value) or self.defaults.get(prop.key)
-                op.attrs = with_attr(op.attrs, prop.key, attr)
+                set_op_attr(op, prop.key, attr)
             elif self.fields[name].arity == ONE:
                 op.set_operand(self.fields[name].first_index(op, len(op.operands)), value)
                 groups[name] = [value]

@@ -6,6 +6,12 @@ from collections.abc import Callable, Sequence
 from typing import Final
 
 from pyopt.dialects.affine.applied import Applied, map_of
+from pyopt.dialects.affine.apply_chains import (
+    apply_of,
+    chain_of,
+    long_chain_sources,
+    producers_first,
+)
 from pyopt.dialects.affine.validity import Validity
 from pyopt.ir.affine_expr import ADD, DIM, AffineExpr, affine_constant, affine_dim, affine_symbol
 from pyopt.ir.affine_map import AffineMap, affine_dims, affine_symbols
@@ -127,7 +133,7 @@ class _Composer:
             if producer.info.name == "affine.apply":
                 self._note_depths(value, producer)
                 group[position] = None
-                self.inline(_input(is_dim, position), Applied(map_of(producer), producer.operands))
+                self.inline(_input(is_dim, position), _definition(producer))
                 return True
             splits = producer.info.name == "affine.delinearize_index"
             if splits and value is producer.results[-1] and self._rejoin(producer):
@@ -178,6 +184,32 @@ class _Composer:
                 if group[position] is value:
                     return _input(group is self.dims, position)
         return None
+
+
+def _definition(op: Operation) -> Applied:
+    """Of an affine.apply: its own map, or that of the whole chain if it ends a long one."""
+    if long_chain_sources(op) is None:
+        return Applied(map_of(op), op.operands)
+    for link in producers_first(op, lambda each: chain_of(each).inlined is None):
+        map = map_of(link)
+        parts = [_in_sources(value, n < map.dim_count) for n, value in enumerate(link.operands)]
+        inputs = Applied.joined(parts)
+        exprs = inputs.map.results
+        expr = map.results[0].substitute(exprs[: map.dim_count], exprs[map.dim_count :])
+        chain_of(link).inlined = simplified(inputs.with_results([expr]))
+    return _in_sources(op.results[0], True)
+
+
+def _in_sources(value: Value, is_dim: bool) -> Applied:
+    """A value of a chain, in terms of those that the chain starts from."""
+    op = apply_of(value)
+    found = None if op is None else chain_of(op).inlined
+    if found is None:
+        constant = constant_int(value)
+        found = bind(
+            AffineMap.get(1, 0, [affine_dim(0)]), [value if constant is None else constant]
+        )
+    return found if is_dim else _moved(found, list(range(found.map.dim_count)), False)
 
 
 def _renumbered(group: list[Value | None], is_dim: bool) -> list[AffineExpr]:
@@ -276,7 +308,7 @@ def _remembered(
 
 def has_applied_operand(applied: Applied) -> bool:
     for operand in applied.operands:
-        if operand.producer is not None and operand.producer.info.name == "affine.apply":
+        if apply_of(operand) is not None:
             return True
     return False
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from typing import Final
 
+from pyopt.dialects.affine.apply_chains import long_chain_sources
 from pyopt.ir.core import BlockArgument, Operation, Region, Value, parent_op
 from pyopt.ir.shaped import DYNAMIC, ShapedType
 from pyopt.ir.traits import AFFINE_SCOPE, CONSTANT_LIKE, ISOLATED
@@ -121,6 +122,9 @@ class Validity:
             return None
         if _is_fixed(value, scope):
             return []
+        sources = None if producer is None else long_chain_sources(producer)
+        if sources is not None:
+            return sources
         if not as_dim:
             return None if producer is None else _symbol_sources(producer)
         if producer is not None and producer.info.name in _INDEX_ARITHMETIC:

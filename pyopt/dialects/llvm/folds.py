@@ -22,9 +22,11 @@ from pyopt.ir import (
     bit_width,
 )
 from pyopt.rewrite.rules import IN_PLACE, Folded, folds, materializes
+from pyopt.rewrite.updates import Updates, box_at
 from pyopt.spec.builder import Builder
 from pyopt.spec.mixed import Mixed, constant_of
 
+_INSERTS = Updates(llvm.InsertValue, 0, lambda op: (None, box_at(op.position)))
 _PLACEHOLDERS: dict[Attribute, type[llvm.Placeholder]] = {
     llvm.UndefAttr(): llvm.Undef,
     llvm.PoisonAttr(): llvm.Poison,
@@ -160,7 +162,7 @@ def fold_extraction(op: llvm.ExtractValue) -> Folded:
         elif position == written[: len(position)]:
             break
         else:
-            container = producer.container
+            container = _INSERTS.past_others(producer.container, None, box_at(position))
             if position == op.position:
                 nearest = container
         producer = container.producer

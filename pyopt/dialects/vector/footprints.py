@@ -2,10 +2,16 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from pyopt.dialects import vector
 from pyopt.dialects.vector.facts import dense_of
 from pyopt.dialects.vector.shapes import UNIT_DIM, Dim, dims_of
+from pyopt.ir import Type
+from pyopt.rewrite.updates import Box, Updates
 from pyopt.spec.mixed import constant_int, constant_of
+
+_ENDLESS: Final = 1 << 64
 
 
 def footprint(op: vector.Transfer) -> list[Dim]:
@@ -14,27 +20,24 @@ def footprint(op: vector.Transfer) -> list[Dim]:
     return [along.get(dim, UNIT_DIM) for dim in range(op.base_type.rank)]
 
 
-class Extent:
-    """The part of the base that a transfer touches, to compare with many others on that base."""
+def place_of(op: vector.Transfer) -> tuple[Type, Box]:
+    """Its vector type, and the part of the base that constant indices confine it to."""
+    box: Box = []
+    for index, (size, scalable) in zip(op.indices, footprint(op), strict=True):
+        start = constant_int(index)
+        box.append(None if start is None else (start, start + (_ENDLESS if scalable else size)))
+    return op.vector.type, box
 
-    def __init__(self, op: vector.Transfer) -> None:
-        self.type, self.map, self.dims = op.vector.type, op.permutation_map, footprint(op)
-        self.starts = [constant_int(index) for index in op.indices]
 
-    def avoids(self, other: vector.Transfer) -> bool:
-        """Whether constant indices keep it apart from a transfer of the same vector type."""
-        if other.vector.type is not self.type:
-            return False
-        dims = self.dims if other.permutation_map is self.map else footprint(other)
-        for own, own_dim, index, dim in zip(
-            self.starts, self.dims, other.indices, dims, strict=True
-        ):
-            start = None if own is None else constant_int(index)
-            if own is not None and start is not None:
-                size, scalable = own_dim if own < start else dim
-                if not scalable and size <= abs(start - own):
-                    return True
-        return False
+WRITES: Final = Updates(vector.TransferWrite, 1, place_of)
+
+
+def last_write_near(op: vector.Transfer) -> vector.TransferWrite | None:
+    """The write that made its base, past those of the same vector type that are elsewhere."""
+    if not isinstance(op.base.producer, vector.TransferWrite):
+        return None
+    write = WRITES.past_others(op.base, *place_of(op)).producer
+    return write if isinstance(write, vector.TransferWrite) else None
 
 
 def same_lanes(first: vector.Transfer, second: vector.Transfer) -> bool:

@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from typing import get_args
 
 from pyopt.dialects import gpu, memref, vector
 from pyopt.dialects._shaped import memref_type
@@ -13,6 +14,7 @@ from pyopt.dialects.vector.facts import is_poison
 from pyopt.dialects.vector.shapes import UNIT_DIM, dims_of
 from pyopt.ir import AffineMap, Operation, Value, VectorType, affine_dim, affine_symbols
 from pyopt.ir.strides import has_unit_last_stride
+from pyopt.passes.memory._view_chains import shorten_chain
 from pyopt.passes.registry import define_pass
 from pyopt.rewrite.greedy import apply_greedily
 from pyopt.rewrite.rewriter import Rewriter
@@ -95,6 +97,15 @@ def _redirect(
         return False
     rw.update(op, indices=indices, **{field: view.operands[0]})
     return True
+
+
+def _is_unit_slice(op: Operation) -> bool:
+    return isinstance(op, memref.SubView) and op.has_unit_strides
+
+
+@_PATTERNS.on(memref.Load, memref.Store, memref.SubView, vector.Transfer, *get_args(VectorAccess))
+def chain_many_subviews(op: Operation, rw: Rewriter) -> bool:
+    return any(shorten_chain(rw, value, _is_unit_slice, chain_subviews) for value in op.operands)
 
 
 @_PATTERNS.on(memref.Load, memref.Store)

@@ -27,9 +27,16 @@ class ValueMapping:
 
     def map(self, key: object, values: list[Value]) -> None:
         self.journal.append((key, self.next.get(key)))
-        self.next[key] = values
+        self.next[key] = self._skipping(values)
         for value in values:
             self.targets.add(value)
+
+    def _skipping(self, values: list[Value]) -> list[Value]:
+        """A link that has been replaced in its own type answers no question, and folds add many."""
+        later = self.next.get(values[0]) if len(values) == 1 else None
+        if later is None or len(later) != 1 or later[0].producer in self.type_changes:
+            return values
+        return later if later[0].type is values[0].type else values
 
     def undo(self, entries: int) -> None:
         """Go back to when the journal had that many."""

@@ -15,6 +15,8 @@ from pyopt.spec.builder import Builder
 from pyopt.spec.effects import is_effect_free
 from pyopt.transforms.linalg.operands import bounded_loops
 
+_LONG_BODY = 16
+
 
 def has_one_use(op: Operation) -> bool:
     uses = [result.first_use for result in op.results if result.first_use is not None]
@@ -38,6 +40,15 @@ class Fusion:
         self.read_map = consumer.maps[use.index]
         self.written_map = producer.maps[self.inputs + self.result_number]
         self.other_maps = [map for n, map in enumerate(consumer.maps) if n != use.index]
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the producer has one result, and both go through it alike."""
+        return (
+            len(self.producer.results) == 1
+            and self.written_map is self.read_map
+            and not any(map(self.producer.reads, self.producer.destination_uses))
+        )
 
     def producer_point(self) -> AffineMap:
         """From the consumer's loops to the producer's."""
@@ -135,12 +146,40 @@ class Fusion:
         return [mapping.get(value, value) for value in self.producer.yielded]
 
 
+def _fusion_at(use: Use) -> Fusion | None:
+    producer, consumer = use.value.producer, use.op
+    if not (isinstance(producer, linalg.Generic) and isinstance(consumer, linalg.Generic)):
+        return None
+    is_input = use.index < len(consumer.ins)
+    return Fusion(producer, consumer, use) if is_input and has_one_use(producer) else None
+
+
+def _is_longer(op: linalg.Generic, count: int) -> bool:
+    scalar = op.payload.first_op
+    while scalar is not None and count:
+        scalar, count = scalar.next_op, count - 1
+    return scalar is not None
+
+
+def _can_wait(fusion: Fusion) -> bool:
+    """Each fusion copies both bodies. So a short one joins its own consumer before a long one joins it.
+
+    The ops end up in the same order, and each is copied a logarithmic number of times.
+    """
+    consumer = fusion.consumer
+    if not _is_longer(fusion.producer, _LONG_BODY + 2 * len(consumer.payload.ops)):
+        return False
+    following = [_fusion_at(use) for result in consumer.results for use in result.uses[:1]]
+    return any(later and later.is_plain and not later.obstacle() for later in following)
+
+
 def fuse_producer(op: linalg.Generic, rw: Rewriter) -> bool:
     """Fuse the first input that can be, of those whose producers have no other use."""
     for use in op.input_uses:
-        producer = use.value.producer
-        if isinstance(producer, linalg.Generic) and has_one_use(producer):
-            fusion = Fusion(producer, op, use)
+        if fusion := _fusion_at(use):
+            producer = fusion.producer
+            if fusion.is_plain and _can_wait(fusion):
+                return False
             obstacle = fusion.obstacle()
             if not obstacle:
                 remark_passed(producer, "fused into its consumer")

@@ -13,12 +13,15 @@ from pyopt.spec.interfaces import Call, View
 from pyopt.spec.mixed import constant_of
 
 
-def _deallocations(buffer: Value) -> list[Operation]:
-    return [
-        user
-        for user in buffer.users
-        if any(effect.kind == FREE and effect.value is buffer for effect in own_effects(user) or [])
-    ]
+def _deallocations(rw: Rewriter, buffer: Value) -> list[Operation]:
+    known = rw.notes(_deallocations)
+    if buffer not in known:
+        known[buffer] = [
+            user
+            for user in buffer.users
+            if any(each.kind == FREE and each.value is buffer for each in own_effects(user) or [])
+        ]
+    return [dealloc for dealloc in known[buffer] if not dealloc.erased]
 
 
 def _viewed_buffer(value: Value) -> Value:
@@ -27,21 +30,41 @@ def _viewed_buffer(value: Value) -> Value:
     return value
 
 
-def _may_free(op: Operation, buffer: Value) -> bool:
-    """A call may free what it is given. As in mlir-opt, an unregistered op is taken not to."""
+def _may_free(op: Operation, buffer: Value | None) -> bool:
+    """A call may free what it is given. As in mlir-opt, an unregistered op is taken not to.
+
+    None stands for any buffer.
+    """
     effects = own_effects(op)
     if effects is not None:
         return any(effect.kind == FREE for effect in effects)
-    is_given = buffer in map(_viewed_buffer, op.operands)
+    given = [_viewed_buffer(v) for v in op.operands if isinstance(v.type, MemRefType)]
+    is_given = bool(given) if buffer is None else buffer in given
     return isinstance(op, bufferization.Dealloc) or (is_given and isinstance(op, Call))
 
 
-def _lasts_until(buffer: Value, first: Operation, last: Operation) -> bool:
-    op = first.next_op
+def _next_that_may_free(rw: Rewriter, first: Operation) -> Operation | None:
+    """Each op passed notes the last, so that many live clones share one search."""
+    skips = rw.notes(_next_that_may_free)
+    passed = [first]
+    while True:
+        skip = skips.get(passed[-1])
+        if skip is not None and skip is not passed[-1] and skip.block is first.block:
+            passed.append(skip)
+            continue
+        op = passed[-1].next_op
+        if op is None or any(_may_free(inner, None) for inner in op.walk()):
+            skips.update(dict.fromkeys(passed, passed[-1]))
+            return op
+        passed.append(op)
+
+
+def _lasts_until(rw: Rewriter, buffer: Value, first: Operation, last: Operation) -> bool:
+    op = _next_that_may_free(rw, first)
     while op is not None and op is not last:
         if any(_may_free(inner, buffer) for inner in op.walk()):
             return False
-        op = op.next_op
+        op = _next_that_may_free(rw, op)
     return op is last
 
 
@@ -61,16 +84,17 @@ def share_instead_of_clone(op: bufferization.Clone, rw: Rewriter) -> bool:
     source, type = _viewed_buffer(op.input), memref_type(op.output)
     if not _can_stand_in(memref_type(op.input), type):
         return False
-    of_clone, of_source = _deallocations(op.output), _deallocations(source)
+    of_clone, of_source = _deallocations(rw, op.output), _deallocations(rw, source)
     if len(of_clone) > 1 or len(of_source) > 1:
         return False
     nearby = [dealloc for dealloc in of_clone + of_source if dealloc.block is op.block]
     if len(nearby) != 1 or nearby[0].results:
         return False
-    if not _lasts_until(source if nearby == of_clone else op.output, op, nearby[0]):
+    if not _lasts_until(rw, source if nearby == of_clone else op.output, op, nearby[0]):
         return False
-    rw.replace(op, cast_if_needed(rw, op.input, type))
+    shared = cast_if_needed(rw, op.input, type)
     rw.erase(nearby[0])
+    rw.replace(op, shared)
     return True
 
 

@@ -5,7 +5,7 @@ from pyopt.dialects._shaped import memref_type, tensor_type
 from pyopt.dialects._slice_lists import with_constants
 from pyopt.dialects.bufferization.builders import cast_or_copy
 from pyopt.dialects.tensor import builders as tensor_builders
-from pyopt.ir import DYNAMIC, MemRefType, Value
+from pyopt.ir import DYNAMIC, MemRefType, Operation, Value
 from pyopt.ir.traits import TERMINATOR
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.rewrite.rules import canonicalizes
@@ -86,34 +86,43 @@ def _is_only_read(buffer: Value) -> bool:
     return True
 
 
-def _is_first_use(load: memref.Load, view: bufferization.ToBuffer) -> bool:
-    block = load.block
-    if block is None or block is not view.block:
-        return False
+def _leading_loads(view: bufferization.ToBuffer) -> list[Operation]:
+    """Those in its block that come before any other use."""
+    block = view.block
+    assert block is not None
     users = view.buffer.users
+    loads = [user for user in users if isinstance(user, memref.Load) and user.block is block]
     for user in users:  # a cast touches nothing, but its users may
         users += user.users if isinstance(user, memref.Cast) else []
-    uses = (block.ancestor_of(user) for user in users if not isinstance(user, memref.Cast))
-    return not any(use is not None and use.is_before(load) for use in uses)
+    first = None
+    for user in set(users).difference(loads):
+        holder = None if isinstance(user, memref.Cast) else block.ancestor_of(user)
+        if holder is not None and (first is None or holder.is_before(first)):
+            first = holder
+    return [load for load in loads if first is None or load.is_before(first)]
 
 
 @canonicalizes(memref.Load)
 def load_from_tensor(op: memref.Load, rw: Rewriter) -> bool:
-    """load(to_buffer(t), i) = t[i], if the buffer is not written before the load."""
+    """load(to_buffer(t), i) = t[i], if the buffer is not written before the load.
+
+    It takes all such loads at once, so that the buffer's uses are checked once.
+    """
     view = op.memref.producer
     if not (isinstance(view, bufferization.ToBuffer) and tensor_type(view.tensor).ranked):
         return False
-    if not (view.read_only or _is_only_read(view.buffer)):
-        if not _is_first_use(op, view):
-            return False
-        rw.replace_with(op, tensor.Extract, view.tensor, op.indices)
-        return True
-    for load in view.buffer.users:  # all at once, so that the uses are checked once
-        if isinstance(load, memref.Load):
-            rw.before(load)
-            rw.locate(load)
-            rw.replace_with(load, tensor.Extract, view.tensor, load.indices)
-    return True
+    checked = rw.notes(load_from_tensor)
+    if view in checked:
+        return False
+    checked[view] = True
+    is_constant = view.read_only or _is_only_read(view.buffer)
+    users = view.buffer.users if is_constant else _leading_loads(view)
+    loads = [user for user in users if isinstance(user, memref.Load)]
+    for load in loads:
+        rw.before(load)
+        rw.locate(load)
+        rw.replace_with(load, tensor.Extract, view.tensor, load.indices)
+    return bool(loads)
 
 
 @canonicalizes(bufferization.ToBuffer)

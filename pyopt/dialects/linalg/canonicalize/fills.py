@@ -12,6 +12,7 @@ from pyopt.dialects.tensor import builders as tensor_builders
 from pyopt.ir import DYNAMIC, affine_symbols, element_type
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.rewrite.rules import canonicalizes
+from pyopt.rewrite.updates import Box, Updates
 from pyopt.spec.mixed import constant_of
 
 
@@ -96,24 +97,21 @@ def pad_fill(op: tensor.Pad, rw: Rewriter) -> bool:
     return True
 
 
-def _are_disjoint(first: tensor.InsertSlice, second: tensor.InsertSlice) -> bool:
-    """Whether, in some dimension, static numbers show one slice to end before the other starts."""
-
-    def spans(op: tensor.InsertSlice) -> list[tuple[int, int] | None]:
-        dims = zip(op.static_offsets, op.static_sizes, op.static_strides, strict=True)
-        return [
-            None
-            if DYNAMIC in (offset, size) or stride <= 0
-            else (offset, offset + (size - 1) * stride)
-            for offset, size, stride in dims
-        ]
-
-    pairs = zip(spans(first), spans(second), strict=True)
-    return any(a and b and (a[1] < b[0] or b[1] < a[0]) for a, b in pairs)
-
-
 def _keeps_rank(op: tensor.InsertSlice) -> bool:
     return tensor_type(op.source).rank == tensor_type(op.dest).rank
+
+
+def _place_of(op: tensor.InsertSlice) -> tuple[bool, Box]:
+    dims = zip(op.static_offsets, op.static_sizes, op.static_strides, strict=True)
+    return _keeps_rank(op), [
+        None
+        if DYNAMIC in (start, size) or stride <= 0
+        else (start, start + (size - 1) * stride + 1)
+        for start, size, stride in dims
+    ]
+
+
+_INSERTS = Updates(tensor.InsertSlice, 1, _place_of)
 
 
 @canonicalizes(tensor.InsertSlice)
@@ -122,12 +120,7 @@ def insert_pad_into_fill(op: tensor.InsertSlice, rw: Rewriter) -> bool:
     pad = op.source.producer
     if not (isinstance(pad, tensor.Pad) and _keeps_rank(op)):
         return False
-    dest = op.dest
-    while isinstance(earlier := dest.producer, tensor.InsertSlice):
-        if not (_keeps_rank(earlier) and _are_disjoint(earlier, op)):
-            return False
-        dest = earlier.dest
-    value = filled_with(dest)
+    value = filled_with(_INSERTS.past_others(op.dest, *_place_of(op)))
     if value is None or value is not pad.constant_padding:
         return False
     low, offset, stride = affine_symbols(3)

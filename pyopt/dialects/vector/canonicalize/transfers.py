@@ -6,7 +6,13 @@ from pyopt.dialects import tensor, vector
 from pyopt.dialects._shaped import shaped_type
 from pyopt.dialects._slice_lists import same_mixed_lists, slice_fields
 from pyopt.dialects.vector import builders
-from pyopt.dialects.vector.footprints import Extent, footprint, is_unmasked, same_lanes
+from pyopt.dialects.vector.footprints import (
+    WRITES,
+    footprint,
+    is_unmasked,
+    last_write_near,
+    same_lanes,
+)
 from pyopt.dialects.vector.shapes import dims_of, inverse_permutation, permuted, vector_of
 from pyopt.ir import VectorType
 from pyopt.rewrite.rewriter import Rewriter
@@ -41,18 +47,15 @@ def read_rearranged_write(op: vector.TransferRead, rw: Rewriter) -> bool:
 @canonicalizes(vector.TransferWrite)
 def skip_overwritten_write(op: vector.TransferWrite, rw: Rewriter) -> bool:
     """write(y, write(x, t[i])[i]) = write(y, t[i]), past any writes elsewhere"""
-    later, earlier = op, op.base.producer
-    if op.masking_op is not None or not isinstance(earlier, vector.TransferWrite):
+    earlier = last_write_near(op)
+    if earlier is None or op.masking_op is not None:
         return False
-    extent = Extent(op)
-    while extent.avoids(earlier):
-        later, earlier = earlier, earlier.base.producer
-        if not (later.results[0].has_one_use and isinstance(earlier, vector.TransferWrite)):
-            return False
     if not (same_lanes(op, earlier) and op.mask is earlier.mask):
         return False
-    rw.update(later, base=earlier.base)
-    return True
+    later = WRITES.sole_heir(rw, op, earlier)
+    if later is not None:
+        WRITES.bypass(rw, later)
+    return later is not None
 
 
 def _overwrites_base(op: vector.TransferWrite) -> bool:

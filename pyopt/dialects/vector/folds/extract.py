@@ -8,6 +8,7 @@ from typing import Any, Final
 from pyopt.dialects import ub, vector
 from pyopt.dialects.vector.facts import broadcast_source, constant_block, dense_of, is_poison
 from pyopt.dialects.vector.folds.positions import inline_constant_indices, set_position
+from pyopt.dialects.vector.folds.slices import INSERTED_SLICES
 from pyopt.dialects.vector.shapes import (
     POISON_INDEX,
     UNIT_DIM,
@@ -22,7 +23,10 @@ from pyopt.dialects.vector.shapes import (
 )
 from pyopt.ir import Value, VectorType
 from pyopt.rewrite.rules import IN_PLACE, Folded, folds
+from pyopt.rewrite.updates import Updates, box_at
 from pyopt.spec.mixed import Mixed
+
+_INSERTS: Final = Updates(vector.Insert, 1, lambda op: (None, box_at(op.static_position)))
 
 
 @folds(vector.Extract)
@@ -103,13 +107,10 @@ def _from_inserts_and_transposes(op: vector.Extract, _: object) -> Folded:
             if position == whole:
                 return source
             break
-        elif any(
-            0 <= index != other >= 0
-            for index, other in zip(position, producer.static_position, strict=False)
-        ):
-            source = producer.dest
         else:
-            return None
+            source = _INSERTS.past_others(source, None, box_at(position))
+            if source is producer.result:
+                return None
     indexed = len(position) - len(whole)
     if source is op.source or position[indexed:] != whole:
         return None
@@ -165,7 +166,7 @@ def _from_inserted_slices(op: vector.Extract, _: object) -> Folded:
             if sizes[depth:] != whole[depth:]:
                 return None
             return _redirect(op, insert.value_to_store, inner[missing:])
-        source = insert.dest
+        source = INSERTED_SLICES.past_others(insert.dest, len(block), box_at(op.static_position))
     return None
 
 

@@ -6,7 +6,7 @@ from pyopt.dialects import vector
 from pyopt.dialects.memref import casts as memref_casts
 from pyopt.dialects.tensor import casts as tensor_casts
 from pyopt.dialects.vector.facts import uniform_mask
-from pyopt.dialects.vector.footprints import Extent, reads_back, same_lanes
+from pyopt.dialects.vector.footprints import last_write_near, reads_back, same_lanes
 from pyopt.dialects.vector.shapes import dims_of
 from pyopt.ir import DYNAMIC, Operation
 from pyopt.rewrite.rules import IN_PLACE, Folded, folds
@@ -16,13 +16,8 @@ from pyopt.spec.mixed import constant_int
 @folds(vector.TransferRead)
 def read_after_write(op: vector.TransferRead) -> Folded:
     """read(write(v, t[i])[i]) = v, past any writes elsewhere"""
-    write = op.base.producer
-    extent = Extent(op) if isinstance(write, vector.TransferWrite) else None
-    while extent is not None and isinstance(write, vector.TransferWrite):
-        if not extent.avoids(write):
-            return write.vector if reads_back(op, write) else None
-        write = write.base.producer
-    return None
+    write = last_write_near(op)
+    return write.vector if write is not None and reads_back(op, write) else None
 
 
 def _moves_whole_base(op: vector.Transfer) -> bool:

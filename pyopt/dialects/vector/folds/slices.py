@@ -2,10 +2,25 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from pyopt.dialects import vector
 from pyopt.dialects.vector.facts import constant_block
 from pyopt.dialects.vector.shapes import shape_of
 from pyopt.rewrite.rules import IN_PLACE, Folded, folds
+from pyopt.rewrite.updates import Box, Updates
+
+
+def _box(starts: list[int], sizes: tuple[int, ...]) -> Box:
+    return [(start, start + size) for start, size in zip(starts, sizes, strict=True)]
+
+
+def _inserted_place(op: vector.InsertStridedSlice) -> tuple[int, Box]:
+    block = shape_of(op.value_to_store.type)
+    return len(block), _box(op.offsets, (1,) * (len(op.offsets) - len(block)) + block)
+
+
+INSERTED_SLICES: Final = Updates(vector.InsertStridedSlice, 1, _inserted_place)
 
 
 @folds(vector.InsertStridedSlice, vector.ExtractStridedSlice)
@@ -31,7 +46,7 @@ def slice_of_inserted_slice(op: vector.ExtractStridedSlice) -> Folded:
             return IN_PLACE
         if all(-size < start < limit for start, size, limit in spans):
             return None
-        source = insert.dest
+        source = INSERTED_SLICES.past_others(insert.dest, len(block), _box(starts, sizes))
     return None
 
 

@@ -19,7 +19,11 @@ from pyopt.passes.affine.affine_data_copy_generate.plan import Limits, Plan
 def _moved(plan: Plan, nest: Nest) -> list[Access]:
     """The accesses that are to use the buffer."""
     users = set(plan.users)
-    return [a for a in nest.accesses if a.touch.memref is plan.memref and a.op in users]
+    return [
+        a
+        for a in nest.accesses_near(plan.memref)
+        if a.touch.memref is plan.memref and a.op in users
+    ]
 
 
 def placement_obstacle(plan: Plan, nest: Nest) -> str:
@@ -31,7 +35,7 @@ def placement_obstacle(plan: Plan, nest: Nest) -> str:
         plan.first_write = plan.first_read  # by an op that is not an affine.store
     is_written = plan.first_write >= 0
     whole, inside = Touch(BUFFER, plan.memref, is_written), set(moved)
-    for other in nest.accesses:
+    for other in nest.accesses_near(plan.memref):
         if (
             other not in inside
             and (is_written or other.is_write)

@@ -11,7 +11,7 @@ from pyopt.analysis.footprints import accessed_memref
 from pyopt.analysis.touches import Memory
 from pyopt.dialects import affine
 from pyopt.ir import Block, MemRefType, Operation, Value
-from pyopt.ir.limits import MAX_WRITERS_PASSED
+from pyopt.ir.limits import MAX_USERS_PASSED, MAX_WRITERS_PASSED
 from pyopt.ir.traits import NO_EFFECTS
 from pyopt.spec.effects import FREE, READ, WRITE, is_effect_free, own_effects
 from pyopt.spec.interfaces import RegionBranch
@@ -27,6 +27,9 @@ class Node:
         self.number = number
         self.is_loop = op.info.name == "affine.for"
         self.is_removed = False
+        self.nests_before = 0  # in the block as it first was
+        self.nests_held = 1
+        self.fellow_readers: dict[Value, list[Node]] = {}  # of the memrefs that many nests read
         self.ins: dict[tuple[Node, Value], None] = {}
         self.outs: dict[tuple[Node, Value], None] = {}
         self.scan()
@@ -119,6 +122,7 @@ class Graph:
         self._readers: dict[Value, list[Node]] = {}
         self.nodes: dict[Operation, Node] = {}
         self.opaque_op: Operation | None = None  # one whose regions keep the block from fusing
+        self.much_read: set[Value] = set()
         self._count = 0
         self._table_size = 64
         for op in block.ops:
@@ -129,6 +133,8 @@ class Graph:
                 return
             elif not is_effect_free(op):
                 self.add(op)
+        for count, node in enumerate([node for node in self.nodes.values() if node.is_loop]):
+            node.nests_before = count
         self._connect_values()
         self._connect_memrefs()
 
@@ -170,6 +176,15 @@ class Graph:
                 users.setdefault(memref, []).append(node)
         for memref, nodes in users.items():
             self._connect_users(memref, nodes)
+            self._group_readers(memref, [n for n in nodes if n.is_loop and memref in n.loads])
+
+    def _group_readers(self, memref: Value, readers: list[Node]) -> None:
+        if len(readers) > MAX_USERS_PASSED:
+            self.much_read.add(memref)
+            for start in range(0, len(readers), MAX_USERS_PASSED):
+                group = readers[start : start + MAX_USERS_PASSED]
+                for node in group:
+                    node.fellow_readers[memref] = group
 
     def _connect_users(self, memref: Value, nodes: list[Node]) -> None:
         """Nothing fuses across a nest that changes the memref, so edges only pass a few of those."""
@@ -184,6 +199,8 @@ class Graph:
             )
             for step in later:
                 second = step if changes[first] else changers[step]
+                if second - first > MAX_USERS_PASSED:
+                    break
                 if self._may_meet(node, nodes[second], memref):
                     connect(node, nodes[second], memref)
                     passed += changes[second]
@@ -226,6 +243,7 @@ class Graph:
 
     def merge(self, source: Node, target: Node, private: list[Value], hands_over: bool) -> None:
         """`target` now holds a slice of `source`, and if it `hands_over`, serves its other users."""
+        target.nests_held += source.nests_held
         for node, value in list(source.ins):
             if value not in private and node is not target:
                 connect(node, target, value)

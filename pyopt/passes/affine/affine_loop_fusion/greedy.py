@@ -14,7 +14,7 @@ from pyopt.analysis.touches import IGNORE_UNREGISTERED, Memory
 from pyopt.dialects import affine
 from pyopt.dialects.affine.memory_ops import Subscripted
 from pyopt.ir import Block, MemRefType, Operation, Value, affine_dim
-from pyopt.ir.limits import MAX_ANALYSED_DEPTH
+from pyopt.ir.limits import MAX_ANALYSED_DEPTH, MAX_FUSED_NESTS, MAX_NESTS_PASSED
 from pyopt.ir.reports import place_of, remark_missed, remark_passed, wants_remarks
 from pyopt.passes.affine.affine_loop_fusion.cost import added_computation, saves_memory
 from pyopt.passes.affine.affine_loop_fusion.graph import Graph, Node, connect
@@ -54,7 +54,9 @@ class Fuser:
             for node in self._targets():
                 self._absorb_producers(node, shared_too=True)
         for (source, target), reason in self.declined.items():
-            remark_missed(source.op, f"not fused into the nest at {place_of(target.op)}: {reason}")
+            if not (source.is_removed or target.is_removed):
+                where = place_of(target.op)
+                remark_missed(source.op, f"not fused into the nest at {where}: {reason}")
         for memref in self.replaced:
             if not memref.is_used and memref.producer and memref.producer.name == "memref.alloc":
                 memref.producer.erase()
@@ -154,6 +156,12 @@ class Fuser:
         return False
 
     def _meeting_point(self, source: Node, target: Node) -> Operation | None:
+        if source.nests_held + target.nests_held > MAX_FUSED_NESTS:
+            self._decline(source, target, f"one nest takes in at most {MAX_FUSED_NESTS}")
+            return None
+        if abs(source.nests_before - target.nests_before) > MAX_NESTS_PASSED + 1:
+            self._decline(source, target, f"more than {MAX_NESTS_PASSED} nests are between them")
+            return None
         point = self.graph.meeting_point(*_in_order(source, target))
         if point is None or source.has_affine_if or target.has_affine_if:
             reason = "a nest has an affine.if" if point else "an op between them must stay there"
@@ -213,11 +221,7 @@ class Fuser:
     def _finish(
         self, source: Node, target: Node, step: Step, private: list[Value], removes: bool
     ) -> None:
-        self.declined = {
-            pair: why for pair, why in self.declined.items() if pair != (source, target)
-        }
-        if removes:
-            self.declined = {pair: why for pair, why in self.declined.items() if source not in pair}
+        self.declined.pop((source, target), None)
         self.graph.merge(source, target, private, removes)
         if removes:
             self.graph.remove(source)

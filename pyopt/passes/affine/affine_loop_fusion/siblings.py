@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from pyopt.ir import MemRefType, Operation, Value
+from pyopt.ir import Operation, Value
 from pyopt.passes.affine.affine_loop_fusion.graph import Graph, Node
 from pyopt.spec.effects import READ
 
@@ -27,12 +27,16 @@ def siblings(graph: Graph, target: Node, tried: set[Node]) -> Iterator[tuple[Nod
 
 
 def _fellow_readers(graph: Graph, target: Node) -> Iterator[tuple[Value, list[Node]]]:
-    arguments = [m for m in target.loads if m.producer is None and m.block is graph.block]
+    for memref, group in target.fellow_readers.items():
+        if memref in target.loads:
+            yield memref, [node for node in group if not node.is_removed]
+    loaded = {memref for memref in target.loads if memref not in graph.much_read}
+    arguments = [m for m in loaded if m.producer is None and m.block is graph.block]
     for argument in sorted(arguments, key=lambda argument: argument.index):
         yield argument, graph.readers_of(argument)
     seen: set[tuple[Node, Value]] = set()
     for origin, memref in target.ins:
-        if isinstance(memref.type, MemRefType) and memref in target.loads:
+        if memref in loaded:
             if memref.producer is origin.op or (origin.is_loop and origin.writes(memref)):
                 edges = [edge for edge in origin.outs if edge[1] is memref and edge not in seen]
                 seen.update(edges)

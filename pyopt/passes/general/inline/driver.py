@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pyopt.analysis.calls import Functions, callees_first
 from pyopt.analysis.cycles import Cycles
 from pyopt.ir import Operation
+from pyopt.ir.limits import LONG_CHAIN
 from pyopt.ir.reports import remark_missed, remark_passed
 from pyopt.passes.general.inline.legality import obstacle
 from pyopt.passes.general.inline.splicing import inline_call
@@ -29,6 +30,9 @@ class Inliner:
         self.dead: dict[FunctionLike, None] = {}
         self.refusals: dict[Operation, str] = {}
         self.loops: dict[FunctionLike, Cycles] = {}  # of branches, until the next simplification
+        self.levels: Counter[FunctionLike] = Counter()  # of calls inlined one within another
+        self.may_wait = threshold == NO_THRESHOLD
+        self.waiting: set[FunctionLike] = set()
 
     def _references(self, ops: list[Operation]) -> Counter[FunctionLike]:
         return Counter(function for op in ops for function in self.functions.referenced_by(op))
@@ -41,18 +45,32 @@ class Inliner:
         return self.references[function] == count and not self.functions.has_unseen_users(function)
 
     def run(self, rounds: int) -> None:
-        for cycle in callees_first(self.callees):
-            for _ in range(rounds):
-                for function in cycle:
-                    if function not in self.dead:
-                        self._simplify(function)
-                if not self._inline_into([f for f in cycle if f not in self.dead]):
-                    break
+        cycles = callees_first(self.callees)
+        for cycle in cycles:
+            self._settle(cycle, rounds)
+        self.may_wait = False
+        for cycle in reversed(cycles):
+            if any(f in self.waiting and f not in self.dead for f in cycle):
+                self._settle(cycle, rounds)
         for function in self.dead:
             function.erase()
         for call, reason in self.refusals.items():
             if not call.erased:
                 remark_missed(call, f"not inlined: {reason}")
+
+    def _settle(self, cycle: list[FunctionLike], rounds: int) -> None:
+        for _ in range(rounds):
+            for function in cycle:
+                if function not in self.dead:
+                    self._simplify(function)
+            if not self._inline_into([f for f in cycle if f not in self.dead]):
+                break
+
+    def _can_wait(self, caller: FunctionLike, callee: FunctionLike) -> bool:
+        """Until the caller has itself been inlined. Or a long chain is simplified at each link."""
+        return (
+            self.may_wait and self.levels[callee] >= LONG_CHAIN and self._has_references(caller, 1)
+        )
 
     def _simplify(self, function: FunctionLike) -> None:
         self.references.subtract(self._references(function.walk()))
@@ -73,12 +91,16 @@ class Inliner:
         for caller, call, callee, history in sites:
             if caller in self.dead:
                 continue
+            if self._can_wait(caller, callee):
+                self.waiting.add(caller)
+                continue
             reason = "it is recursive" if callee in history else self._refusal(caller, call, callee)
             if reason:
                 self.refusals[call] = reason
             else:
                 inlined = self._calls(self._inline(call, callee))
                 sites += [(caller, op, target, history | {callee}) for op, target in inlined]
+                self.levels[caller] = max(self.levels[caller], self.levels[callee] + 1)
                 changed = True
         return changed
 

@@ -6,6 +6,7 @@ from pyopt.dialects.arith.builders import as_value, constant
 from pyopt.dialects.memref import builders
 from pyopt.ir import Operation
 from pyopt.ir.strides import has_identity_layout, strided_layout
+from pyopt.passes.memory._view_chains import shorten_chain
 from pyopt.passes.memory.expand_strided_metadata.formulas import (
     Metadata,
     contiguous_strides,
@@ -37,6 +38,14 @@ def expand_strided_metadata(op: Operation) -> None:
         %v = memref.reinterpret_cast %base to offset: [%offset], sizes: [1, 8], strides: [8, 1]
     """
     apply_greedily(op, _PATTERNS)
+
+
+@_PATTERNS.on(*_DERIVED_VIEWS, memref.ExtractStridedMetadata)
+def reinterpret_many_views(op: Operation, rw: Rewriter) -> bool:
+    """Each builds on the arithmetic of the one before, where mlir-opt repeats it all."""
+    return shorten_chain(
+        rw, op.operands[0], lambda link: isinstance(link, _DERIVED_VIEWS), reinterpret_view
+    )
 
 
 @_PATTERNS.on(*_DERIVED_VIEWS)
