@@ -2,11 +2,31 @@
 
 from __future__ import annotations
 
-from pyopt.ir import MemRefType, Operation, Use, Value
-from pyopt.spec.interfaces import Branch, Cast, RegionBranch, View, forwarded_uses
+from typing import Final, final
 
-Transfer = tuple[Value, Value]
-"""(source, target): the target may be the source, or a view of it."""
+from pyopt.ir import MemRefType, Operation, Use, Value
+from pyopt.spec.interfaces import Branch, Cast, RegionBranch, View, forwarded_uses, is_exit
+
+_FEW_TRANSFERS: Final = 16
+
+
+@final
+class _Transfers:
+    """What an op passes on: each target may be its sources, or a view of them.
+
+    If there are many, it is the summary of the ops that pass them, until one of those changes.
+    """
+
+    def __init__(self, senders: list[Operation], pairs: list[tuple[Value, Value]]) -> None:
+        self.sender_count = len(senders)
+        self.sources: dict[Value, list[Value]] = {}
+        self.targets: dict[Value, list[Value]] = {}
+        for source, target in pairs:
+            self.sources.setdefault(target, []).append(source)
+            self.targets.setdefault(source, []).append(target)
+        if len(pairs) > _FEW_TRANSFERS:
+            for op in senders:
+                op.summary = self
 
 
 def viewed_buffer(value: Value) -> Value | None:
@@ -44,7 +64,9 @@ def flow_sources(value: Value) -> list[Value]:
         return []
     if owner.info.name == "arith.select":
         return owner.operands[1:]
-    return [source for source, target in _region_transfers(owner) if target is value]
+    if not isinstance(owner, RegionBranch):
+        return []
+    return _region_transfers(owner).sources.get(value, []).copy()
 
 
 def flow_targets(use: Use) -> list[Value]:
@@ -55,12 +77,11 @@ def flow_targets(use: Use) -> list[Value]:
     if op.info.name == "arith.select":
         return op.results[:1] if use.index else []
     if isinstance(op, Branch):
-        transfers = _branch_transfers(op)
-    else:
-        parent = op.parent
-        is_exit = op.next_op is None and parent is not None and forwarded_uses(op) is not None
-        transfers = _region_transfers(parent if is_exit and parent is not None else op)
-    return [target for source, target in transfers if source is value]
+        return _branch_transfers(op).targets.get(value, []).copy()
+    owner = op.parent if is_exit(op) else op
+    if not isinstance(owner, RegionBranch):
+        return []
+    return _region_transfers(owner).targets.get(value, []).copy()
 
 
 def flow_closure(value: Value) -> list[Value]:
@@ -76,32 +97,45 @@ def flow_closure(value: Value) -> list[Value]:
     return found
 
 
-def _branch_transfers(op: Branch) -> list[Transfer]:
-    transfers: list[Transfer] = []
+def _kept_transfers(senders: list[Operation]) -> _Transfers | None:
+    kept = senders[0].summary
+    if not isinstance(kept, _Transfers) or kept.sender_count != len(senders):
+        return None
+    return kept if all(op.summary is kept for op in senders) else None
+
+
+def _branch_transfers(op: Branch) -> _Transfers:
+    kept = _kept_transfers([op])
+    if kept is not None:
+        return kept
+    pairs: list[tuple[Value, Value]] = []
     for position, block in enumerate(op.successors):
-        transfers += zip(op.successor_operands(position), block.args, strict=False)
-    return transfers
+        pairs += zip(op.successor_operands(position), block.args, strict=False)
+    return _Transfers([op], pairs)
 
 
 def _branch_sources(arg: Value) -> list[Value]:
     sources = []
-    for op in arg.block.branches:
+    for op in dict.fromkeys(arg.block.branches):
         if not isinstance(op, Branch):
             return []
-        sources += [source for source, target in _branch_transfers(op) if target is arg]
+        sources += _branch_transfers(op).sources.get(arg, [])
     return sources
 
 
-def _region_transfers(op: Operation) -> list[Transfer]:
-    if not isinstance(op, RegionBranch):
-        return []
-    transfers: list[Transfer] = []
+def _region_transfers(op: RegionBranch) -> _Transfers:
+    ends = [(region, block.last_op) for region in op.regions for block in region.blocks]
+    exits = [(region, end) for region, end in ends if end is not None and is_exit(end)]
+    senders: list[Operation] = [op, *[end for _, end in exits]]
+    kept = _kept_transfers(senders)
+    if kept is not None:
+        return kept
+    pairs: list[tuple[Value, Value]] = []
     for edge in op.edges(None):
-        transfers += zip([use.value for use in op.entry_uses(edge)], edge.inputs, strict=False)
-    for region in op.regions:
-        for block in region.blocks:
-            uses = None if block.last_op is None else forwarded_uses(block.last_op)
-            if uses:
-                for edge in op.edges(region):
-                    transfers += zip([use.value for use in uses], edge.inputs, strict=False)
-    return transfers
+        pairs += zip([use.value for use in op.entry_uses(edge)], edge.inputs, strict=False)
+    for region, end in exits:
+        uses = forwarded_uses(end)
+        if uses:
+            for edge in op.edges(region):
+                pairs += zip([use.value for use in uses], edge.inputs, strict=False)
+    return _Transfers(senders, pairs)

@@ -192,7 +192,7 @@ class Operation:
     queued: int  # the mark of the worklist that it waits in, or 0
     signature: object  # the last that was found for it; see spec.signatures
     signed_attrs: object  # its `attrs` at that time
-    summary: object  # of the chain of producers that it ends, kept until one of them changes
+    summary: object  # what an analysis found; dropped when it, or a producer with one, changes
 
     @property
     def name(self) -> str:
@@ -311,6 +311,7 @@ class Operation:
         link_operands(self, operands)
 
     def set_successors(self, blocks: Iterable[Block]) -> None:
+        self.summary = None
         for block in self.successors:
             block.branches.remove(self)
         self.successors = tuple(blocks)

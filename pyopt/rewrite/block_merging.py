@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from pyopt.ir.core import Block, Region, Use, Value
-from pyopt.rewrite.regions import erase_block_arguments, incoming_edges
+from pyopt.rewrite.edges import Edges
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.spec.interfaces import Branch
 
@@ -60,7 +62,6 @@ def _merge(rw: Rewriter, blocks: list[Block]) -> bool:
         if len(set(column)) > 1:
             columns.setdefault(column, []).append(use)
     if columns:
-        edges = [incoming_edges(block) for block in blocks]
         if not all(_has_only_branches(block) for block in blocks):
             return False
         if not all(_can_be_passed(value) for column in columns for value in column):
@@ -69,10 +70,16 @@ def _merge(rw: Rewriter, blocks: list[Block]) -> bool:
             arg = leader.add_arg(column[0].type, column[0].loc)
             for use in users:
                 use.set(arg)
-        for number, incoming in enumerate(edges):
+        edges = Edges()
+        changes: dict[Any, dict[int, list[Value]]] = {}
+        for number, block in enumerate(blocks):
             extra = [column[number] for column in columns]
-            for branch, position in incoming:
-                branch.set_successor_operands(position, branch.successor_operands(position) + extra)
+            for branch, position in edges.into(block):
+                # The order of uses is that of changing each edge in turn.
+                operands = changes[branch] = changes.pop(branch, {})
+                operands[position] = branch.successor_operands(position) + extra
+        for branch, operands in changes.items():
+            branch.change_successor_operands(operands)
     merged = set(blocks)
     for op in dict.fromkeys([op for block in blocks[1:] for op in block.branches[::-1]]):
         op.set_successors([leader if target in merged else target for target in op.successors])
@@ -103,17 +110,21 @@ def merge_identical_blocks(rw: Rewriter, region: Region) -> bool:
 def drop_redundant_arguments(rw: Rewriter, region: Region) -> bool:
     """An argument to which every branch passes one value is that value."""
     changed = False
+    edges = Edges()
     for block in region.blocks[1:]:
         if not block.args or not _has_only_branches(block):
             continue
-        edges = incoming_edges(block)
+        incoming = edges.into(block)
         redundant: list[int] = []
         for arg in block.args:
-            passed = {branch.successor_operands(position)[arg.index] for branch, position in edges}
+            passed = {
+                branch.successor_operands(position)[arg.index] for branch, position in incoming
+            }
             if len(passed) == 1 and arg not in passed:
                 rw.replace_uses(arg, passed.pop())
                 redundant.append(arg.index)
         if redundant:
-            erase_block_arguments(block, redundant)
+            edges.erase_arguments(block, redundant)
             changed = True
+    edges.finish()
     return changed

@@ -72,7 +72,7 @@ class _Driver(Rewriter):
         self.keepers: dict[Operation, Operation] = {}
         self.touched: set[Operation] = set()  # the outermost ops with a change in them
         self.topics: dict[object, dict[object, Any]] = {}
-        self.handovers: dict[Operation, int] = {}  # how often many uses moved before reaching it
+        self.long_turns: dict[Operation, int] = {}  # its own, and those of the ops that it replaced
 
     def notes(self, topic: object) -> dict[object, Any]:
         return self.topics.setdefault(topic, {})
@@ -134,20 +134,20 @@ class _Driver(Rewriter):
     def replace_uses(
         self, old: Value, new: Value, where: Callable[[Use], bool] | None = None
     ) -> None:
+        """Folding a chain from its end moves the uses of each link along all the others."""
         if old.producer is not None and new.producer is not None and _has_many_uses(old):
-            self.handovers[new.producer] = self.handovers.get(old.producer, 0) + 1
+            self.long_turns[new.producer] = self.long_turns.get(old.producer, 0) + 1
         super().replace_uses(old, new, where)
 
     def next_op(self, delayed: list[Operation]) -> Operation | None:
-        """Folding a chain from its end moves the uses of every link along all the others.
-
-        So an op that has been handed them too often waits until the chain's start is done.
-        """
+        """An op that has had too many long turns waits until the others are done."""
         while self.stack:
             op = self.stack.pop()
-            if not self.handovers or self.handovers.get(op, 0) <= LONG_CHAIN:
+            if op.regions and len(op.results) > LONG_CHAIN:  # each change inside it queues it
+                self.long_turns[op] = self.long_turns.get(op, 0) + 1
+            if not self.long_turns or self.long_turns.get(op, 0) <= LONG_CHAIN:
                 return op
-            del self.handovers[op]
+            del self.long_turns[op]
             delayed.append(op)
         return delayed.pop() if delayed else None
 

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Any, Final, final
+from typing import Final, final
 
 from pyopt.ir.core import Block, Operation, Region, Use, Value
 from pyopt.ir.dominance import post_order
 from pyopt.ir.marks import new_mark
 from pyopt.ir.traits import UNREGISTERED
+from pyopt.rewrite.edges import Edges
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.spec.effects import is_removable
 from pyopt.spec.interfaces import Branch
@@ -40,16 +41,6 @@ def erase_unreachable_blocks(rw: Rewriter, region: Region) -> bool:
     return True
 
 
-def incoming_edges(block: Block) -> list[tuple[Any, int]]:
-    """Each Branch into `block`, with the block's position among its successors."""
-    edges: list[tuple[Any, int]] = []
-    for op in dict.fromkeys(block.branches):
-        for position, successor in enumerate(op.successors):
-            if successor is block and isinstance(op, Branch):
-                edges.append((op, position))
-    return edges
-
-
 def uses_in(value: Value, blocks: list[Block]) -> list[Use]:
     """At any depth. It looks through the uses and the ops in step, as either may be very many."""
     listed: list[Use] = []
@@ -76,6 +67,7 @@ class _Liveness:
         self.mark = new_mark()  # of the live ops
         self.live_args: set[Value] = set()
         self.pending: list[Value] = []
+        self.edges = Edges()
         for op in reversed(ops):
             if op.mark != self.mark and not is_removable(op):
                 self.keep(op)
@@ -99,18 +91,21 @@ class _Liveness:
                 if value.producer is None or value.producer.mark != self.mark:
                     self.pending.append(value)
             return
-        needed = op.operands.copy()
+        passed: dict[Value, int] = {}  # and how often
         for position, block in enumerate(op.successors):
             if isinstance(op, Branch):
-                passed = op.successor_operands(position)
-                for value in passed:
-                    needed.remove(value)
+                for value in op.successor_operands(position):
+                    passed[value] = passed.get(value, 0) + 1
             elif not op.info.traits & UNREGISTERED:
-                needed += block.args
-        self.pending += needed
+                self.pending += block.args
+        for value in op.operands:
+            if passed.get(value):
+                passed[value] -= 1
+            else:
+                self.pending.append(value)
 
     def keep_incoming(self, arg: Value) -> None:
-        for branch, position in incoming_edges(arg.block):
+        for branch, position in self.edges.into(arg.block):
             self.pending.append(branch.successor_operands(position)[arg.index])
 
 
@@ -129,16 +124,7 @@ def erase_dead_code(rw: Rewriter, ops: list[Operation]) -> bool:
     for block in dict.fromkeys(targets):
         dead = [arg.index for arg in block.args if arg not in liveness.live_args]
         if dead:
-            erase_block_arguments(block, dead)
+            liveness.edges.erase_arguments(block, dead)
             changed = True
+    liveness.edges.finish()
     return changed
-
-
-def erase_block_arguments(block: Block, indices: list[int]) -> None:
-    """Along with the operands that branches pass to them."""
-    dropped = set(indices)
-    for branch, position in incoming_edges(block):
-        passed = branch.successor_operands(position)
-        kept = [value for index, value in enumerate(passed) if index not in dropped]
-        branch.set_successor_operands(position, kept)
-    block.erase_args(indices)

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from itertools import islice
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from itertools import accumulate, islice
 from typing import TYPE_CHECKING, NamedTuple
 
-from pyopt.ir import Block, DenseAttr, IntegerAttr, Type, Value, VectorType, traits
+from pyopt.ir import Block, DenseArrayAttr, DenseAttr, IntegerAttr, Type, Value, VectorType, traits
 from pyopt.spec.constraints import I1, INTEGER
 from pyopt.spec.fields import Operand, Operands, OptionalProp, Prop, Successor, Successors
 from pyopt.spec.interfaces import Branch, Constants
@@ -92,6 +93,11 @@ def switch_fields(
     }
 
 
+@lru_cache(maxsize=8)
+def _running_sums(sizes: DenseArrayAttr) -> list[int]:
+    return list(accumulate(sizes.values, initial=0))
+
+
 class MultiwayJump(Branch, traits=traits.PURE):
     """Jumps to the block whose case equals an integer, or else to the default block."""
 
@@ -124,15 +130,15 @@ class MultiwayJump(Branch, traits=traits.PURE):
     def successor_operands(self, position: int) -> list[Value]:
         if not position:
             return self.default_operands
-        if not self.case_operands:
-            return []
-        sizes = self.case_operand_segments
-        start = sum(sizes[: position - 1])
-        return self.case_operands[start : start + sizes[position - 1]]
+        starts = _running_sums(self.attrs["case_operand_segments"])
+        first = len(self.operands) - starts[-1]
+        return self.operands[first + starts[position - 1] : first + starts[position]]
 
     def set_successor_operands(self, position: int, values: Sequence[Value]) -> None:
-        groups = [target.operands for target in self.targets]
-        groups[position] = list(values)
+        self.change_successor_operands({position: values})
+
+    def change_successor_operands(self, changes: Mapping[int, Sequence[Value]]) -> None:
+        groups = [list(changes.get(n, target.operands)) for n, target in enumerate(self.targets)]
         self.update(
             default_operands=groups[0],
             case_operands=[value for group in groups[1:] for value in group],

@@ -1,6 +1,6 @@
 """What passes may ask of an op without knowing it. An op has an interface by inheriting from it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import ClassVar, NamedTuple
 
 from pyopt.ir.attribute import Attribute, Type
@@ -28,6 +28,11 @@ class Branch(Op, traits=TERMINATOR):
 
     def set_successor_operands(self, position: int, values: Sequence[Value]) -> None:
         self.update(**{self.forwarded[position]: list(values)})
+
+    def change_successor_operands(self, changes: Mapping[int, Sequence[Value]]) -> None:
+        """For several positions. An op that may have many does them at once."""
+        for position, values in changes.items():
+            self.set_successor_operands(position, values)
 
     def taken_successor(self, constants: Constants) -> Block | None:
         """Where it goes, if the constants decide that."""
@@ -112,6 +117,11 @@ class RegionExit(Op, traits=TERMINATOR):
         parent = self.parent
         assert isinstance(parent, RegionBranch)
         return parent.edges(self.region)
+
+
+def is_exit(op: Operation) -> bool:
+    """Whether it ends a block by leaving its region."""
+    return op.next_op is None and (op.has(RETURN_LIKE) or isinstance(op, RegionExit))
 
 
 def forwarded_uses(terminator: Operation) -> list[Use] | None:

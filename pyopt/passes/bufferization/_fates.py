@@ -7,7 +7,7 @@ from pyopt.analysis.calls import callees_first
 from pyopt.analysis.loans import Loans
 from pyopt.ir import Block, Operation, Use, Value, traits
 from pyopt.ir.dominance import Dominance
-from pyopt.spec.interfaces import forwarded_uses
+from pyopt.spec.interfaces import is_exit
 
 
 class Fate:
@@ -73,8 +73,7 @@ class Fates:
                 fate.frees.append(op)
             if step.escapes and not fate.escapes and self._loans.end(use) is None:
                 fate.escapes = [use]
-            is_end = op.next_op is None and forwarded_uses(op) is not None
-            if is_end and owner is not None and owner.has(traits.ALLOCATION_SCOPE):
+            if is_exit(op) and owner is not None and owner.has(traits.ALLOCATION_SCOPE):
                 fate.scopes_left.add(owner)
 
     def _add_later(self, fate: Fate, later: Fate) -> None:

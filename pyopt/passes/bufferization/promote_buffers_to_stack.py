@@ -27,7 +27,7 @@ def promote_buffers_to_stack(
 
         %a = memref.alloc() : memref<4xf32>   =>   %a = memref.alloca() : memref<4xf32>
     """
-    fates = Fates()
+    fates, moved = Fates(), []
     for alloc in function.find_all(memref.Alloc):
         size_limits = max_alloc_size_in_bytes, max_rank_of_allocated_memref
         obstacle = _size_obstacle(alloc, *size_limits) or _lifetime_obstacle(
@@ -37,9 +37,11 @@ def promote_buffers_to_stack(
             remark_missed(alloc, f"not moved to the stack: {obstacle}")
         else:
             remark_passed(alloc, "moved to the stack")
-            rw = Rewriter(alloc)
-            info = memref.Alloca.op_info
-            rw.replace(alloc, rw.generic(info, alloc.operands, [alloc.type], alloc.attrs))
+            moved.append(alloc)
+    for alloc in moved:
+        rw = Rewriter(alloc)
+        info = memref.Alloca.op_info
+        rw.replace(alloc, rw.generic(info, alloc.operands, [alloc.type], alloc.attrs))
 
 
 def _size_obstacle(alloc: memref.Alloc, max_bytes: int, max_rank: int) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pyopt.ir.core import Operation, Value
-from pyopt.spec.interfaces import forwarded_uses
+from pyopt.spec.interfaces import is_exit
 from pyopt.transforms.bufferize.flow import Flow
 from pyopt.transforms.bufferize.model import is_tensor
 from pyopt.transforms.bufferize.sites import Site
@@ -24,7 +24,7 @@ def _from_terminators(flow: Flow) -> list[Site]:
     """First the ops whose buffers are yielded, going back from each terminator; then the rest."""
     ordered: dict[Operation, None] = {}
     for site in flow.tensor_sites:
-        if site.parent is not None and forwarded_uses(site.op) is not None:
+        if site.parent is not None and is_exit(site.op):
             ordered[site.op] = None
             pending: list[Value] = [value for value in site.op.operands if is_tensor(value)]
             while pending:

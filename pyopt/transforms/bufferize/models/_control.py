@@ -115,9 +115,9 @@ class CountedLoop(Model[LoopT]):
         return bool(op.trip_count)
 
     def access(self, op: LoopT, use: Use, flow: Flow) -> Access:
-        position = use.index - len(op.operands) + len(op.results)
-        reads = flow.is_read(op.iter_args[position]) or not self.always_runs(op)
-        return Access(reads, True, [op.results[position]], OVERLAPS)
+        from_end = use.index - len(op.operands)
+        reads = flow.is_read(op.regions[0].args[from_end]) or not self.always_runs(op)
+        return Access(reads, True, [op.results[from_end]], OVERLAPS)
 
     def refine(self, op: LoopT, analysis: Analysis) -> None:
         arguments = op.iter_args
@@ -135,12 +135,11 @@ class CountedLoop(Model[LoopT]):
             copy_foreign_buffers(op.yielded_uses, op.iter_args, copier)
 
     def buffer_type(self, op: LoopT, value: Value, types: BufferTypes) -> MemRefType | Value:
+        body = op.regions[0].entry
         if value.producer is not None:
-            return op.iter_args[value.index]
-        position = value.index - len(op.induction_vars)
-        return types.carried(
-            op, value, op.init_uses[position].value, op.yielded_uses[position].value
-        )
+            return body.args[value.index - len(op.results)]
+        from_end = value.index - len(body.args)
+        return types.carried(op, value, op.operands[from_end], body.terminator.operands[from_end])
 
     def bufferize(self, op: LoopT, rw: Bufferizer) -> None:
         pass_buffers(op.init_uses, op.iter_args, rw)
