@@ -133,7 +133,7 @@ def make(shared: Path, path: Path, workload: Workload, size: str) -> None:
     unfinished = path.with_suffix(".part")
     with unfinished.open("w") as file:
         if isinstance(workload.material, str):
-            kind, argument = workload.material.split()
+            kind, argument = workload.material.rsplit(maxsplit=1)
             WRITERS[kind](file, argument)
         else:
             file.write(joined(shared, workload, size))

@@ -1,6 +1,7 @@
-"""Turns the figures that run.py saved into the tables of docs/performance.md, and a chart.
+"""Turns the figures that run.py and growth.py saved into the tables of docs/performance.md, and a chart.
 
-    python benchmark/report.py [--seeded RESULTS...] [--real RESULTS...] [--page FILE] [--chart FILE]
+    python benchmark/report.py [--seeded RESULTS...] [--real RESULTS...] [--growth RESULTS...]
+                               [--page FILE] [--chart FILE]
 
 Later result files win over earlier ones. With --page, the tables replace whatever stands between
 that file's two marker comments; without it, they are printed.
@@ -12,6 +13,7 @@ from pathlib import Path
 from statistics import geometric_mean
 
 from chart import chart
+from growth import FUNCTION, GROWTH_RESULTS, factors
 from run import RESULTS, SEEDED_RESULTS, title
 from workloads import GROUPS, Workload
 
@@ -136,6 +138,36 @@ def real_tables(results: dict) -> list[str]:
     ]
 
 
+def growth_tables(results: dict) -> list[str]:
+    """For each shape, the pass whose time grows the most, and the most that any one's memory does."""
+    by_shape: dict[str, dict] = {}
+    for name, pair in results.items():
+        shape, _, step = name.partition(": ")
+        if "fails" not in pair:
+            by_shape.setdefault(shape, {})[step] = pair
+    header = ["ms", "ms at ten times the size", "time", "memory"]
+
+    def row(step: str, pair: list, memory: float) -> list[str]:
+        return [step, *map(milliseconds, pair), number(factors(pair)[0], 1), number(memory, 1)]
+
+    def worst_first(pairs: dict) -> list[tuple[str, list]]:
+        return sorted(pairs.items(), key=lambda item: -factors(item[1])[0])
+
+    functions = worst_first(by_shape.pop(FUNCTION))[: WORST // 2]
+    shapes = [
+        [shape, *row(*worst_first(pairs)[0], max(factors(pair)[1] for pair in pairs.values()))]
+        for shape, pairs in by_shape.items()
+    ]
+    return [
+        table(
+            "The worst on one function",
+            ["workload", *header],
+            [row(step, pair, factors(pair)[1]) for step, pair in functions],
+        ),
+        table("The worst on each shape", ["shape", "pass", *header], shapes),
+    ]
+
+
 def read(paths: list[Path]) -> dict:
     return {k: v for path in paths for k, v in json.loads(path.read_text()).items()}
 
@@ -144,13 +176,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--seeded", nargs="+", type=Path, default=[SEEDED_RESULTS])
     parser.add_argument("--real", nargs="+", type=Path, default=[RESULTS])
+    parser.add_argument("--growth", nargs="+", type=Path, default=[GROWTH_RESULTS])
     parser.add_argument("--page", type=Path, help=f"a Markdown file with two of {MARKER}")
     parser.add_argument("--chart", type=Path, help="the SVG file to write")
     options = parser.parse_args()
     seeded, real = read(options.seeded), read(options.real)
     groups = {group: workloads for group, workloads in GROUPS.items() if group != SINGLE}
     parts = ["## On random programs\n", *seeded_tables(seeded, groups)]
-    text = "\n".join([*parts, "## On real programs\n", *real_tables(real)])
+    parts += ["## On real programs\n", *real_tables(real)]
+    text = "\n".join([*parts, "## Growth\n", *growth_tables(read(options.growth))])
     if options.page:
         before, _, after = options.page.read_text().split(MARKER)
         options.page.write_text(f"{before}{MARKER}\n\n{text}\n{MARKER}{after}")

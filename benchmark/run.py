@@ -13,7 +13,7 @@ import re
 import shlex
 import sys
 import sysconfig
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import Executor, ProcessPoolExecutor
 from pathlib import Path
 
 import inputs
@@ -62,22 +62,28 @@ def in_words(figures: dict | str) -> str:
     return "{seconds:7.3f} s {cpu_seconds:7.3f} s CPU {megabytes:6.0f} MB".format(**figures)
 
 
-def parse_options() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+def shared_options(description: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description.partition("\n")[0])
     add = parser.add_argument
     add("--only", default="", help="a regular expression for titles, such as 'unroll by 8, affine'")
+    add("--seed", type=int, default=0, help="if not 0, random programs replace the real ones")
+    add("--limit", type=float, default=40, help="seconds after which a process is stopped")
+    add("--shared", type=Path, default=Path(__file__).parents[2] / "shared")
+    add("--inputs", type=Path, default=BUILD / "inputs", help="where the inputs are kept")
+    return parser
+
+
+def parse_options() -> argparse.Namespace:
+    parser = shared_options(__doc__)
+    add = parser.add_argument
     add(
         "--sizes",
         default="small,50000,500000,function,single",
         help="any of these, other numbers of lines, or functionLINES (default: %(default)s)",
     )
-    add("--seed", type=int, default=0, help="if not 0, random programs replace the real ones")
     add("--runs", type=int, default=9, help="the most runs of one command")
     add("--budget", type=float, default=1, help="seconds after which a workload is not repeated")
-    add("--limit", type=float, default=40, help="seconds after which a process is stopped")
     add("--xdsl", help="the xdsl-opt command, to time its round trips too")
-    add("--shared", type=Path, default=Path(__file__).parents[2] / "shared")
-    add("--inputs", type=Path, default=BUILD / "inputs", help="where the inputs are kept")
     add("--results", type=Path, help=f"by default {RESULTS.name}, or {SEEDED_RESULTS.name}")
     add(
         "--commands",
@@ -89,11 +95,23 @@ def parse_options() -> argparse.Namespace:
     return options
 
 
-def main() -> None:
-    options = parse_options()
+def saved_results(options: argparse.Namespace) -> dict:
     for folder in (options.inputs, options.results.parent):
         folder.mkdir(parents=True, exist_ok=True)
-    results = json.loads(options.results.read_text()) if options.results.exists() else {}
+    return json.loads(options.results.read_text()) if options.results.exists() else {}
+
+
+def input_for(maker: Executor, options: argparse.Namespace, workload: Workload, size: str) -> Path:
+    """Linux starts a child's peak memory at its parent's, so another process makes the inputs."""
+    path = inputs.path_of(options.shared, options.inputs, workload, size)
+    if not path.exists():
+        maker.submit(inputs.make, options.shared, path, workload, size).result()
+    return path
+
+
+def main() -> None:
+    options = parse_options()
+    results = saved_results(options)
     jobs = [
         (workload, size)
         for workloads in GROUPS.values()
@@ -106,14 +124,10 @@ def main() -> None:
         jobs = [
             (workload.seeded(options.seed), size) for workload, size in jobs if size != "single"
         ]
-    # Linux starts a child's peak memory at its parent's, so another process makes the inputs.
     with ProcessPoolExecutor(1) as maker:
         for workload, size in jobs:
             name = title(workload, size)
-            path = inputs.path_of(options.shared, options.inputs, workload, size)
-            if not path.exists():
-                maker.submit(inputs.make, options.shared, path, workload, size).result()
-            tools = commands(workload, path, options.xdsl)
+            tools = commands(workload, input_for(maker, options, workload, size), options.xdsl)
             if options.commands:
                 print(f"# {name}", *(shlex.join(map(str, c)) for c in tools.values()), sep="\n")
                 continue

@@ -432,5 +432,12 @@ def values_that_a_kernel_captures(n: int) -> str:
 
 @shape
 def chain_of_sparse_products(n: int) -> str:
-    link = f"%v$+ = linalg.matvec ins(%a, %y : {CSR}, {TENSOR}) outs(%v$ : {TENSOR}) -> {TENSOR}"
+    link = f"""%v$+ = linalg.generic {{iterator_types = ["parallel", "reduction"], indexing_maps = [
+    affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (j)>, affine_map<(i, j) -> (i)>]}}
+    ins(%a, %y : {CSR}, {TENSOR}) outs(%v$ : {TENSOR}) {{
+^body(%entry: f32, %factor: f32, %old: f32):
+  %p = arith.mulf %entry, %factor : f32
+  %s = arith.addf %old, %p : f32
+  linalg.yield %s : f32
+}} -> {TENSOR}"""
     return chain(n, TENSOR, link, f"%a: {CSR}, %y: {TENSOR}")

@@ -2,6 +2,8 @@
 
 import random
 
+from shapes import SHAPES
+
 SPMV = """
 #csr = #sparse_tensor.encoding<{map = (i, j) -> (i : dense, j : compressed)}>
 func.func @spmv(%a: tensor<?x?xf64, #csr>, %x: tensor<?xf64>, %y: tensor<?xf64>) -> tensor<?xf64> {
@@ -63,4 +65,5 @@ WRITERS = {
     "launches": write_launches,
     "chain": write_chain,
     "spmv": lambda file, _: file.write(SPMV),
+    **{name: lambda file, n, name=name: file.write(SHAPES[name](int(n))) for name in SHAPES},
 }

@@ -47,4 +47,4 @@ MAX_DATAFLOW_ACCESSES: Final = 64
 """Accesses to one buffer among which the source of each value is traced."""
 
 LONG_CHAIN: Final = 64
-"""Links past which a chain of calls, views or applies is not worked through anew at each link."""
+"""Links past which a chain of calls, views, applies or rewrites is not worked through anew at each link."""

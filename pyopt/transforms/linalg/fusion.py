@@ -9,13 +9,12 @@ from pyopt.dialects.affine.applied import Applied
 from pyopt.dialects.affine.builders import apply
 from pyopt.dialects.linalg import builders
 from pyopt.ir import AffineMap, Operation, Use, Value
+from pyopt.ir.limits import LONG_CHAIN
 from pyopt.ir.reports import remark_missed, remark_passed
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.spec.builder import Builder
 from pyopt.spec.effects import is_effect_free
 from pyopt.transforms.linalg.operands import bounded_loops
-
-_LONG_BODY = 16
 
 
 def has_one_use(op: Operation) -> bool:
@@ -166,8 +165,10 @@ def _can_wait(fusion: Fusion) -> bool:
 
     The ops end up in the same order, and each is copied a logarithmic number of times.
     """
-    consumer = fusion.consumer
-    if not _is_longer(fusion.producer, _LONG_BODY + 2 * len(consumer.payload.ops)):
+    consumer, scalars = fusion.consumer, fusion.consumer.payload.ops
+    if not (_is_longer(fusion.producer, LONG_CHAIN + 2 * len(scalars)) and fusion.is_plain):
+        return False
+    if any(isinstance(scalar, linalg.Index) for scalar in scalars):  # fusing would move it
         return False
     following = [_fusion_at(use) for result in consumer.results for use in result.uses[:1]]
     return any(later and later.is_plain and not later.obstacle() for later in following)
@@ -178,7 +179,7 @@ def fuse_producer(op: linalg.Generic, rw: Rewriter) -> bool:
     for use in op.input_uses:
         if fusion := _fusion_at(use):
             producer = fusion.producer
-            if fusion.is_plain and _can_wait(fusion):
+            if _can_wait(fusion):
                 return False
             obstacle = fusion.obstacle()
             if not obstacle:

@@ -33,6 +33,20 @@ func.func @loads(%t: tensor<f32>, %u: tensor<f32>) -> f32 {
   return %y : f32
 }
 
+// CHECK-LABEL: @loads_before_a_store
+// CHECK-COUNT-2: tensor.extract %arg0
+// CHECK: memref.store
+// CHECK-COUNT-2: memref.load
+func.func @loads_before_a_store(%t: tensor<?xf32>, %i: index, %j: index) -> (f32, f32, f32) {
+  %m = bufferization.to_buffer %t : tensor<?xf32> to memref<?xf32>
+  %a = memref.load %m[%i] : memref<?xf32>
+  %b = memref.load %m[%j] : memref<?xf32>
+  memref.store %a, %m[%j] : memref<?xf32>
+  %c = memref.load %m[%i] : memref<?xf32>
+  %d = memref.load %m[%j] : memref<?xf32>
+  return %b, %c, %d : f32, f32, f32
+}
+
 // CHECK-LABEL: @clone
 // CHECK-NEXT: return %arg0
 func.func @clone(%m: memref<4xf32>) -> memref<4xf32> {

@@ -1,0 +1,117 @@
+"""Passes take short cuts along long chains and through wide ops. These must change no result."""
+
+import random
+import re
+
+import pytest
+from support import long_programs
+from support.execution import run_main
+
+import pyopt
+from pyopt.dialects import arith, vector
+from pyopt.dialects.vector.footprints import WRITES, place_of
+from pyopt.ir import IntegerAttr, index
+from pyopt.ir.limits import LONG_CHAIN
+from pyopt.rewrite.rewriter import Rewriter
+from pyopt.rewrite.updates import are_apart
+
+LENGTH = 2 * LONG_CHAIN + 20
+FROM_THE_END = "canonicalize{top-down=false}"
+BUFFERIZE = "one-shot-bufferize"
+CHAINS_OF_UPDATES = ["transfers", "inserts", "slices", "members"]
+
+
+def written(family, seed=0):
+    return getattr(long_programs, family)(random.Random(seed), LENGTH)
+
+
+def after(text, passes):
+    module = pyopt.parse(text)
+    module.run(passes)
+    return str(module)
+
+
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize(
+    ("family", "passes"),
+    [
+        *[(family, "canonicalize") for family in CHAINS_OF_UPDATES],
+        ("transfers", FROM_THE_END),
+        ("applies", "affine-simplify-structures"),
+        ("applies", FROM_THE_END),
+        ("views", "fold-memref-alias-ops"),
+        ("views", "expand-strided-metadata"),
+        ("calls", "inline"),
+        ("elementwise", "linalg-fuse-elementwise-ops"),
+        ("clones", "canonicalize"),
+        ("switches", "canonicalize{region-simplify=aggressive}"),
+        ("identities", FROM_THE_END),
+        ("identities", "convert-arith-to-llvm"),
+    ],
+)
+def test_the_program_prints_the_same(family, passes, seed):
+    text = written(family, seed)
+    assert after(text, passes) != after(text, "symbol-dce")
+    expected = run_main(text, BUFFERIZE)
+    assert expected
+    assert run_main(text, f"{passes},{BUFFERIZE}") == expected
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_jumps_end_where_single_steps_do_as_the_chain_is_edited(seed):
+    rng = random.Random(seed)
+    module = pyopt.parse(written("transfers", seed))
+    writes = module.op.find_all(vector.TransferWrite)
+    indices = [op for op in module.op.find_all(arith.Constant) if op.results[0].type is index]
+    for _ in range(200):
+        number = rng.randrange(1, len(writes))
+        edited, edit = writes[number], rng.randrange(8)
+        if edit == 0:
+            edited.update(indices=[each.results[0] for each in rng.sample(indices[:8], 2)])
+        elif edit == 1:
+            rng.choice(indices).set_attr("value", IntegerAttr.get(rng.randrange(8), index))
+        elif edit == 2:
+            edited.set_operand(1, writes[max(0, number - 2)].results[0])
+        elif edit == 3 and isinstance(edited.base.producer, vector.TransferWrite):
+            WRITES.bypass(Rewriter(), edited)
+        value, (kind, box) = rng.choice(writes).results[0], place_of(rng.choice(writes))
+        jumped = WRITES.past_others(value, kind, box)
+        while isinstance(write := value.producer, vector.TransferWrite):
+            if place_of(write)[0] is not kind or not are_apart(place_of(write)[1], box):
+                break
+            value = write.base
+        assert jumped is value
+
+
+@pytest.mark.parametrize(
+    ("family", "passes", "gone"),
+    [
+        ("views", "fold-memref-alias-ops", "memref.subview"),
+        ("calls", "inline", "call @f"),
+        ("identities", FROM_THE_END, "arith.addi"),
+        ("switches", "canonicalize{region-simplify=aggressive}", "i32, i32, i32"),
+    ],
+)
+def test_the_whole_chain_is_rewritten(family, passes, gone):
+    text = written(family).replace("attributes {no_inline}", "")
+    assert gone not in after(text, passes)
+
+
+def test_a_call_that_waited_is_inlined_though_its_caller_is_not():
+    text = written("calls").replace("attributes {no_inline}", "")
+    header = f"@f{LENGTH}(%x: i32) -> i32"
+    inlined = after(text.replace(header, f"{header} attributes {{no_inline}}"), "inline")
+    assert set(re.findall(r"call @f(\d+)", inlined)) == {str(LENGTH)}
+
+
+def test_applies_are_composed_down_to_the_loop():
+    composed = after(written("applies"), "affine-simplify-structures")
+    assert not re.search(r"affine.apply .*%\d", composed)
+
+
+def test_elementwise_ops_become_one():
+    assert after(written("elementwise"), "linalg-fuse-elementwise-ops").count("linalg.generic") == 1
+
+
+def test_each_of_many_views_adds_a_few_ops():
+    assert after(written("views"), "expand-strided-metadata").count("\n") < 12 * LENGTH
