@@ -159,6 +159,14 @@ def tensors_that_a_loop_carries(n: int) -> str:
 
 
 @shape
+def globals_that_one_function_reads(n: int) -> str:
+    link = f"""%g$ = memref.get_global @g$ : {BUFFER}
+%e$ = memref.load %g$[%i] : {BUFFER}
+%v$+ = arith.addf %v$, %e$ : f32"""
+    return each(n, f'memref.global "private" @g$ : {BUFFER} = dense<$.0>') + chain(n, "f32", link)
+
+
+@shape
 def invariants_of_a_loop(n: int) -> str:
     links = each(n, "%v$+ = arith.mulf %v$, %x : f32")
     return function("%v0: f32", loop(f"{links}\naffine.store %v{n}, %m[%k] : {LONG_BUFFER}"))
@@ -276,6 +284,32 @@ def stores_and_then_loads(n: int) -> str:
 
 
 @shape
+def sums_of_one_loop(n: int) -> str:
+    types = each(n, "f32", ", ")
+    body = f"""%r:{n} = affine.for %k = 0 to 67 iter_args({each(n, "%a$ = %x", ", ")}) -> ({types}) {{
+{each(n, f"%e$ = affine.load %m[%k + $] : {LONG_BUFFER} %s$ = arith.addf %a$, %e$ : f32")}
+affine.yield {each(n, "%s$", ", ")} : {types}
+}}"""
+    return function("", body, each(n, "%r#$", ", "), types)
+
+
+@shape
+def guarded_stores(n: int) -> str:
+    store = f"affine.store %x, %m[%k + $] : {LONG_BUFFER}"
+    return function(
+        "", loop(each(n, f"affine.if affine_set<(d) : (d - $ >= 0)>(%k) {{ {store} }}"))
+    )
+
+
+@shape
+def loops_in_one_loop(n: int) -> str:
+    inner = (
+        f"affine.for %j = 0 to 8 {{ affine.store %x, %b[%k, %j + $ * 8] : memref<64x{8 * n}xf32> }}"
+    )
+    return function(f"%b: memref<64x{8 * n}xf32>", loop(each(n, inner)))
+
+
+@shape
 def chain_of_applies(n: int) -> str:
     link = f"""%v$+ = affine.apply affine_map<(d) -> (d + 1)>(%v$)
 affine.store %x, %m[%v$+] : {LONG_BUFFER}"""
@@ -318,6 +352,28 @@ def chain_of_choices(n: int) -> str:
 }}"""
     body = f"{each(n, link)}\n%e = memref.load %v{n}[%i] : {BUFFER}"
     return function(f"%v0: {BUFFER}", body, "%e", "f32")
+
+
+@shape
+def chain_of_selected_buffers(n: int) -> str:
+    link = f"""%b$ = memref.alloc() : {BUFFER}
+%v$+ = arith.select %c, %v$, %b$ : {BUFFER}
+memref.store %x, %v$+[%i] : {BUFFER}"""
+    return function(f"%v0: {BUFFER}", each(n, link))
+
+
+@shape
+def chain_of_casts(n: int) -> str:
+    link = f"""%b$ = memref.cast %v$ : {BUFFER} to {LONG_BUFFER}
+memref.store %x, %b$[%i] : {LONG_BUFFER}
+%v$+ = memref.cast %b$ : {LONG_BUFFER} to {BUFFER}"""
+    return function(f"%v0: {BUFFER}", each(n, link))
+
+
+@shape
+def chain_of_copies(n: int) -> str:
+    link = f"%v$+ = memref.alloc() : {BUFFER}\nmemref.copy %v$, %v$+ : {BUFFER} to {BUFFER}"
+    return chain(n, BUFFER, link)
 
 
 @shape
@@ -380,6 +436,59 @@ def chain_of_vector_inserts(n: int) -> str:
 @shape
 def chain_of_elementwise_ops(n: int) -> str:
     link = f"%e$ = tensor.empty() : {TENSOR}\n{elementwise('%v$+', '%v$', '%e$')}"
+    return chain(n, TENSOR, link)
+
+
+@shape
+def chain_of_dynamic_layers(n: int) -> str:
+    link = f"""%size$ = tensor.dim %v$, %zero : {LONG_TENSOR}
+%e$ = tensor.empty(%size$) : {LONG_TENSOR}
+%v$+ = linalg.exp ins(%v$ : {LONG_TENSOR}) outs(%e$ : {LONG_TENSOR}) -> {LONG_TENSOR}"""
+    body = f"%zero = arith.constant 0 : index\n{each(n, link)}"
+    return function(f"%v0: {LONG_TENSOR}", body, f"%v{n}", LONG_TENSOR)
+
+
+@shape
+def sizes_of_an_updated_tensor(n: int) -> str:
+    link = f"""%size$ = tensor.dim %v$, %zero : {LONG_TENSOR}
+%at$ = arith.subi %size$, %i : index
+%v$+ = tensor.insert %x into %v$[%at$] : {LONG_TENSOR}"""
+    body = f"%zero = arith.constant 0 : index\n{each(n, link)}"
+    return function(f"%v0: {LONG_TENSOR}", body, f"%v{n}", LONG_TENSOR)
+
+
+@shape
+def chain_of_reshapes(n: int) -> str:
+    link = f"""%s$ = tensor.expand_shape %v$ [[0, 1]] output_shape [8, 8] : {TENSOR} into tensor<8x8xf32>
+%w$ = tensor.insert %x into %s$[%i, %i] : tensor<8x8xf32>
+%v$+ = tensor.collapse_shape %w$ [[0, 1]] : tensor<8x8xf32> into {TENSOR}"""
+    return chain(n, TENSOR, link)
+
+
+@shape
+def parts_of_a_concatenation(n: int) -> str:
+    whole = f"tensor<{64 * n}xf32>"
+    parts = each(n, f"%e$ = tensor.empty() : {TENSOR}\n{elementwise('%v$', '%t', '%e$')}")
+    joined = f"tensor.concat dim(0) {each(n, '%v$', ', ')} : ({each(n, TENSOR, ', ')}) -> {whole}"
+    return function(f"%t: {TENSOR}", f"{parts}\n%r = {joined}", "%r", whole)
+
+
+@shape
+def tiles_of_one_tensor(n: int) -> str:
+    link = f"""%e$ = tensor.empty() : tensor<4xf32>
+%f$ = linalg.fill ins(%x : f32) outs(%e$ : tensor<4xf32>) -> tensor<4xf32>
+%v$+ = tensor.insert_slice %f$ into %v$[$*] [4] [1] : tensor<4xf32> into {LONG_TENSOR}"""
+    return chain(n, LONG_TENSOR, link)
+
+
+@shape
+def chain_of_tensor_choices(n: int) -> str:
+    link = f"""%v$+ = scf.if %c -> {TENSOR} {{
+  %new = tensor.insert %x into %v$[%i] : {TENSOR}
+  scf.yield %new : {TENSOR}
+}} else {{
+  scf.yield %v$ : {TENSOR}
+}}"""
     return chain(n, TENSOR, link)
 
 

@@ -12,6 +12,7 @@ from pyopt.analysis.conditions import (
     Condition,
     all_of,
     at_least,
+    constant_spans,
     equal,
     in_range,
     linear_form,
@@ -26,6 +27,7 @@ from pyopt.dialects.affine.applied import Applied, condition_of
 from pyopt.ir import AffineExpr, Block, Dominance, Operation, Value, affine_dim
 from pyopt.ir.limits import MAX_ANALYSED_DEPTH
 from pyopt.ir.traits import NO_EFFECTS
+from pyopt.rewrite.updates import Box, are_apart
 from pyopt.spec.mixed import constant_int
 
 _RUN_AT_MOST_ONCE: Final = ("scf.if", "scf.index_switch", "vector.mask")
@@ -66,14 +68,19 @@ class Pattern:
         self.subscripts = subscripts
         self.extents = extents
         self.residues = [_residue(start, extents[k]) for k, start in enumerate(subscripts)]
+        spans = constant_spans(domain, subscripts)
+        self.box: Box = [
+            None if span is None else (span[0], span[1] + extents[k])
+            for k, span in enumerate(spans)
+        ]
 
     def is_apart_from(self, other: Pattern) -> bool:
-        """A quick test: a[2 * i] never meets a[2 * j + 1], nor a[3] a[4]."""
+        """A quick test: a[2 * i] never meets a[2 * j + 1], nor a[i] a[j + 8] if 0 <= i, j < 8."""
         for k, (modulus, offset) in enumerate(self.residues):
             common, gap = gcd(modulus, other.residues[k][0]), offset - other.residues[k][1]
             if gap % common if common else gap:
                 return True
-        return False
+        return are_apart(self.box, other.box)
 
     def image(self) -> Image:
         """The elements that it touches. Dimensions past `depth` range over vectors and unknowns."""

@@ -167,6 +167,31 @@ def linear_form(expr: AffineExpr) -> Linear:
     return form
 
 
+def constant_spans(
+    domain: Condition, exprs: Sequence[AffineExpr | None]
+) -> list[tuple[int, int] | None]:
+    """A least and a greatest value of each, where the domain plainly bounds all its terms."""
+    bounds: dict[tuple[AffineExpr, bool], int] = {}  # by term, and whether it is from above
+    for part in domain.conjuncts():
+        form = linear_form(part.expr)
+        if part.kind == NON_NEGATIVE and len(form.terms) == 1:
+            for term, factor in form.terms.items():
+                if abs(factor) == 1:
+                    bounds[term, factor < 0] = -factor * form.constant
+    return [None if expr is None else _span(linear_form(expr), bounds) for expr in exprs]
+
+
+def _span(form: Linear, bounds: dict[tuple[AffineExpr, bool], int]) -> tuple[int, int] | None:
+    least = greatest = form.constant
+    for term, factor in form.terms.items():
+        low, high = bounds.get((term, factor < 0)), bounds.get((term, factor > 0))
+        if low is None or high is None:
+            return None
+        least += factor * low
+        greatest += factor * high
+    return least, greatest
+
+
 def _accumulate(form: Linear, expr: AffineExpr, factor: int) -> None:
     if expr.kind == CONSTANT:
         form.constant += factor * expr.value

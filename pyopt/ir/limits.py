@@ -46,5 +46,8 @@ MAX_FUSED_NESTS: Final = 64
 MAX_DATAFLOW_ACCESSES: Final = 64
 """Accesses to one buffer among which the source of each value is traced."""
 
+MAX_BUFFERS_PER_VALUE: Final = 64
+"""Allocations that may flow into one value, for `buffer-deallocation` to place each one's free."""
+
 LONG_CHAIN: Final = 64
 """Links past which a chain of calls, views, applies or rewrites is not worked through anew at each link."""

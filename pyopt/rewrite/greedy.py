@@ -73,6 +73,8 @@ class _Driver(Rewriter):
         self.touched: set[Operation] = set()  # the outermost ops with a change in them
         self.topics: dict[object, dict[object, Any]] = {}
         self.long_turns: dict[Operation, int] = {}  # its own, and those of the ops that it replaced
+        self.last_folded: Operation | None = None  # in place
+        self.streak = 0  # of its folds
 
     def notes(self, topic: object) -> dict[object, Any]:
         return self.topics.setdefault(topic, {})
@@ -204,6 +206,10 @@ class _Driver(Rewriter):
         if folded is None:
             return False
         if not folded:
+            self.streak = self.streak + 1 if op is self.last_folded else 0
+            self.last_folded = op
+            if self.streak > LONG_CHAIN:  # it walks along a chain that has yet to fold
+                self.long_turns[op] = self.streak
             self.modified(op)
             return True
         self.before(op)

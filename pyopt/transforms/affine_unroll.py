@@ -175,10 +175,10 @@ def split_off_cleanup(loop: Operation, count: TripCount, factor: int) -> None:
     split = _split_point(lower, count, factor, step)
     cleanup = clone_op(loop, {})
     loop.block.insert(cleanup, loop.next_op)
-    first_init = len(loop.operands) - len(loop.results)
+    inits = cleanup.operand_uses[len(loop.operands) - len(loop.results) :]
     for result in loop.results:
         result.replace_uses(cleanup.results[result.index])
-        cleanup.set_operand(first_init + result.index, result)
+        inits[result.index].set(result)
     # In a range that is empty with room to spare, the split point falls below the lower bound.
     start = Applied.joined([lower, split]) if _may_be_negative(loop, count) else split
     set_range(cleanup, start, upper, step)
@@ -232,10 +232,10 @@ def _repeat_body(loop: Operation, factor: int, step: int, is_read: list[bool]) -
         for op in originals:
             body.insert(clone_op(op, mapping), terminator)
         carried = [mapping.get(value, value) for value in yielded]
-    for position, value in enumerate(carried):
+    for use in terminator.operand_uses:
         # Like mlir-opt, go on yielding a block argument if nothing can tell the difference.
-        if is_observed[position] or yielded[position].producer is not None:
-            terminator.set_operand(position, value)
+        if is_observed[use.index] or yielded[use.index].producer is not None:
+            use.set(carried[use.index])
 
 
 def promote_if_single_iteration(loop: Operation) -> bool:

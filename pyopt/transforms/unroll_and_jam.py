@@ -141,10 +141,9 @@ class _Jam:
         terminator = loop.body_block.terminator
         for copy in self.copies:
             self._pass_on(copy)
+        uses = terminator.operand_uses
         for position in self.chained:
-            terminator.set_operand(
-                position, self._value(self.copies[-1], self.yielded[position], terminator)
-            )
+            uses[position].set(self._value(self.copies[-1], self.yielded[position], terminator))
         self._combine_partials()
 
     def _partial_init(self, position: int, is_read: bool) -> Value:

@@ -47,6 +47,10 @@ def after(text, passes):
         ("switches", "canonicalize{region-simplify=aggressive}"),
         ("identities", FROM_THE_END),
         ("identities", "convert-arith-to-llvm"),
+        ("casts", FROM_THE_END),
+        ("sizes", "canonicalize"),
+        ("sizes", FROM_THE_END),
+        ("selections", "buffer-deallocation"),
     ],
 )
 def test_the_program_prints_the_same(family, passes, seed):
@@ -88,6 +92,8 @@ def test_jumps_end_where_single_steps_do_as_the_chain_is_edited(seed):
     [
         ("views", "fold-memref-alias-ops", "memref.subview"),
         ("calls", "inline", "call @f"),
+        ("casts", FROM_THE_END, "memref.cast"),
+        ("sizes", "canonicalize", "tensor.insert"),
         ("identities", FROM_THE_END, "arith.addi"),
         ("switches", "canonicalize{region-simplify=aggressive}", "i32, i32, i32"),
     ],
@@ -115,3 +121,7 @@ def test_elementwise_ops_become_one():
 
 def test_each_of_many_views_adds_a_few_ops():
     assert after(written("views"), "expand-strided-metadata").count("\n") < 12 * LENGTH
+
+
+def test_many_buffers_that_flow_together_are_freed_by_ownership():
+    assert "bufferization.dealloc" in after(written("selections"), "buffer-deallocation")

@@ -221,3 +221,44 @@ def identities(_, count):
     for k in range(count):
         lines += [f"%v{k + 1} = arith.addi %v{k}, %zero : i32", f"vector.print %v{k + 1} : i32"]
     return program(lines)
+
+
+def casts(_, count):
+    fixed, open = "memref<2xi32>", "memref<?xi32>"
+    lines = [f"%v0 = memref.alloc() : {fixed}"]
+    for k in range(count):
+        lines.append(f"""{number(k)}
+%b{k} = memref.cast %v{k} : {fixed} to {open}
+memref.store %n{k}, %b{k}[%i] : {open}
+%v{k + 1} = memref.cast %b{k} : {open} to {fixed}
+%r{k} = memref.load %v{k + 1}[%i] : {fixed}
+vector.print %r{k} : i32""")
+    return program(lines)
+
+
+def sizes(rng, count):
+    """Now and then the tensor grows, which starts a new chain."""
+    type = "tensor<?xi32>"
+    lines = ["%zero = arith.constant 0 : index", f"%v0 = tensor.splat %x[%i] : {type}"]
+    for k in range(count):
+        lines.append(f"%s{k} = tensor.dim %v{k}, %zero : {type}\nvector.print %s{k} : index")
+        if rng.random() < 0.02:
+            lines.append(f"%g{k} = arith.addi %s{k}, %i : index")
+            lines.append(f"%v{k + 1} = tensor.splat %x[%g{k}] : {type}")
+        else:
+            lines.append(f"%v{k + 1} = tensor.insert %x into {link_before(rng, k)}[%zero] : {type}")
+    return program(lines)
+
+
+def selections(rng, count):
+    type = "memref<2xi32>"
+    lines = [f"%v0 = memref.alloc() : {type}", f"memref.store %x, %v0[%i] : {type}"]
+    for k in range(count):
+        lines.append(f"""{number(k)}
+%b{k} = memref.alloc() : {type}
+memref.store %n{k}, %b{k}[%i] : {type}
+%keep{k} = arith.cmpi {rng.choice(["eq", "ne"])}, %x, %n{k} : i32
+%v{k + 1} = arith.select %keep{k}, %v{k}, %b{k} : {type}
+%r{k} = memref.load %v{k + 1}[%i] : {type}
+vector.print %r{k} : i32""")
+    return program(lines)

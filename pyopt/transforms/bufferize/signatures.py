@@ -101,6 +101,7 @@ def tighten_results(function: func.Func, stated: Sequence[Type] | None) -> None:
     """
     returns = returns_of(function)
     types = list(function.output_types)
+    uses = [op.operand_uses for op in returns]
     for position in range(len(types)):
         if stated is not None and not isinstance(stated[position], TensorType):
             continue
@@ -108,8 +109,8 @@ def tighten_results(function: func.Func, stated: Sequence[Type] | None) -> None:
         if len({source.type for source in sources}) != 1:
             continue
         types[position] = sources[0].type
-        for op, source in zip(returns, sources, strict=True):
-            op.set_operand(position, source)
+        for returned, source in zip(uses, sources, strict=True):
+            returned[position].set(source)
     if types != list(function.output_types):
         function.update(function_type=FunctionType.get(function.input_types, types))
 

@@ -27,11 +27,17 @@ def size_of_cast(op: tensor.Dim, rw: Rewriter) -> bool:
 
 @canonicalizes(tensor.Dim)
 def size_of_destination(op: tensor.Dim, rw: Rewriter) -> bool:
-    """dim(op(outs y), i) = dim(y, i)"""
-    producer = op.source.producer
-    if not isinstance(producer, DestinationStyle):
+    """dim(op(outs y), i) = dim(y, i), back to the start of a chain of such ops"""
+    starts = rw.notes(size_of_destination)
+    source, passed = op.source, {}
+    while isinstance(producer := source.producer, DestinationStyle) and source not in passed:
+        passed[source] = producer
+        known = starts.get(source)
+        source = known if known and known.is_used else producer.tied_use(source).value
+    if not passed or source in passed:
         return False
-    rw.update(op, source=producer.tied_use(op.source).value)
+    starts.update(dict.fromkeys([*passed, source.producer], source))
+    rw.update(op, source=source)
     return True
 
 

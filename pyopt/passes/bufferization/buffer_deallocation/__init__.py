@@ -1,3 +1,6 @@
+import math
+from collections import Counter
+
 from pyopt.analysis.asynchrony import Waits, late_user
 from pyopt.analysis.buffer_uses import BufferUses, is_heap_allocation, is_stored
 from pyopt.analysis.copies import Copies
@@ -5,6 +8,7 @@ from pyopt.dialects import bufferization, memref
 from pyopt.ir import Block, Operation, Use, Value
 from pyopt.ir.diagnostics import Diagnostic, emit
 from pyopt.ir.dominance import Dominance
+from pyopt.ir.limits import MAX_BUFFERS_PER_VALUE
 from pyopt.ir.reports import remark_missed
 from pyopt.passes.bufferization._fates import Fates
 from pyopt.passes.bufferization._placement import common_block, last_in
@@ -39,11 +43,16 @@ def buffer_deallocation(function: Operation) -> None:
     if not _has_known_control_flow(function, ops):
         return
     fates = Fates()
-    plan = _Plan(function, [v for op in ops for v in op.results if _needs_freeing(v, fates)])
-    obstacle = plan.obstacle()
+    allocations = [v for op in ops for v in op.results if _needs_freeing(v, fates)]
+    has_fallback = all(map(_suits_ownership, ops[:-1]))
+    try:
+        plan = _Plan(function, allocations, MAX_BUFFERS_PER_VALUE if has_fallback else math.inf)
+        obstacle = plan.obstacle()
+    except _TooManyBuffers:
+        obstacle = f"one value may be any of more than {MAX_BUFFERS_PER_VALUE} buffers"
     if not obstacle:
         plan.apply()
-    elif all(map(_suits_ownership, ops[:-1])):
+    elif has_fallback:
         remark_missed(function, f"freed by ownership flags, not by copying: {obstacle}")
         free_buffers(function, Boundaries(function, dynamic=False, callers_own=False))
     else:
@@ -78,19 +87,27 @@ def _suits_ownership(op: Operation) -> bool:
     return not is_switch and all(effect.kind != FREE for effect in effects)
 
 
+class _TooManyBuffers(Exception):
+    """Each buffer is followed on its own, so those that flow together would take quadratic time."""
+
+
 class _Plan:
     """Each merge gets copies of what it receives, and is then freed as an allocation is."""
 
-    def __init__(self, function: Operation, allocations: list[Value]) -> None:
+    def __init__(self, function: Operation, allocations: list[Value], most: float) -> None:
         self.dominance = Dominance()
         self.incoming = (flows := Flows(function)).incoming
         self.merges = flows.merges(allocations, self.dominance)
         self.copied: dict[Use, None] = {}
         for merge in self.merges:
             self.copied.update(dict.fromkeys(self.incoming.get(merge, [])))
-        self.uses = {
-            buffer: BufferUses(buffer, self.copied) for buffer in allocations + self.merges
-        }
+        self.uses: dict[Value, BufferUses] = {}
+        buffer_counts: Counter[Value] = Counter()
+        for buffer in allocations + self.merges:
+            uses = self.uses[buffer] = BufferUses(buffer, self.copied)
+            buffer_counts.update(uses.names)
+            if any(buffer_counts[name] > most for name in uses.names):
+                raise _TooManyBuffers
         waits = Waits()
         self.waits = {
             use: waits.after(late, use.value.block)
