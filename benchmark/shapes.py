@@ -6,7 +6,7 @@ SHAPES: dict[str, Callable[[int], str]] = {}
 BUFFER, TENSOR, VECTOR = "memref<64xf32>", "tensor<64xf32>", "vector<4xf32>"
 LONG_BUFFER, LONG_TENSOR = "memref<?xf32>", "tensor<?xf32>"
 VIEW = "memref<?xf32, strided<[1], offset: ?>>"
-CSR = "tensor<64x64xf32, #sparse_tensor.encoding<{map = (i, j) -> (i : dense, j : compressed)}>>"
+CSR = "tensor<64x?xf32, #sparse_tensor.encoding<{map = (i, j) -> (i : dense, j : compressed)}>>"
 LAUNCH = """%one = arith.constant 1 : index
 gpu.launch blocks(%bx, %by, %bz) in (%gx = %i, %gy = %one, %gz = %one)
     threads(%tx, %ty, %tz) in (%nx = %i, %ny = %one, %nz = %one) {{
@@ -310,6 +310,18 @@ def loops_in_one_loop(n: int) -> str:
 
 
 @shape
+def transfers_in_one_loop(n: int) -> str:
+    local, tag = "memref<4xf32, 1>", "memref<1xi32>"
+    made = each(n, f"%b$ = memref.alloc() : {local}\n%t$ = memref.alloc() : {tag}")
+    step = f"""affine.dma_start %m[%k + $], %b$[0], %t$[0], %four : {LONG_BUFFER}, {local}, {tag}
+affine.dma_wait %t$[0], %four : {tag}
+%e$ = affine.load %b$[0] : {local}
+affine.store %e$, %out[%k, $] : memref<64x{n}xf32>"""
+    body = f"%four = arith.constant 4 : index\n{made}\n{loop(each(n, step))}"
+    return function(f"%out: memref<64x{n}xf32>", body)
+
+
+@shape
 def chain_of_applies(n: int) -> str:
     link = f"""%v$+ = affine.apply affine_map<(d) -> (d + 1)>(%v$)
 affine.store %x, %m[%v$+] : {LONG_BUFFER}"""
@@ -374,6 +386,34 @@ memref.store %x, %b$[%i] : {LONG_BUFFER}
 def chain_of_copies(n: int) -> str:
     link = f"%v$+ = memref.alloc() : {BUFFER}\nmemref.copy %v$, %v$+ : {BUFFER} to {BUFFER}"
     return chain(n, BUFFER, link)
+
+
+@shape
+def buffers_that_live_across_branches(n: int) -> str:
+    link = f"""%b$ = memref.alloc() : {BUFFER}
+cf.cond_br %c, ^then$, ^join$(%v$ : {BUFFER})
+^then$:
+  memref.copy %v$, %b$ : {BUFFER} to {BUFFER}
+  cf.br ^join$(%b$ : {BUFFER})
+^join$(%v$+: {BUFFER}):"""
+    return chain(n, BUFFER, link)
+
+
+@shape
+def temporaries_of_one_loop(n: int) -> str:
+    step = f"""%b$ = memref.alloc() : {BUFFER}
+memref.store %x, %b$[%k] : {BUFFER}
+%e$ = memref.load %b$[%i] : {BUFFER}
+memref.store %e$, %m[%k] : {LONG_BUFFER}"""
+    return function("%end: index", f"scf.for %k = %i to %end step %i {{\n{each(n, step)}\n}}")
+
+
+@shape
+def calls_that_return_buffers(n: int) -> str:
+    body = f"%r = memref.alloc() : {BUFFER}\nmemref.copy %a, %r : {BUFFER} to {BUFFER}"
+    return callee("f", body, BUFFER) + chain(
+        n, BUFFER, f"%v$+ = call @f(%v$) : ({BUFFER}) -> {BUFFER}"
+    )
 
 
 @shape
@@ -533,6 +573,31 @@ def needless_barriers(n: int) -> str:
 
 
 @shape
+def barriers_between_buffers(n: int) -> str:
+    step = f"memref.store %x, %b$[%tx] : {BUFFER}\ngpu.barrier"
+    made = each(n, f"%b$ = memref.alloc() : {BUFFER}")
+    return function("", f"{made}\n{LAUNCH.format(each(n, step))}")
+
+
+@shape
+def parallel_loops_on_one_buffer(n: int) -> str:
+    step = f"""scf.parallel (%k) = (%zero) to (%i) step (%one) {{
+  memref.store %x, %m[%k] : {LONG_BUFFER}
+}} {{mapping = [#gpu.loop_dim_map<processor = block_x, map = (d) -> (d), bound = (d) -> (d)>]}}"""
+    bounds = "%zero = arith.constant 0 : index\n%one = arith.constant 1 : index"
+    return function("", f"{bounds}\n{each(n, step)}")
+
+
+@shape
+def copies_to_a_device(n: int) -> str:
+    step = f"""%b$ = gpu.alloc(%i) : {LONG_BUFFER}
+gpu.memcpy %b$, %m : {LONG_BUFFER}, {LONG_BUFFER}
+gpu.memcpy %m, %b$ : {LONG_BUFFER}, {LONG_BUFFER}
+gpu.dealloc %b$ : {LONG_BUFFER}"""
+    return function("", each(n, step))
+
+
+@shape
 def values_that_a_kernel_captures(n: int) -> str:
     made = each(n, "%k$ = arith.constant $ : index\n%j$ = arith.addi %i, %k$ : index")
     stores = each(n, f"memref.store %x, %m[%j$] : {LONG_BUFFER}")
@@ -550,3 +615,20 @@ def chain_of_sparse_products(n: int) -> str:
   linalg.yield %s : f32
 }} -> {TENSOR}"""
     return chain(n, TENSOR, link, f"%a: {CSR}, %y: {TENSOR}")
+
+
+@shape
+def chain_of_sparse_inserts(n: int) -> str:
+    link = f"%k$ = arith.constant $ : index\n%v$+ = tensor.insert %x into %v$[%i, %k$] : {CSR}"
+    body = f"""%v0 = tensor.empty(%i) : {CSR}
+{each(n, link)}
+%r = sparse_tensor.load %v{n} hasInserts : {CSR}"""
+    return function("", body, "%r", CSR)
+
+
+@shape
+def chain_of_sparse_conversions(n: int) -> str:
+    columns = CSR.replace("(i : dense, j : compressed)", "(j : dense, i : compressed)")
+    link = f"""%w$ = sparse_tensor.convert %v$ : {CSR} to {columns}
+%v$+ = sparse_tensor.convert %w$ : {columns} to {CSR}"""
+    return chain(n // 10, CSR, link)  # each becomes a hundred ops

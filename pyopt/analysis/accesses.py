@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from math import gcd
 from typing import Final
 
-from pyopt.analysis.aliasing import ALLOCATION, GLOBAL, Origin, is_allocation
+from pyopt.analysis.aliasing import ALLOCATION, GLOBAL, is_allocation
+from pyopt.analysis.by_buffer import ByBuffer
 from pyopt.analysis.conditions import (
     ALWAYS,
     Condition,
@@ -134,28 +135,12 @@ class Access:
         self.private_depth = 0
 
 
-class AccessesByBuffer:
-    """In groups that touch the same memref in the same way, so that few pairs need comparing."""
-
-    def __init__(self, accesses: Sequence[Access], memory: Memory) -> None:
-        self.aliases = memory.aliases
-        by_touch: dict[object, list[Access]] = {}
-        for access in accesses:
-            by_touch.setdefault(access.touch.key, []).append(access)
-        self.groups = list(by_touch.values())
-        self._numbers: dict[Origin | None, list[int]] = {None: []}
-        for number, group in enumerate(self.groups):
-            self._numbers.setdefault(self._origin(group[0].touch.memref), []).append(number)
-
-    def _origin(self, memref: Value | None) -> Origin | None:
-        return None if memref is None else self.aliases.separate_origin(memref)
-
-    def near(self, memref: Value | None) -> list[list[Access]]:
-        """The groups, in order, without those that plainly touch another buffer."""
-        origin = self._origin(memref)
-        if origin is None:
-            return self.groups
-        return [self.groups[n] for n in sorted(self._numbers.get(origin, []) + self._numbers[None])]
+def grouped_by_touch(accesses: Sequence[Access], memory: Memory) -> ByBuffer[list[Access]]:
+    """Those of a group touch the same memref in the same way."""
+    groups: dict[object, list[Access]] = {}
+    for access in accesses:
+        groups.setdefault(access.touch.key, []).append(access)
+    return ByBuffer(memory.aliases, [(group[0].touch.memref, group) for group in groups.values()])
 
 
 class Nest:
@@ -172,12 +157,12 @@ class Nest:
         for op in ops:
             self._visit(op, top)
         self.facts = all_of(self.variables.facts)
-        self._by_buffer: AccessesByBuffer | None = None
+        self._by_buffer: ByBuffer[list[Access]] | None = None
 
     def accesses_near(self, memref: Value) -> list[Access]:
         """In order, without those that plainly touch another buffer."""
         if self._by_buffer is None:
-            self._by_buffer = AccessesByBuffer(self.accesses, self.memory)
+            self._by_buffer = grouped_by_touch(self.accesses, self.memory)
         found = [access for group in self._by_buffer.near(memref) for access in group]
         return sorted(found, key=lambda access: access.number)
 

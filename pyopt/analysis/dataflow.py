@@ -41,7 +41,7 @@ def accesses_to(nest: Nest, buffer: Value) -> list[Access]:
     whole = Touch(BUFFER, buffer, True)
     return [
         access
-        for access in nest.accesses
+        for access in nest.accesses_near(buffer)
         if nest.may_overlap(access.touch, whole) and access.op.info.name != "memref.dealloc"
     ]
 

@@ -11,7 +11,7 @@ from functools import lru_cache
 from typing import Final
 
 from pyopt.analysis import solver
-from pyopt.analysis.accesses import Access, AccessesByBuffer, Nest, Pattern
+from pyopt.analysis.accesses import Access, Nest, Pattern, grouped_by_touch
 from pyopt.analysis.conditions import (
     NEVER,
     Condition,
@@ -181,8 +181,8 @@ def _contradicts(parts: list[Condition], dim_count: int) -> bool:
 
 def conflicting_pairs(nest: Nest, accesses: Sequence[Access]) -> Iterator[tuple[Access, Access]]:
     """Each ordered pair that may touch one buffer, and has a write; an access pairs with itself."""
-    buffers = AccessesByBuffer(accesses, nest.memory)
-    for writes in buffers.groups:
+    buffers = grouped_by_touch(accesses, nest.memory)
+    for writes in buffers.items:
         if not writes[0].is_write:
             continue
         for others in buffers.near(writes[0].touch.memref):

@@ -1,3 +1,4 @@
+from pyopt.analysis.by_buffer import ByBuffer
 from pyopt.analysis.known_bounds import always_iterates, is_at_least, is_in_bounds
 from pyopt.analysis.touches import IGNORE_UNREGISTERED, Memory, Touch
 from pyopt.dialects import affine
@@ -34,7 +35,7 @@ class _Hoisting:
     def __init__(self, loop: affine.For, memory: Memory) -> None:
         self.loop = loop
         self.memory = memory
-        self._touches: dict[object, tuple[Touch, list[Operation]]] | None = None
+        self._touches: ByBuffer[tuple[Touch, list[Operation]]] | None = None
         self._iterates: bool | None = None
         self.is_guarded = False  # by an assertion earlier in the body
 
@@ -69,12 +70,14 @@ class _Hoisting:
     def _rival_of(self, access: affine.Access) -> Operation | None:
         """Another op in the loop that may touch its buffer, where one of the two writes."""
         if self._touches is None:
-            self._touches = {}
+            found: dict[object, tuple[Touch, list[Operation]]] = {}
             for op in self.loop.body_block.walk():
                 for touch in self.memory.touches(op):
-                    self._touches.setdefault(touch.key, (touch, []))[1].append(op)
+                    found.setdefault(touch.key, (touch, []))[1].append(op)
+            groups = [(group[0].memref, group) for group in found.values()]
+            self._touches = ByBuffer(self.memory.aliases, groups)
         own = self.memory.touches(access)[0]
-        for touch, ops in self._touches.values():
+        for touch, ops in self._touches.near(own.memref):
             if (len(ops) > 1 or ops[0] is not access) and self.memory.may_conflict(own, touch):
                 return ops[ops[0] is access]
         return None

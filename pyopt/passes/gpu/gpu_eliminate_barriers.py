@@ -1,3 +1,4 @@
+from collections import defaultdict
 from collections.abc import Iterator
 
 from pyopt.analysis.aliasing import ALLOCATION, Aliases, Origin, escaping_uses
@@ -50,6 +51,7 @@ class _Barriers:
         self.accesses: list[tuple[Value | None, bool, Operation]] = []
         self.of_ops: dict[Operation, int] = {}
         self.writes = 0
+        self.of_origins: defaultdict[Origin | None, int] = defaultdict(int)
         self.removed = False
 
     def _access(self, buffer: Value | None, is_write: bool, op: Operation) -> int:
@@ -58,8 +60,23 @@ class _Barriers:
         if (buffer, is_write) not in self.bits:
             self.bits[buffer, is_write] = 1 << len(self.accesses)
             self.writes |= is_write << len(self.accesses)
+            self.of_origins[self._separate_origin(buffer)] |= self.bits[buffer, is_write]
             self.accesses.append((buffer, is_write, op))
         return self.bits[buffer, is_write]
+
+    def _separate_origin(self, buffer: Value | None) -> Origin | None:
+        origin = None if buffer is None else self.aliases.separate_origin(buffer)
+        return origin if origin is not None and origin.value.producer is not None else None
+
+    def _near(self, accesses: int) -> int:
+        """All accesses, less some that plainly touch other buffers than these do."""
+        found = self.of_origins[None]
+        for member in _members(accesses):
+            origin = self._separate_origin(self.accesses[member][0])
+            if origin is None:
+                return -1
+            found |= self.of_origins[origin]
+        return found
 
     def _accesses_of(self, op: Operation) -> int:
         """Including those inside it."""
@@ -116,6 +133,8 @@ class _Barriers:
                 self.removed = True
 
     def _is_needed(self, barrier: Operation, earlier: int, later: int) -> bool:
+        near = self._near(min(earlier, later, key=int.bit_count))
+        earlier, later = earlier & near, later & near
         for writes, others in (earlier & self.writes, later), (later & self.writes, earlier):
             for write in _members(writes):
                 buffer, _, writer = self.accesses[write]

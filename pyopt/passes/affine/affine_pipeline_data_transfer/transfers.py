@@ -24,7 +24,7 @@ def incoming_transfers(loop: affine.For) -> list[affine.DmaStart]:
     """Those directly in the loop that have a wait, into a faster buffer that only the loop uses."""
     ops = loop.body_block.ops
     starts = [op for op in ops if isinstance(op, affine.DmaStart)]
-    tags = [op.tag for op in ops if isinstance(op, affine.DmaWait)]
+    awaited = {(op.tag[0], *op.tag[1].operands) for op in ops if isinstance(op, affine.DmaWait)}
     written_back = {start.destination[0] for start in starts if _gain(start) < 0}
     return [
         start
@@ -32,7 +32,7 @@ def incoming_transfers(loop: affine.For) -> list[affine.DmaStart]:
         if _gain(start) > 0
         and start.source[0] not in written_back
         and all(_is_inside(user, loop) for user in start.destination[0].users)
-        and any(tag is start.tag[0] and at.operands == start.tag[1].operands for tag, at in tags)
+        and (start.tag[0], *start.tag[1].operands) in awaited
     ]
 
 
@@ -49,21 +49,23 @@ def pipelining_obstacle(
 ) -> Obstacle | None:
     """One that an op uses as a whole is not doubled, which stops the pass, so it needs no proof."""
     doubled: set[Value | None] = set()
-    nest = Nest([loop], memory)
+    nest, iteration = Nest([loop], memory), Nest(loop.body_block.body_ops, memory)
+    positions = {op: position for position, op in enumerate(loop.walk())}
+    early = set(starts)
     for start in starts:
         buffer, tag = start.destination[0], start.tag[0]
         doubled |= {buffer, tag}
         if not (_is_sized_outside(buffer, loop) and _is_sized_outside(tag, loop)):
             return Obstacle("the loop makes a buffer or a tag that cannot be allocated before it")
-        if can_be_doubled(buffer, loop) and not _is_scratch(buffer, loop, nest):
+        if can_be_doubled(buffer, loop) and not _is_scratch(buffer, loop, nest, iteration):
             return Obstacle("what a buffer holds may be needed after its iteration")
-        if can_be_doubled(tag, loop) and not _is_settled_each_iteration(tag, loop):
+        if can_be_doubled(tag, loop) and not _is_settled_each_iteration(tag, positions):
             return Obstacle("a tag is not just signalled and then awaited within one iteration")
     if not all(can_be_doubled(buffer, loop) for buffer in doubled if buffer is not None):
         return None
 
     def is_overtaken(source: Access, target: Access) -> Condition:
-        if target.op not in starts or source.op in starts:
+        if target.op not in early or source.op in early:
             return NEVER
         distances = [0] if source.number < target.number else []
         distances += [] if target.touch.memref in doubled else [loop.step]
@@ -90,27 +92,28 @@ def can_be_doubled(buffer: Value, loop: affine.For) -> bool:
     )
 
 
-def _is_scratch(buffer: Value, loop: affine.For, nest: Nest) -> bool:
+def _is_scratch(buffer: Value, loop: affine.For, nest: Nest, iteration: Nest) -> bool:
     """Whether each iteration reads only what it has itself put in the buffer, or nothing defined."""
     producer = buffer.producer
     if not isinstance(producer, (memref.Alloc, memref.Alloca)):
         return False
     if loop.defines(buffer):
         return True
-    if not reads_outside_values(Nest(loop.body_block.body_ops, nest.memory), buffer):
+    if not reads_outside_values(iteration, buffer):
         return True
 
     def carries_value(source: Access, target: Access) -> Condition:
         return carried_at(0) if source.is_write and not target.is_write else NEVER
 
-    accesses = [access for access in nest.accesses if access.touch.memref is buffer]
+    accesses = [access for access in nest.accesses_near(buffer) if access.touch.memref is buffer]
     return is_undefined_before(buffer, loop) and not find_dependence(nest, accesses, carries_value)
 
 
-def _is_settled_each_iteration(tag: Value, loop: affine.For) -> bool:
+def _is_settled_each_iteration(tag: Value, positions: dict[Operation, int]) -> bool:
+    """`positions` numbers the ops of the loop."""
     pending = 0
-    for op in loop.walk():
-        if tag in op.operands and not isinstance(op, memref.Dealloc):
+    for op in sorted(positions.keys() & tag.users, key=positions.__getitem__):
+        if not isinstance(op, memref.Dealloc):
             if not isinstance(op, affine.Dma) or op.operands.count(tag) > 1 or op.tag[0] is not tag:
                 return False
             pending += 1 if isinstance(op, affine.DmaStart) else -1

@@ -51,6 +51,10 @@ class Flows:
 
         for buffer in allocations:
             follow(buffer, buffer.block)
+        followed: dict[Value, Block] = {}  # from a home, which finds all that those above it would
         while pending:
-            follow(*pending.pop())
+            value, home = pending.pop()
+            if value not in followed or not dominance.block_dominates(home, followed[value]):
+                followed[value] = home
+                follow(value, home)
         return list(found)
