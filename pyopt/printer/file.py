@@ -45,16 +45,40 @@ def print_op(op: Operation, options: PrintOptions | None = None) -> str:
     return "".join(print_file(op, options or PrintOptions(), {}))
 
 
-def print_file(op: Operation, options: PrintOptions, external: Resources) -> Printed:
-    """Only an op without a parent gets aliases, resources and a last newline."""
+class NamingOnce:
+    """While the IR stays as it is, ops of one function that are printed in turn share its names."""
+
+    def __enter__(self) -> None:
+        _NAMED.append({})
+
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        _NAMED.pop()
+
+
+_NAMED: Final[list[dict[tuple[Operation, PrintOptions], Namer]]] = []
+
+
+def _namer_for(op: Operation, options: PrintOptions) -> Namer:
     scope = op
     parent = parent_op(scope)
     while parent is not None and not scope.info.traits & ISOLATED:
         scope, parent = parent, parent_op(parent)
-    namer = Namer(options, prints_root=scope is op)
-    namer.name_all(scope)
-    if options.rename is not None:
-        options.rename(scope)
+    last = _NAMED[-1] if _NAMED else {}
+    namer = None if scope is op else last.get((scope, options))
+    if namer is None:
+        last.clear()  # values hold only their latest names
+        namer = Namer(options, prints_root=scope is op)
+        namer.name_all(scope)
+        if options.rename is not None:
+            options.rename(scope)
+        if scope is not op:
+            last[scope, options] = namer
+    return namer
+
+
+def print_file(op: Operation, options: PrintOptions, external: Resources) -> Printed:
+    """Only an op without a parent gets aliases, resources and a last newline."""
+    namer = _namer_for(op, options)
     p = Printer(options, namer)
     whole_file = p.use_aliases = parent_op(op) is None and not options.local_scope
     p.root(op)

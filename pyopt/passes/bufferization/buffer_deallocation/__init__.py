@@ -14,6 +14,7 @@ from pyopt.passes.bufferization._fates import Fates
 from pyopt.passes.bufferization._placement import common_block, last_in
 from pyopt.passes.bufferization.buffer_deallocation.flows import Flows
 from pyopt.passes.registry import define_pass
+from pyopt.printer.file import NamingOnce
 from pyopt.spec.builder import Builder
 from pyopt.spec.effects import FREE, own_effects
 from pyopt.spec.interfaces import Call
@@ -65,8 +66,9 @@ def _has_known_control_flow(function: Operation, ops: list[Operation]) -> bool:
         for region in op.regions:
             blocks_in_order(region, function)
     unknown = [op for op in ops if has_unknown_regions(op)]
-    for op in unknown:
-        emit(Diagnostic("error", op.loc, UNKNOWN_REGIONS, op))
+    with NamingOnce():
+        for op in unknown:
+            emit(Diagnostic("error", op.loc, UNKNOWN_REGIONS, op))
     return not unknown
 
 
