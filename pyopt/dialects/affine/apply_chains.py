@@ -76,9 +76,8 @@ def _sources(op: Operation) -> list[Value] | None:
         if earlier is None:
             found += [operand] if constant_int(operand) is None else []
             continue
-        inherited = (
-            None if earlier.summary is None else chain_of(earlier).sources
-        )  # None in a cycle
+        # Only in a cycle does it have no summary yet.
+        inherited = None if earlier.summary is None else chain_of(earlier).sources
         if inherited is None:
             return None
         found += inherited

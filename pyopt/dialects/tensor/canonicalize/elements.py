@@ -5,7 +5,7 @@ from __future__ import annotations
 from pyopt.dialects import arith, tensor
 from pyopt.dialects._shaped import tensor_type
 from pyopt.dialects.arith.builders import convert
-from pyopt.ir import DYNAMIC, ValueMap, index
+from pyopt.ir import DYNAMIC, Value, ValueMap, index
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.rewrite.rules import canonicalizes
 from pyopt.spec.effects import is_effect_free
@@ -28,14 +28,17 @@ def size_of_cast(op: tensor.Dim, rw: Rewriter) -> bool:
 @canonicalizes(tensor.Dim)
 def size_of_destination(op: tensor.Dim, rw: Rewriter) -> bool:
     """dim(op(outs y), i) = dim(y, i), back to the start of a chain of such ops"""
+    source = op.source
+    if not isinstance(source.producer, DestinationStyle):
+        return False
     starts = rw.notes(size_of_destination)
-    source, passed = op.source, {}
-    while isinstance(producer := source.producer, DestinationStyle) and source not in passed:
-        passed[source] = producer
+    passed: set[Value] = set()
+    while isinstance(producer := source.producer, DestinationStyle):
+        if source in passed:
+            return False  # a cycle, as a graph region allows
+        passed.add(source)
         known = starts.get(source)
         source = known if known and known.is_used else producer.tied_use(source).value
-    if not passed or source in passed:
-        return False
     starts.update(dict.fromkeys([*passed, source.producer], source))
     rw.update(op, source=source)
     return True

@@ -6,6 +6,7 @@ from typing import cast
 
 from pyopt.dialects import affine, memref
 from pyopt.dialects.affine.applied import Applied
+from pyopt.dialects.affine.apply_chains import apply_of, producers_first
 from pyopt.dialects.affine.builders import apply, build_for
 from pyopt.dialects.affine.composition import fully_composed
 from pyopt.dialects.memref.builders import alloc, folded_dim
@@ -55,13 +56,8 @@ def double_buffer(old: Value, loop: affine.For) -> bool:
 
 
 def _applies_behind(values: list[Value]) -> list[Operation]:
-    found = [value.producer for value in values if isinstance(value.producer, affine.Apply)]
-    for op in found:
-        producers = [value.producer for value in op.operands]
-        found += [
-            each for each in producers if isinstance(each, affine.Apply) and each not in found
-        ]
-    return list(found)
+    lasts = [op for op in map(apply_of, values) if op is not None]
+    return [op for last in lasts for op in producers_first(last, lambda _: True)]
 
 
 def _give_own_applies(op: Operation) -> None:
