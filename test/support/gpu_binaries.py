@@ -23,6 +23,6 @@ def compile_for(text, dialect, target, binary="format=isa", lowering=""):
     return compile_with(
         text,
         f"convert-scf-to-cf,convert-nvvm-to-llvm,convert-gpu-to-{dialect}{{{lowering}}},"
-        f"reconcile-unrealized-casts,{dialect}-attach-target{{{target}}},"
+        f"convert-math-to-llvm,reconcile-unrealized-casts,{dialect}-attach-target{{{target}}},"
         f"gpu-module-to-binary{{{binary}}}",
     )
