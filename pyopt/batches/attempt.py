@@ -41,7 +41,7 @@ def run_in_batches(
 ) -> Done | None:
     """None if the job has to be done in the plain way."""
     steps = pipeline.merged().steps
-    together = _count_before(steps, lambda step: step.is_separable)  # they need the whole module
+    together = _count_before(steps, lambda step: _suits_batches(step, step is steps[-1]))
     if pipeline.anchor not in (ANY, "builtin.module"):
         return None
     if together and pipeline.has_plugins:  # starting again would repeat what else they do
@@ -96,6 +96,13 @@ def _print_and_free(module: Operation, options: PrintOptions) -> list[Segment]:
 def _count_before(steps: list[Pass | Pipeline], fits: Callable[[Pass | Pipeline], bool]) -> int:
     """How many come before the last run of steps that fit."""
     return next((n for n in range(len(steps), 0, -1) if not fits(steps[n - 1])), 0)
+
+
+def _suits_batches(step: Pass | Pipeline, is_last: bool) -> bool:
+    """Each batch has its own copy of a helper, so a later pass would not see all of its callers."""
+    return step.is_separable and (
+        is_last or isinstance(step, Pipeline) or not step.info.adds_helpers
+    )
 
 
 def _is_for_modules(step: Pass | Pipeline) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from pyopt.batches.runner import Addition, Result
+from pyopt.batches.runner import Addition, Part, Result
 from pyopt.ir.batching import Abandoned
 from pyopt.ir.numbered_names import TAG_LENGTH, TAG_START, NumberedNames
 from pyopt.printer.segments import Segment
@@ -17,7 +17,12 @@ def merge(header: Segment, results: list[Result], old_names: Iterable[str]) -> l
     back = _first_of_each([result.back for result in results], backwards)
     if len([item for item in front + back if item[2]]) > 1:  # passes may add around a definition
         raise Abandoned
-    names = [*old_names, *[item[0] for item in front + back]]
+    body = _each_helper_once([part for result in results for part in result.body])
+    names = [
+        *old_names,
+        *[item[0] for item in front + back],
+        *[part[0] for part in body if part[0]],
+    ]
     names += [name for result in results for name in result.new_names]
     headers = [result.header for result in results if result.header is not None]
     if len(set(names)) < len(names) or any(other != headers[0] for other in headers):
@@ -25,7 +30,7 @@ def merge(header: Segment, results: list[Result], old_names: Iterable[str]) -> l
     segments = [
         headers[0] if headers else header,
         *[item[3] for item in front],
-        *[result.body for result in results],
+        *[part[2] for part in body],
         *[item[3] for item in back],
     ]
     suffixes = _suffixes(results, backwards, set(names))
@@ -56,6 +61,16 @@ def _first_of_each(additions: list[list[Addition]], backwards: set[int]) -> list
         if known[3] != text or (has_body and known[1] != step):
             raise Abandoned
     return list(kept.values())
+
+
+def _each_helper_once(parts: list[Part]) -> list[Part]:
+    kept: dict[str, int] = {}
+    for position, (name, keeps_last, text) in enumerate(parts):
+        if name and parts[kept.setdefault(name, position)][2] != text:
+            raise Abandoned
+        if keeps_last:
+            kept[name] = position
+    return [part for position, part in enumerate(parts) if kept.get(part[0], position) == position]
 
 
 def _suffixes(results: list[Result], backwards: set[int], others: set[str]) -> dict[str, str]:

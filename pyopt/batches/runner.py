@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import groupby
 from typing import NamedTuple
 
 from pyopt.batches.plan import Batch
@@ -27,6 +28,9 @@ Addition = tuple[str, int, bool, Segment]
 has a body, and its text.
 """
 
+Part = tuple[str, bool, Segment]
+"""A helper's name, whether its last copy is the one to keep, and its text. Other ops have no name."""
+
 Describe = Callable[[Diagnostic], object]
 """Gives a message that `marshal` can carry."""
 
@@ -34,9 +38,9 @@ Describe = Callable[[Diagnostic], object]
 class Result(NamedTuple):
     header: Segment | None  # if the passes changed the module's attributes
     front: list[Addition]
-    body: Segment
+    body: list[Part]
     back: list[Addition]
-    new_names: list[str]  # of the symbols in `body` that were not there before
+    new_names: list[str]  # of the symbols in `body` that were not there before, but for helpers
     requests: list[Request]
     messages: list[tuple[int, object]]  # each with the number of its step
 
@@ -72,13 +76,14 @@ class Runner:
                 block.insert(op)
             added_by = self._transform(current, first, last)
         own = _between(middle.next_op, last)
-        old_names = {entry.name for entry in self.ops.entries[batch.first : batch.end]}
+        known = {entry.name for entry in self.ops.entries[batch.first : batch.end]}
+        known.update(current.helpers)
         result = Result(
             None if module.attrs == self.ops.shell.attrs else self.header(module),
             [self._addition(op, added_by) for op in _between(block.first_op, first)],
-            self.printer.ops(own),
+            self._parts(own, current.helpers),
             [self._addition(op, added_by) for op in _between(last.next_op, None)],
-            [name for name in map(symbol_name, own) if name is not None and name not in old_names],
+            [name for name in map(symbol_name, own) if name is not None and name not in known],
             current.requests,
             messages,
         )
@@ -120,12 +125,24 @@ class Runner:
     def header(self, module: Operation) -> Segment:
         return SegmentPrinter(self.options).opening(module)
 
+    def _parts(self, ops: list[Operation], helpers: dict[str, bool]) -> list[Part]:
+        """A helper has a printer to itself, as the aliases that it meets may be dropped with it."""
+        parts: list[Part] = []
+        for name, run in groupby(ops, lambda op: _name(op) if _name(op) in helpers else ""):
+            printer = SegmentPrinter(self.options) if name else self.printer
+            parts.append((name, helpers.get(name, False), printer.ops(list(run))))
+        return parts
+
     def _addition(self, op: Operation, added_by: dict[str | None, int]) -> Addition:
-        name = symbol_name(op) or ""
+        name = _name(op)
         # Two batches' functions of one name are one function. That need not be so of globals.
         if not isinstance(op, FunctionLike) and TAG_START not in name:
             raise Abandoned
         return name, added_by[name], has_body(op), SegmentPrinter(self.options).ops([op])
+
+
+def _name(op: Operation) -> str:
+    return symbol_name(op) or ""
 
 
 def _fence() -> Operation:

@@ -27,6 +27,7 @@ class CurrentBatch:
         self.borrowed = borrowed  # copies of declarations and globals that belong to other batches
         self.step = -1  # until the first pass
         self.requests: list[Request] = []
+        self.helpers: dict[str, bool] = {}  # each with `backwards`; see `note_helper`
 
 
 current_batch: ContextVar[CurrentBatch | None] = ContextVar("current_batch", default=None)
@@ -49,3 +50,10 @@ def require_whole_module() -> None:
     """For a separable pass to call where it turns to something that all functions share."""
     if current_batch.get() is not None:
         raise Abandoned
+
+
+def note_helper(table: Operation, name: str, backwards: bool) -> None:
+    """A function has been put before its first caller, or with `backwards` before its last."""
+    batch = current_batch.get()
+    if batch is not None and table is batch.module:
+        batch.helpers[name] = backwards

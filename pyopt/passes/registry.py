@@ -27,6 +27,7 @@ class PassInfo:
         title: str = "",
         is_pipeline: bool = False,
         separable: Separable = False,
+        adds_helpers: bool = False,
         prepare: Callable[[], None] | None = None,
     ) -> None:
         self.function = function
@@ -37,6 +38,7 @@ class PassInfo:
         self.statistics = statistics or {}
         self.is_pipeline = is_pipeline
         self.prepare = prepare
+        self.adds_helpers = adds_helpers
         self.separable = separable or (anchor not in ("", "builtin.module") and not self.is_plugin)
 
     @property
@@ -97,6 +99,7 @@ def define_pass(
     statistics: Mapping[str, str] | None = None,
     title: str = "",
     separable: Separable = False,
+    adds_helpers: bool = False,
     prepare: Callable[[], None] | None = None,
 ) -> Callable[[F], F]:
     """Makes `def some_pass(op, *, options...)` the pass `some-pass`, with its docstring as its help.
@@ -106,14 +109,21 @@ def define_pass(
     `title` is its name in IR dumps and reports, where mlir-opt's is not the name in CamelCase.
 
     `separable`, which may be a test of the options given, lets a large module go through the pass in
-    batches, in several processes. docs/declaring.md says what that promises. `prepare` is called when
-    the pass is put in a pipeline, before any input is read.
+    batches, in several processes. docs/declaring.md says what that promises, and what `adds_helpers`
+    allows. `prepare` is called when the pass is put in a pipeline, before any input is read.
     """
 
     def declare(function: F) -> F:
         _declare(
             PassInfo(
-                function, on, any_function, statistics, title, separable=separable, prepare=prepare
+                function,
+                on,
+                any_function,
+                statistics,
+                title,
+                separable=separable,
+                adds_helpers=adds_helpers,
+                prepare=prepare,
             )
         )
         return function

@@ -98,7 +98,30 @@ SUMS = """%one = arith.constant 1 : i32
   %y = arith.addi %x, %one : i32
   %z = arith.addi %y, %one : i32
   "t.use"(%z) : (i32) -> ()"""
+VECTOR = "tensor<8xf32, #sparse_tensor.encoding<{map = (i) -> (i : compressed)}>>"
+INSERT = f"%r = tensor.insert %x into %t[%i] : {VECTOR}", f"%t: {VECTOR}, %x: f32, %i: index"
+
+
+def sorting(name, *algorithms):
+    sort = "sparse_tensor.sort {} %n, %m {{perm_map = affine_map<(i) -> (i)>}} : memref<?xindex>"
+    return function(
+        name, "\n  ".join(map(sort.format, algorithms)), "%n: index, %m: memref<?xindex>"
+    )
+
+
+SORTS = (
+    sorting("a", "hybrid_quick_sort")
+    + sorting("b", "heap_sort", "quick_sort")
+    + sorting("c")
+    + sorting("d", "heap_sort", "insertion_sort_stable")
+)
 SAME = {
+    "helpers before their last callers": (SORTS, "sparse-buffer-rewrite"),
+    "helpers that a later pass sees": (SORTS + function("e"), "sparse-buffer-rewrite,inline"),
+    "a helper before its first caller": (
+        function("a") + function("b", *INSERT) + function("c", *INSERT),
+        "sparse-tensor-codegen",
+    ),
     "a dead function": (function("a") + function("b").replace("@", "private @"), "symbol-dce"),
     "numbered strings": (function("a", ASSERT, "%c: i1") + function("b", ASSERT, "%c: i1"), LOWER),
     "numbered constants": (
@@ -171,6 +194,13 @@ SAME = {
     "CRLF": ((function("a") + function("b")).replace("\n", "\r\n"), "cse"),
 }
 GIVEN_UP = {
+    "a helper that another batch has": (
+        whole(sorting("a", "heap_sort"), "sparse-buffer-rewrite")
+        .removesuffix("}\n")
+        .partition("{\n")[2]
+        + sorting("b", "heap_sort"),
+        "sparse-buffer-rewrite",
+    ),
     "a declaration that is used only from afar": (
         "func.func private @p()\n" + function("a") + function("b", "call @p() : () -> ()"),
         "symbol-dce",

@@ -12,7 +12,7 @@ from pyopt.spec.op_table import OpTable
 from pyopt.transforms.sparse.storage.functions import Functions
 
 
-@define_pass(on="builtin.module")
+@define_pass(on="builtin.module", separable=True, adds_helpers=True)
 def sparse_buffer_rewrite(
     module: Operation,
     *,
@@ -29,5 +29,5 @@ def sparse_buffer_rewrite(
     """
     patterns: OpTable[Pattern] = OpTable()
     patterns.add(Appender(module, enable_buffer_initialization).lower, sparse_tensor.PushBack)
-    patterns.add(partial(lower_sort, Functions()), sparse_tensor.Sort)
+    patterns.add(partial(lower_sort, Functions(backwards=True)), sparse_tensor.Sort)
     apply_greedily(module, patterns)

@@ -28,7 +28,7 @@ _ON_BUFFERS = (
 )
 
 
-@define_pass(on="builtin.module")
+@define_pass(on="builtin.module", separable=True, adds_helpers=True)
 def sparse_tensor_codegen(
     module: Operation,
     *,

@@ -7,12 +7,14 @@ from collections.abc import Callable, Sequence
 from pyopt.dialects import func
 from pyopt.dialects.scf.builders import Yielded
 from pyopt.ir import UNIT_ATTR, FunctionType, Operation, SymbolTables, Type, Value, types_of
+from pyopt.ir.batching import note_helper
 from pyopt.ir.symbols import nearest_symbol_table
 from pyopt.spec.builder import Builder
 
 
 class Functions:
-    def __init__(self) -> None:
+    def __init__(self, backwards: bool = False) -> None:
+        self.backwards = backwards  # whether the pass takes the module's functions last to first
         self.tables = SymbolTables()
 
     def call_external(
@@ -49,6 +51,7 @@ class Functions:
                 caller = table.regions[0].entry.ancestor_of(b.block.parent) or b.anchor
                 b.block, b.anchor = table.regions[0].entry, caller
                 function = self._add(b, table, name, arguments, results)
+                note_helper(table, name, self.backwards)
                 entry = b.new_block(function.body, types_of(arguments))
                 b.op(func.Return, list(body(*entry.args) or ()))
         return b.op(func.Call, list(arguments), callee=name, outputs=list(results)).results
