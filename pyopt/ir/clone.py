@@ -53,7 +53,7 @@ def _shell(
     regions = tuple([Region() for _ in op.regions]) if op.regions else op.regions
     types = [result.type for result in op.results]
     copy = create_op(op.info, operands, types, op.attrs, regions, successors, op.origin, op.offset)
-    copy.signature, copy.signed_attrs = op.signature, op.signed_attrs
+    copy.signature = op.signature
     for result in op.results:
         mapping[result] = copy.results[result.index]
     return copy

@@ -18,6 +18,7 @@ from mypy_extensions import i64, mypyc_attr
 
 from pyopt.ir.attribute import Attribute, Type
 from pyopt.ir.diagnostics import Diagnostic, IRError
+from pyopt.ir.edits import EDITS
 from pyopt.ir.locations import UNKNOWN_LOC, Location
 from pyopt.ir.op_attrs import with_attr
 from pyopt.ir.op_order import UNORDERED, is_before
@@ -46,6 +47,7 @@ class Use:
         return self.op.operands[self.index]
 
     def set(self, value: Value) -> None:
+        EDITS.count += 1
         if self.op.summary is not None:
             _forget_summaries([self.op])
         self.unlink(self.op.operands[self.index])
@@ -174,25 +176,26 @@ class OpInfo:
 class Operation:
     """Read the fields freely, and change them only through methods: ops share `attrs` and empty lists."""
 
+    # What every walk reads comes first, to share a line of the cache. One more field would put
+    # each op in a larger class of sizes.
     info: OpInfo
-    operands: list[Value]
-    results: list[Value]
-    attrs: dict[str, Attribute]
-    regions: tuple[Region, ...]
-    successors: tuple[Block, ...]
-    block: Block | None
     next_op: Operation | None
+    regions: tuple[Region, ...]
+    block: Block | None
+    results: list[Value]
+    operands: list[Value]
+    mark: int  # see `marks.new_mark`
+    queued: int  # the mark of the worklist that it waits in, or 0
+    erased: bool
+    successors: tuple[Block, ...]
+    attrs: dict[str, Attribute]
+    signature: object  # the last that was found for it; see spec.signatures
+    summary: object  # what an analysis found; dropped when it, or a producer with one, changes
+    first_operand: Use | None
     previous_op: Operation | None
     origin: Location
     offset: int
-    erased: bool
-    first_operand: Use | None
     order: int
-    mark: int  # see `marks.new_mark`
-    queued: int  # the mark of the worklist that it waits in, or 0
-    signature: object  # the last that was found for it; see spec.signatures
-    signed_attrs: object  # its `attrs` at that time
-    summary: object  # what an analysis found; dropped when it, or a producer with one, changes
 
     @property
     def name(self) -> str:
@@ -311,6 +314,7 @@ class Operation:
         link_operands(self, operands)
 
     def set_successors(self, blocks: Iterable[Block]) -> None:
+        EDITS.count += 1
         self.summary = None
         for block in self.successors:
             block.branches.remove(self)
@@ -380,7 +384,6 @@ def create_op(
     op.mark = 0
     op.queued = 0
     op.signature = None
-    op.signed_attrs = None
     op.summary = None
     if len(result_types) == 1:
         op.results = [Value(result_types[0], op, 0)]
@@ -397,6 +400,7 @@ def create_op(
 
 
 def link_operands(op: Operation, operands: list[Value]) -> None:
+    EDITS.count += 1
     op.operands = operands or NO_VALUES
     op.first_operand = None
     last: Use | None = None
@@ -411,6 +415,7 @@ def link_operands(op: Operation, operands: list[Value]) -> None:
 
 
 def set_op_attr(op: Operation, name: str, value: Attribute | None) -> None:
+    EDITS.count += 1
     op.attrs = with_attr(op.attrs, name, value)
     if op.summary is not None or op.info.traits & CONSTANT_LIKE:
         _forget_summaries([op, *op.users])
@@ -570,28 +575,38 @@ class Block:
     def add_arg(self, type: Type, location: Location = UNKNOWN_LOC, offset: int = 0) -> Value:
         arg = BlockArgument(type, self, len(self.args), location, offset)
         self.args.append(arg)
+        self._args_changed()
         return arg
 
     def insert_arg(self, index: int, type: Type, location: Location = UNKNOWN_LOC) -> Value:
         arg = BlockArgument(type, self, index, location, 0)
-        self._set_args([*self.args[:index], arg, *self.args[index:]])
+        self.set_args([*self.args[:index], arg, *self.args[index:]])
         return arg
 
     def erase_args(self, indices: Iterable[int]) -> None:
         dropped = set(indices)
-        self._set_args([arg for arg in self.args if arg.index not in dropped])
+        self.set_args([arg for arg in self.args if arg.index not in dropped])
 
-    def _set_args(self, args: list[Value]) -> None:
+    def set_args(self, args: list[Value]) -> None:
         self.args = args
         for index, arg in enumerate(args):
             arg.index = index
+            cast("BlockArgument", arg).owner = self
+        self._args_changed()
+
+    def _args_changed(self) -> None:
+        """The ops that pass values to them may have summaries that name them."""
+        EDITS.count += 1
+        for op in self.branches:
+            op.summary = None
+        if self.region is not None and self.region.owner is not None:
+            self.region.owner.summary = None
 
     def take_entrance(self, other: Block) -> None:
         """Take over its arguments, and the branches that lead to it."""
-        self.args, other.args = other.args, []
+        self.set_args(other.args)
+        other.set_args([])
         self.branches, other.branches = other.branches, []
-        for arg in self.args:
-            cast("BlockArgument", arg).owner = self
         for op in self.branches:
             op.successors = tuple([self if block is other else block for block in op.successors])
 
@@ -599,6 +614,7 @@ class Block:
         """Put `op` before `before`, or at the end. It leaves the block that it was in."""
         if op.block is not None:
             op.block.remove(op)
+        EDITS.count += 1
         previous = self.last_op if before is None else before.previous_op
         op.block = self
         op.order = UNORDERED
@@ -614,6 +630,7 @@ class Block:
             before.previous_op = op
 
     def remove(self, op: Operation) -> None:
+        EDITS.count += 1
         before, after = op.previous_op, op.next_op
         if before is None:
             self.first_op = after
@@ -641,6 +658,7 @@ class Block:
 
     def detach(self) -> None:
         if self.region is not None:
+            EDITS.count += 1
             del self.region.blocks[self.region.position(self)]
             self.region = None
 
@@ -694,6 +712,7 @@ class Region:
 
     def insert(self, block: Block, before: Block | None = None) -> Block:
         """Put `block` before `before`, or at the end. It leaves the region that it was in."""
+        EDITS.count += 1
         block.detach()
         block.region = self
         if before is None:
@@ -704,6 +723,7 @@ class Region:
 
     def take_blocks(self, source: Region, before: Block | None = None) -> None:
         """Move every block of `source` here."""
+        EDITS.count += 1
         position = len(self.blocks) if before is None else self.position(before)
         for block in source.blocks:
             block.region = self

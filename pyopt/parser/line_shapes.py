@@ -35,10 +35,10 @@ _STRING: Final = 16
 class Recipe:
     def __init__(self, op: Operation, sources: list[int]) -> None:
         self.info = op.info
-        self.attrs = op.attrs
         self.sources = sources  # for each operand, which of the line's names it is
         self.is_in_order = all(source == position for position, source in enumerate(sources))
         self.signature = signature_of(op)
+        self.attrs = op.attrs
         self.implied_body: Any = declaration_of(op.info).implied_body
         self.followers: i64 = 0
 
@@ -122,7 +122,7 @@ class LineShapes:
                 types, attrs = recipe.signature.result_types, recipe.attrs
                 regions = recipe.regions(operands)
                 op = create_op(recipe.info, operands, types, attrs, regions, (), p.source, start)
-                op.signature, op.signed_attrs = recipe.signature, attrs
+                op.signature = recipe.signature
                 return op
             p.advance(start)
             p.token_end = before

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from pyopt.ir.core import Operation
 from pyopt.ir.diagnostics import IRError
+from pyopt.ir.edits import EDITS
 from pyopt.ir.reports import current_report
 from pyopt.ir.teardown import FreeingErased
 from pyopt.parser.pipeline import parse_pipeline
@@ -39,7 +40,7 @@ class PassManager:
         self.observers = observers
 
     def run(self, pipeline: Pipeline, op: Operation) -> None:
-        """Raises IRError if a pass fails."""
+        """`op` must be valid. Raises IRError if a pass fails."""
         if pipeline.steps and pipeline.anchor not in (ANY, op.name):
             raise op.plain_error(f"can't run '{pipeline.anchor}' pass manager on '{op.name}' op")
         self.announce(pipeline, op)
@@ -82,8 +83,9 @@ class PassManager:
         token = current_report.set(step.report)
         try:
             with FreeingErased():
+                edits = EDITS.count
                 step.info.function(op, **step.arguments)
-                if self.verify_each:
+                if self.verify_each and (EDITS.count != edits or step.info.is_plugin):
                     verify(op)
             for observer in self.observers:
                 observer.check_result(step, op)

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any, Final, final
 
-from pyopt.ir.attribute import Type
+from pyopt.ir.attribute import Attribute, Type
 from pyopt.ir.attributes import StringAttr, SymbolRefAttr
-from pyopt.ir.core import Operation, Value, have_types, types_of
+from pyopt.ir.core import NO_ATTRS, Operation, Value, have_types, types_of
 from pyopt.ir.traits import SYMBOL
 
 _NO_TYPES: Final[list[Type]] = []
@@ -18,6 +18,7 @@ class Signature:
     """Shared by the ops of one name that have the same types, attributes and counts."""
 
     def __init__(self) -> None:
+        self.attrs: dict[str, Attribute] = NO_ATTRS
         self.operand_types = _NO_TYPES
         self.result_types = _NO_TYPES
         self.region_count = -1  # until an op has it
@@ -72,21 +73,26 @@ class Trie:
 
 
 def signature_of(op: Operation) -> Signature:
-    """A symbol's name is left out, as it would make every signature a new one."""
+    """A symbol's name is left out, as it would make every signature a new one.
+
+    Other ops are given the signature's own `attrs`, by which a change to theirs shows.
+    """
     known = op.signature
-    if op.attrs is op.signed_attrs and isinstance(known, Signature):
+    if isinstance(known, Signature) and op.attrs is known.attrs:
         if known.region_count == len(op.regions) and known.successor_count == len(op.successors):
             if have_types(op.operands, known.operand_types):
                 if have_types(op.results, known.result_types):
                     return known
     signature = _find(op)
     if signature.region_count < 0:
+        signature.attrs = op.attrs
         signature.operand_types = types_of(op.operands) if op.operands else _NO_TYPES
         signature.result_types = types_of(op.results) if op.results else _NO_TYPES
         signature.region_count = len(op.regions)
         signature.successor_count = len(op.successors)
     op.signature = signature
-    op.signed_attrs = op.attrs
+    if not op.info.traits & SYMBOL:
+        op.attrs = signature.attrs
     return signature
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from pyopt.dialects import cf
 from pyopt.dialects.scf.ops import Yield
-from pyopt.ir import Block, BlockArgument, Operation, Region, Value
+from pyopt.ir import Block, Operation, Region, Value
 from pyopt.rewrite.rewriter import Rewriter
 
 
@@ -66,10 +66,8 @@ def split_off_head(block: Block, op: Operation) -> Block:
     """
     assert block.region is not None
     head = block.region.insert(Block(), block)
-    head.args, block.args = block.args, []
-    for arg in head.args:
-        assert isinstance(arg, BlockArgument)
-        arg.owner = head
+    head.set_args(block.args)
+    block.set_args([])
     for branch in dict.fromkeys(block.branches):
         branch.set_successors([head if target is block else target for target in branch.successors])
     while block.first_op is not None and block.first_op is not op:

@@ -118,7 +118,7 @@ class Conversion(Rewriter):
         if all(list(groups[arg.index]) == [arg.type] for arg in old):
             return True
         self.lasting_changes += 1
-        block.args = []
+        block.set_args([])
         for arg in old:
             assert isinstance(arg, BlockArgument)
             new = [block.add_arg(type, arg.origin, arg.offset) for type in groups[arg.index]]
