@@ -62,7 +62,7 @@ def extensions():
     # One library, as mypyc then sees every class, and calls methods and reads fields directly.
     return mypycify(
         options + compiled_modules(),
-        opt_level=os.environ.get("PYOPT_OPT_LEVEL", "2"),
+        opt_level="2",
         debug_level="0",
         strip_asserts=False,
         group_name="pyopt._native",

@@ -1,5 +1,6 @@
 """Programs in which one thing grows: a chain, a fan, a list or a block. Each takes that count."""
 
+import random
 from collections.abc import Callable
 
 SHAPES: dict[str, Callable[[int], str]] = {}
@@ -461,6 +462,13 @@ def chain_of_transfer_updates(n: int) -> str:
 @shape
 def two_sweeps_of_transfer_updates(n: int) -> str:
     starts = "".join(f"%k{k} = arith.constant {4 * (k % (n // 2))} : index\n" for k in range(n))
+    return function(f"%v0: {LONG_TENSOR}", starts + each(n, TRANSFER_UPDATE), f"%v{n}", LONG_TENSOR)
+
+
+@shape
+def scattered_transfer_updates(n: int) -> str:
+    places = random.Random(0).sample(range(n), n)
+    starts = "".join(f"%k{k} = arith.constant {4 * p} : index\n" for k, p in enumerate(places))
     return function(f"%v0: {LONG_TENSOR}", starts + each(n, TRANSFER_UPDATE), f"%v{n}", LONG_TENSOR)
 
 

@@ -28,7 +28,7 @@ from pyopt.dialects.affine.applied import Applied, condition_of
 from pyopt.ir import AffineExpr, Block, Dominance, Operation, Value, affine_dim
 from pyopt.ir.limits import MAX_ANALYSED_DEPTH
 from pyopt.ir.traits import NO_EFFECTS
-from pyopt.rewrite.updates import Box, are_apart
+from pyopt.rewrite.boxes import Box, are_apart
 from pyopt.spec.mixed import constant_int
 
 _RUN_AT_MOST_ONCE: Final = ("scf.if", "scf.index_switch", "vector.mask")

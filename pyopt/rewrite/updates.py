@@ -5,41 +5,21 @@
     %3 = insert %c into %2[2]     element 0 of %3 is that of %1
 
 Each link keeps a jump to an earlier one and a box around all that it jumps over. The jumps are
-skew-binary, so a chain that sweeps over its elements is passed in logarithmic time.
+skew-binary, so a chain that sweeps over its elements is passed in logarithmic time. Where the
+places are scattered, one box is too coarse, so a long jump that is often in doubt gets a tree of them.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, Final, TypeAlias, final
+from typing import Any, Final, final
 
 from pyopt.ir.core import Operation, Value
+from pyopt.rewrite.boxes import Box, BoxTree, are_apart, around
 from pyopt.rewrite.rewriter import Rewriter
 
-Box: TypeAlias = "list[tuple[int, int] | None]"
-"""A start and an end for each leading dimension. None, like a missing one, may be anywhere."""
-
 _NEAR: Final = 8  # links that are looked at one by one, as most chains are no longer
-
-
-def box_at(position: list[int] | tuple[int, ...]) -> Box:
-    """Of all that starts with these indices. A negative one is unknown."""
-    return [(index, index + 1) if index >= 0 else None for index in position]
-
-
-def are_apart(first: Box, second: Box) -> bool:
-    for dim in range(min(len(first), len(second))):
-        one, other = first[dim], second[dim]
-        if one is not None and other is not None and (one[1] <= other[0] or other[1] <= one[0]):
-            return True
-    return False
-
-
-def _around(first: Box, second: Box) -> Box:
-    return [
-        None if one is None or other is None else (min(one[0], other[0]), max(one[1], other[1]))
-        for one, other in zip(first, second, strict=False)
-    ]
+_TREE_SPAN: Final = 63  # the shortest jump that gets a tree
 
 
 @final
@@ -55,10 +35,28 @@ class _Link:
         self.jump = last
         self.span = 1
         self.reach = box
+        self.tree: BoxTree | None = None
+        self.doubts = 0  # searches that `reach` did not settle
         if last is not None and last.jump is not None and last.span == last.jump.span:
             self.jump = last.jump.jump
             self.span = 2 * last.span + 1
-            self.reach = _around(box, _around(last.reach, last.jump.reach))
+            self.reach = around(box, around(last.reach, last.jump.reach))
+
+    def misses(self, box: Box) -> bool:
+        """Whether all that it jumps over is known to be elsewhere."""
+        if are_apart(self.reach, box):
+            return True
+        if self.tree is None:
+            self.doubts += 1
+            if self.span < _TREE_SPAN or self.doubts < _NEAR:
+                return False
+            boxes: list[Box] = []
+            link: _Link | None = self
+            while link is not None and link is not self.jump:
+                boxes.append(link.box)
+                link = link.previous
+            self.tree = BoxTree.of(boxes)
+        return self.tree.misses(box)
 
 
 @final
@@ -91,7 +89,7 @@ class Updates:
             return value
         link: _Link | None = last
         while link is not None:
-            if are_apart(link.reach, box):
+            if link.misses(box):
                 link = link.jump
             elif link.result is None or are_apart(link.box, box):
                 link = link.previous

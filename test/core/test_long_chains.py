@@ -12,8 +12,8 @@ from pyopt.dialects import arith, vector
 from pyopt.dialects.vector.footprints import WRITES, place_of
 from pyopt.ir import IntegerAttr, index
 from pyopt.ir.limits import LONG_CHAIN
+from pyopt.rewrite.boxes import are_apart
 from pyopt.rewrite.rewriter import Rewriter
-from pyopt.rewrite.updates import are_apart
 
 LENGTH = 2 * LONG_CHAIN + 20
 FROM_THE_END = "canonicalize{top-down=false}"
@@ -85,6 +85,23 @@ def test_jumps_end_where_single_steps_do_as_the_chain_is_edited(seed):
                 break
             value = write.base
         assert jumped is value
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_each_read_finds_its_update_among_scattered_ones(seed):
+    rng, type = random.Random(seed), "vector<30x30xi32>"
+    places = [(rng.randrange(30), rng.randrange(30)) for _ in range(1200)]
+    lines, held = [f"%v0 = vector.broadcast %x : i32 to {type}"], {}
+    for k, (row, column) in enumerate(places[:600]):
+        lines.append(long_programs.number(k))
+        lines.append(f"%v{k + 1} = vector.insert %n{k}, %v{k}[{row}, {column}] : i32 into {type}")
+        held[row, column] = 3 * (k + 2)
+    for k, (row, column) in enumerate(places[600:]):
+        lines.append(f"%r{k} = vector.extract %v600[{row}, {column}] : i32 from {type}")
+        lines.append(f"vector.print %r{k} : i32")
+    folded = after(long_programs.program(lines), "canonicalize")
+    assert "vector.extract" not in folded
+    assert run_main(folded, "").split() == [str(held.get(place, 3)) for place in places[600:]]
 
 
 @pytest.mark.parametrize(

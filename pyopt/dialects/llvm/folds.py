@@ -21,8 +21,9 @@ from pyopt.ir import (
     VectorType,
     bit_width,
 )
+from pyopt.rewrite.boxes import box_at
 from pyopt.rewrite.rules import IN_PLACE, Folded, folds, materializes
-from pyopt.rewrite.updates import Updates, box_at
+from pyopt.rewrite.updates import Updates
 from pyopt.spec.builder import Builder
 from pyopt.spec.mixed import Mixed, constant_of
 

@@ -8,7 +8,8 @@ from pyopt.dialects import vector
 from pyopt.dialects.vector.facts import dense_of
 from pyopt.dialects.vector.shapes import UNIT_DIM, Dim, dims_of
 from pyopt.ir import Type
-from pyopt.rewrite.updates import Box, Updates
+from pyopt.rewrite.boxes import Box
+from pyopt.rewrite.updates import Updates
 from pyopt.spec.mixed import constant_int, constant_of
 
 _ENDLESS: Final = 1 << 64

@@ -10,9 +10,10 @@ from pyopt.dialects.linalg import builders
 from pyopt.dialects.linalg.builders import filled_with
 from pyopt.dialects.tensor import builders as tensor_builders
 from pyopt.ir import DYNAMIC, affine_symbols, element_type
+from pyopt.rewrite.boxes import Box
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.rewrite.rules import canonicalizes
-from pyopt.rewrite.updates import Box, Updates
+from pyopt.rewrite.updates import Updates
 from pyopt.spec.mixed import constant_of
 
 

@@ -22,8 +22,9 @@ from pyopt.dialects.vector.shapes import (
     vector_type,
 )
 from pyopt.ir import Value, VectorType
+from pyopt.rewrite.boxes import box_at
 from pyopt.rewrite.rules import IN_PLACE, Folded, folds
-from pyopt.rewrite.updates import Updates, box_at
+from pyopt.rewrite.updates import Updates
 from pyopt.spec.mixed import Mixed
 
 _INSERTS: Final = Updates(vector.Insert, 1, lambda op: (None, box_at(op.static_position)))

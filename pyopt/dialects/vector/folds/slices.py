@@ -7,8 +7,9 @@ from typing import Final
 from pyopt.dialects import vector
 from pyopt.dialects.vector.facts import constant_block
 from pyopt.dialects.vector.shapes import shape_of
+from pyopt.rewrite.boxes import Box
 from pyopt.rewrite.rules import IN_PLACE, Folded, folds
-from pyopt.rewrite.updates import Box, Updates
+from pyopt.rewrite.updates import Updates
 
 
 def _box(starts: list[int], sizes: tuple[int, ...]) -> Box:
