@@ -41,7 +41,7 @@ def run_in_batches(
 ) -> Done | None:
     """None if the job has to be done in the plain way."""
     steps = pipeline.merged().steps
-    together = _count_before(steps, lambda step: _suits_batches(step, step is steps[-1]))
+    together = _count_on_the_whole(steps)
     if pipeline.anchor not in (ANY, "builtin.module"):
         return None
     if together and pipeline.has_plugins:  # starting again would repeat what else they do
@@ -98,11 +98,19 @@ def _count_before(steps: list[Pass | Pipeline], fits: Callable[[Pass | Pipeline]
     return next((n for n in range(len(steps), 0, -1) if not fits(steps[n - 1])), 0)
 
 
-def _suits_batches(step: Pass | Pipeline, is_last: bool) -> bool:
-    """Each batch has its own copy of a helper, so a later pass would not see all of its callers."""
-    return step.is_separable and (
-        is_last or isinstance(step, Pipeline) or not step.info.adds_helpers
+def _count_on_the_whole(steps: list[Pass | Pipeline]) -> int:
+    """Each batch has its own copy of a helper, so only local passes may follow one that adds any."""
+    earlier = steps[: max(_count_before(steps, _is_local) - 1, 0)]
+    return max(
+        _count_before(steps, lambda step: step.is_separable),
+        _count_before(
+            earlier, lambda step: isinstance(step, Pipeline) or not step.info.adds_helpers
+        ),
     )
+
+
+def _is_local(step: Pass | Pipeline) -> bool:
+    return all(each.info.local for each in ([step] if isinstance(step, Pass) else step.passes()))
 
 
 def _is_for_modules(step: Pass | Pipeline) -> bool:

@@ -28,6 +28,7 @@ class PassInfo:
         is_pipeline: bool = False,
         separable: Separable = False,
         adds_helpers: bool = False,
+        local: bool = False,
         prepare: Callable[[], None] | None = None,
     ) -> None:
         self.function = function
@@ -39,6 +40,7 @@ class PassInfo:
         self.is_pipeline = is_pipeline
         self.prepare = prepare
         self.adds_helpers = adds_helpers
+        self.local = local
         self.separable = separable or (anchor not in ("", "builtin.module") and not self.is_plugin)
 
     @property
@@ -100,6 +102,7 @@ def define_pass(
     title: str = "",
     separable: Separable = False,
     adds_helpers: bool = False,
+    local: bool = False,
     prepare: Callable[[], None] | None = None,
 ) -> Callable[[F], F]:
     """Makes `def some_pass(op, *, options...)` the pass `some-pass`, with its docstring as its help.
@@ -110,7 +113,7 @@ def define_pass(
 
     `separable`, which may be a test of the options given, lets a large module go through the pass in
     batches, in several processes. docs/declaring.md says what that promises, and what `adds_helpers`
-    allows. `prepare` is called when the pass is put in a pipeline, before any input is read.
+    and `local` add. `prepare` is called when the pass is put in a pipeline, before any input is read.
     """
 
     def declare(function: F) -> F:
@@ -123,6 +126,7 @@ def define_pass(
                 title,
                 separable=separable,
                 adds_helpers=adds_helpers,
+                local=local,
                 prepare=prepare,
             )
         )

@@ -117,6 +117,10 @@ SORTS = (
 )
 SAME = {
     "helpers before their last callers": (SORTS, "sparse-buffer-rewrite"),
+    "helpers that local passes follow": (
+        SORTS,
+        "sparse-buffer-rewrite,canonicalize,func.func(cse)",
+    ),
     "helpers that a later pass sees": (SORTS + function("e"), "sparse-buffer-rewrite,inline"),
     "a helper before its first caller": (
         function("a") + function("b", *INSERT) + function("c", *INSERT),

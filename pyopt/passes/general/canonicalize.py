@@ -11,7 +11,9 @@ from pyopt.spec.op_table import OpTable
 from pyopt.spec.registry import dialect_modules
 
 
-@define_pass(title="Canonicalizer", separable=lambda given: "max_num_rewrites" not in given)
+@define_pass(
+    title="Canonicalizer", separable=lambda given: "max_num_rewrites" not in given, local=True
+)
 def canonicalize(
     op: Operation,
     *,

@@ -12,6 +12,7 @@ from pyopt.transforms.cse import Eliminator
         "num-dce'd": "Number of operations DCE'd",
     },
     separable=True,
+    local=True,
 )
 def cse(op: Operation) -> None:
     """Compute each common subexpression once, and erase unused ops.

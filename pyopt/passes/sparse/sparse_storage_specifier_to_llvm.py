@@ -71,7 +71,7 @@ def lower_set(op: sparse_tensor.StorageSpecifierSet, rw: Conversion) -> bool:
     return True
 
 
-@define_pass(on="builtin.module", title="StorageSpecifierToLLVM", separable=True)
+@define_pass(on="builtin.module", title="StorageSpecifierToLLVM", separable=True, local=True)
 def sparse_storage_specifier_to_llvm(module: Operation) -> None:
     """Lower the specifiers that --sparse-tensor-codegen makes to LLVM structs.
 
