@@ -160,6 +160,15 @@ SAME = {
         function("a", "call @c() : () -> ()") + function("b") + function("c") + function("d"),
         "inline",
     ),
+    "a batch that is printed in parts": (
+        function("first")
+        + "".join(
+            function(f"f{n}", f"call @f{n + 1}() {{t.m = affine_map<() -> ({n % 9})>}} : () -> ()")
+            for n in range(80)
+        )
+        + function("f80"),
+        "cse",
+    ),
     "aliases that are printed alike": (
         function("a", '"t.op"() {m = affine_map<(i, j, k) -> ((i + j) + k)>} : () -> ()')
         + function("b", '"t.op"() {m = affine_map<(i, j, k) -> (i + (j + k))>} : () -> ()'),
