@@ -459,17 +459,20 @@ def chain_of_transfer_updates(n: int) -> str:
     return chain(n, LONG_TENSOR, f"%k$ = arith.constant $* : index\n{TRANSFER_UPDATE}")
 
 
+def transfer_updates(places: list[int]) -> str:
+    n = len(places)
+    starts = "".join(f"%k{k} = arith.constant {4 * p} : index\n" for k, p in enumerate(places))
+    return function(f"%v0: {LONG_TENSOR}", starts + each(n, TRANSFER_UPDATE), f"%v{n}", LONG_TENSOR)
+
+
 @shape
 def two_sweeps_of_transfer_updates(n: int) -> str:
-    starts = "".join(f"%k{k} = arith.constant {4 * (k % (n // 2))} : index\n" for k in range(n))
-    return function(f"%v0: {LONG_TENSOR}", starts + each(n, TRANSFER_UPDATE), f"%v{n}", LONG_TENSOR)
+    return transfer_updates([k % (n // 2) for k in range(n)])
 
 
 @shape
 def scattered_transfer_updates(n: int) -> str:
-    places = random.Random(0).sample(range(n), n)
-    starts = "".join(f"%k{k} = arith.constant {4 * p} : index\n" for k, p in enumerate(places))
-    return function(f"%v0: {LONG_TENSOR}", starts + each(n, TRANSFER_UPDATE), f"%v{n}", LONG_TENSOR)
+    return transfer_updates(random.Random(0).sample(range(n), n))
 
 
 @shape

@@ -12,7 +12,6 @@ from pyopt.ir.batching import Abandoned
 from pyopt.ir.core import Operation
 from pyopt.ir.diagnostics import Diagnostic, IRError, handling
 from pyopt.ir.locations import Source
-from pyopt.ir.teardown import tear_down
 from pyopt.ir.traits import SYMBOL_TABLE
 from pyopt.parser.file import parse_source
 from pyopt.passes.manager import PassManager
@@ -82,15 +81,9 @@ def run_in_batches(
 
 
 def _print_and_free(module: Operation, options: PrintOptions) -> list[Segment]:
-    """The text takes the place of the IR in memory. Workers would each copy the IR to free it."""
+    """In this process, as workers would each copy the IR to free it."""
     printer = SegmentPrinter(options)
-    segments = [printer.opening(module)]
-    block = module.regions[0].entry
-    while (op := block.first_op) is not None:
-        segments.append(printer.ops([op]))
-        op.detach()
-        tear_down(op)
-    return segments
+    return [printer.opening(module), *printer.consume(module.regions[0].entry.ops)]
 
 
 def _count_before(steps: list[Pass | Pipeline], fits: Callable[[Pass | Pipeline], bool]) -> int:

@@ -23,9 +23,6 @@ from pyopt.spec.functions import FunctionLike
 from pyopt.spec.op import unregistered_op
 from pyopt.spec.verifier import verify
 
-_OPS_IN_A_PART = 32
-"""Calls may join most of a module into one batch. Its text then takes the place of its IR bit by bit."""
-
 Addition = tuple[str, int, bool, Segment]
 """A symbol that a pass put at one end of the module: its name, the number of that step, whether it
 has a body, and its text.
@@ -132,12 +129,9 @@ class Runner:
         """A helper has a printer to itself, as the aliases that it meets may be dropped with it."""
         parts: list[Part] = []
         for name, group in groupby(ops, lambda op: _name(op) if _name(op) in helpers else ""):
-            printer, run = SegmentPrinter(self.options) if name else self.printer, list(group)
-            for start in range(0, len(run), _OPS_IN_A_PART):
-                part = run[start : start + _OPS_IN_A_PART]
-                parts.append((name, helpers.get(name, False), printer.ops(part)))
-                for op in part:
-                    tear_down(op)
+            printer = SegmentPrinter(self.options) if name else self.printer
+            keeps_last = helpers.get(name, False)
+            parts += [(name, keeps_last, segment) for segment in printer.consume(list(group))]
         return parts
 
     def _addition(self, op: Operation, added_by: dict[str | None, int]) -> Addition:

@@ -11,6 +11,7 @@ from pyopt.ir.batching import Abandoned
 from pyopt.ir.clone import clone_op
 from pyopt.ir.core import Block, Operation, is_self_contained
 from pyopt.ir.locations import Location
+from pyopt.ir.teardown import tear_down
 from pyopt.printer.names import Namer
 from pyopt.printer.options import PrintOptions
 from pyopt.printer.printer import Printer
@@ -22,6 +23,8 @@ Alias = tuple[str, tuple[int, str, str], str, str]
 """Its provisional name, its `Formatted.rank`, its definition, and what that leaves `unprinted`."""
 _IF_ANY: Final = "?"
 """Starts the name of one that is used if the module has it, and else is spelled out."""
+
+_OPS_IN_A_SEGMENT: Final = 32
 
 Segment = tuple[str, list[Alias]]
 """Text, and the aliases that its printer first met there."""
@@ -66,6 +69,17 @@ class SegmentPrinter(Printer):
             self.newline()
             self.operation(op)
         return self._segment()
+
+    def consume(self, ops: list[Operation]) -> list[Segment]:
+        """As `ops`, but frees them a few at a time, so that the text takes the place of the IR."""
+        segments: list[Segment] = []
+        for start in range(0, len(ops), _OPS_IN_A_SEGMENT):
+            some = ops[start : start + _OPS_IN_A_SEGMENT]
+            segments.append(self.ops(some))
+            for op in some:
+                op.detach()
+                tear_down(op)
+        return segments
 
     def _segment(self) -> Segment:
         if self.distinct_ids or self.resources or self.raw_properties:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import reduce
 from typing import Final, TypeAlias, final
 
 Box: TypeAlias = "list[tuple[int, int] | None]"
@@ -42,10 +43,7 @@ class BoxTree:
         else:
             middle = len(ordered) // 2
             self.halves = [BoxTree(ordered[:middle]), BoxTree(ordered[middle:])]
-        parts = self.boxes or [half.reach for half in self.halves]
-        self.reach: Box = parts[0]
-        for part in parts[1:]:
-            self.reach = around(self.reach, part)
+        self.reach: Box = reduce(around, self.boxes or [half.reach for half in self.halves])
 
     @staticmethod
     def of(boxes: list[Box]) -> BoxTree:
