@@ -18,7 +18,7 @@ from mypy_extensions import i64, mypyc_attr
 
 from pyopt.ir.attribute import Attribute, Type
 from pyopt.ir.diagnostics import Diagnostic, IRError
-from pyopt.ir.edits import EDITS
+from pyopt.ir.edits import EDITS, UseWatcher
 from pyopt.ir.locations import UNKNOWN_LOC, Location
 from pyopt.ir.op_attrs import with_attr
 from pyopt.ir.op_order import UNORDERED, is_before
@@ -49,7 +49,7 @@ class Use:
     def set(self, value: Value) -> None:
         EDITS.count += 1
         if self.op.summary is not None:
-            _forget_summaries([self.op])
+            forget_summaries([self.op])
         self.unlink(self.op.operands[self.index])
         self.op.operands[self.index] = value
         self.link(value)
@@ -58,6 +58,10 @@ class Use:
         first = value.first_use
         if first is not None:
             first.previous_use = self
+            if first.next_use is None and value.producer is not None:
+                summary = value.producer.summary
+                if summary is not None and isinstance(summary, UseWatcher):
+                    summary.gained_use()
         self.next_use = first
         value.first_use = self
 
@@ -418,10 +422,10 @@ def set_op_attr(op: Operation, name: str, value: Attribute | None) -> None:
     EDITS.count += 1
     op.attrs = with_attr(op.attrs, name, value)
     if op.summary is not None or op.info.traits & CONSTANT_LIKE:
-        _forget_summaries([op, *op.users])
+        forget_summaries([op, *op.users])
 
 
-def _forget_summaries(ops: list[Operation]) -> None:
+def forget_summaries(ops: list[Operation]) -> None:
     while ops:
         op = ops.pop()
         if op.summary is not None:
@@ -431,7 +435,7 @@ def _forget_summaries(ops: list[Operation]) -> None:
 
 def unlink_operands(op: Operation) -> None:
     if op.summary is not None:
-        _forget_summaries([op])
+        forget_summaries([op])
     use = op.first_operand
     while use is not None:
         use.unlink(op.operands[use.index])

@@ -14,7 +14,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, Final, final
 
-from pyopt.ir.core import Operation, Value
+from pyopt.ir.core import Operation, Value, forget_summaries
+from pyopt.ir.edits import UseWatcher
 from pyopt.rewrite.boxes import Box, BoxTree, are_apart, around
 from pyopt.rewrite.rewriter import Rewriter
 
@@ -23,7 +24,23 @@ _TREE_SPAN: Final = 63  # the shortest jump that gets a tree
 
 
 @final
-class _Link:
+class _Run:
+    """That no link of one jump has a second use. It holds until it, or a part of it, is broken."""
+
+    def __init__(self, oldest: Operation | None) -> None:
+        self.oldest = oldest  # None if all are bypassed
+        self.holds = True
+        self.whole: _Run | None = None  # that it is a part of
+
+
+def _break(run: _Run | None) -> None:
+    while run is not None and run.holds:
+        run.holds = False
+        run = run.whole
+
+
+@final
+class _Link(UseWatcher):
     """The summary of an update. `reach` holds it and the `span - 1` before it, down to `jump`."""
 
     def __init__(self, op: Operation, kind: object, box: Box, start: Value, last: _Link | None):
@@ -33,10 +50,12 @@ class _Link:
         self.start = start  # what the first of this kind updates
         self.previous = last
         self.jump = last
+        self.depth: int = 1 if last is None else last.depth + 1
         self.span = 1
         self.reach = box
         self.tree: BoxTree | None = None
         self.doubts = 0  # searches that `reach` did not settle
+        self.run: _Run | None = None
         if last is not None and last.jump is not None and last.span == last.jump.span:
             self.jump = last.jump.jump
             self.span = 2 * last.span + 1
@@ -57,6 +76,28 @@ class _Link:
                 link = link.previous
             self.tree = BoxTree.of(boxes)
         return self.tree.misses(box)
+
+    def gained_use(self) -> None:
+        _break(self.run)
+
+    def unshared(self) -> _Run | None:
+        """None if one of those that it jumps over has a second use."""
+        if self.run is not None and self.run.holds:
+            return self.run
+        if self.result is not None and not self.result.has_one_use:
+            return None
+        run = _Run(None if self.result is None else self.result.producer)
+        half = self.previous
+        while half is not None and half is not self.jump:
+            part = half.unshared()
+            if part is None:
+                return None
+            _break(part.whole)
+            part.whole = run
+            run.oldest = part.oldest or run.oldest
+            half = half.jump
+        self.run = run
+        return run
 
 
 @final
@@ -113,40 +154,52 @@ class Updates:
             link = new.summary = _Link(new, kind, box, start, last)
         return link
 
-    def sole_heir(self, rw: Rewriter, op: Operation, earlier: Operation) -> Operation | None:
-        """The update after `earlier` in the chain of `op`, unless one between has another use."""
-        shared = rw.notes(self)  # for an op, a link before it that had another use
-        passed = [op]
+    def sole_heir(self, op: Operation, earlier: Operation) -> Operation | None:
+        """The update after `earlier` in the chain of `op`, unless one between has another use.
+
+        `earlier` is where `past_others` stopped.
+        """
         while True:
-            link = passed[-1].operands[self.base].producer
-            assert link is not None
-            if link is earlier:
-                return passed[-1]
-            known: Operation | None = shared.get(link)
-            if known is not None and _has_other_uses(known) and known.block is earlier.block:
-                link = known if earlier.is_before(known) else link
-            if _has_other_uses(link):
-                for each in passed:
-                    shared[each] = link
+            base = op.operands[self.base]
+            assert base.producer is not None
+            link = _link_of(base.producer)
+            if base.producer is earlier:
+                return op
+            if link is not None:
+                break
+            if not base.has_one_use:
                 return None
-            passed.append(link)
+            op = base.producer
+        end = _link_of(earlier)
+        floor = end.depth if end is not None and end.kind == link.kind else 0
+        while link is not None and link.depth > floor:
+            if link.depth - link.span >= floor:
+                run = link.unshared()
+                if run is None:
+                    return None
+                op, link = run.oldest or op, link.jump
+            elif link.result is None:
+                link = link.previous
+            elif link.result.has_one_use:
+                op, link = link.result.producer or op, link.previous
+            else:
+                return None
+        return op
 
     def bypass(self, rw: Rewriter, op: Operation) -> None:
-        """Have `op` update what the update before it does. The rest keep their summaries."""
+        """Have `op` update what the update before it does. Those after it keep their summaries."""
         use = op.operand_uses[self.base]
         earlier = use.value.producer
         assert earlier is not None
         own, dropped = _link_of(op), _link_of(earlier)
-        if own is None or dropped is None or own.kind != dropped.kind or not use.value.has_one_use:
+        if own is None or dropped is None or own.kind != dropped.kind:
             own = None
         else:
-            op.summary = earlier.summary = dropped.result = None
+            op.summary = dropped.result = None
+            _break(dropped.run)
+            forget_summaries([earlier])
         rw.set_use(use, earlier.operands[self.base])
         op.summary = own
-
-
-def _has_other_uses(op: Operation) -> bool:
-    return not op.results[0].has_one_use
 
 
 def _link_of(op: Operation | None) -> _Link | None:

@@ -8,8 +8,8 @@ from support import long_programs
 from support.execution import run_main
 
 import pyopt
-from pyopt.dialects import arith, vector
-from pyopt.dialects.vector.footprints import WRITES, place_of
+from pyopt.dialects import arith, tensor, vector
+from pyopt.dialects.vector.footprints import WRITES, last_write_near, place_of
 from pyopt.ir import IntegerAttr, index
 from pyopt.ir.limits import LONG_CHAIN
 from pyopt.rewrite.boxes import are_apart
@@ -85,6 +85,43 @@ def test_jumps_end_where_single_steps_do_as_the_chain_is_edited(seed):
                 break
             value = write.base
         assert jumped is value
+
+
+def heir_by_single_steps(write, earlier):
+    while write.base.producer is not earlier:
+        if not write.base.has_one_use:
+            return None
+        write = write.base.producer
+    return write
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_sole_heir_is_found_as_links_gain_and_lose_uses(seed):
+    rng, type = random.Random(seed), "tensor<?xi32>"
+    lines = [f"%k{k} = arith.constant {k} : index" for k in range(100)]
+    lines += [
+        f"%v{k + 1} = vector.transfer_write %x, %v{k}[%k{rng.randrange(100)}] : vector<1xi32>, {type}"
+        for k in range(300)
+    ]
+    lines += [f"%r{k} = tensor.rank %v0 : {type}" for k in range(2)]
+    body = "\n".join(lines)
+    module = pyopt.parse(f"func.func @f(%v0: {type}, %x: vector<1xi32>) {{\n{body}\nreturn\n}}")
+    writes, readers = module.op.find_all(vector.TransferWrite), module.op.find_all(tensor.Rank)
+    answers = set()
+    for _ in range(1000):
+        if rng.random() < 0.2:
+            rng.choice(readers).set_operand(0, rng.choice(writes).results[0])
+        write = rng.choice(writes)
+        if (earlier := last_write_near(write)) is not None:
+            heir = WRITES.sole_heir(write, earlier)
+            assert heir is heir_by_single_steps(write, earlier)
+            answers.add(heir is None)
+            if heir is not None and rng.random() < 0.2:
+                WRITES.bypass(Rewriter(), heir)
+                if not earlier.is_used and rng.random() < 0.9:
+                    writes.remove(earlier)
+                    earlier.erase()
+    assert answers == {True, False}
 
 
 @pytest.mark.parametrize("seed", range(2))

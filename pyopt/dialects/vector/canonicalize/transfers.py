@@ -52,7 +52,7 @@ def skip_overwritten_write(op: vector.TransferWrite, rw: Rewriter) -> bool:
         return False
     if not (same_lanes(op, earlier) and op.mask is earlier.mask):
         return False
-    later = WRITES.sole_heir(rw, op, earlier)
+    later = WRITES.sole_heir(op, earlier)
     if later is not None:
         WRITES.bypass(rw, later)
     return later is not None
