@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from functools import reduce
-from typing import Final, TypeAlias, final
+from bisect import bisect_left
+from itertools import accumulate
+from typing import TypeAlias, final
 
 Box: TypeAlias = "list[tuple[int, int] | None]"
 """A start and an end for each leading dimension. None, like a missing one, may be anywhere."""
-
-_LEAF: Final = 4
 
 
 def box_at(position: list[int] | tuple[int, ...]) -> Box:
@@ -32,34 +31,46 @@ def around(first: Box, second: Box) -> Box:
 
 
 @final
-class BoxTree:
-    """Many boxes, halved again and again in the order of their starts."""
+class BoxIndex:
+    """Many boxes, sorted by their spans along `dim`. Those that share one are indexed along the next.
 
-    def __init__(self, ordered: list[Box]) -> None:
-        self.boxes: list[Box] = []
-        self.halves: list[BoxTree] = []
-        if len(ordered) <= _LEAF:
-            self.boxes = ordered
-        else:
-            middle = len(ordered) // 2
-            self.halves = [BoxTree(ordered[:middle]), BoxTree(ordered[middle:])]
-        self.reach: Box = reduce(around, self.boxes or [half.reach for half in self.halves])
+    A group's index is None if one of its boxes has no more dimensions, and so meets any box.
+    """
 
-    @staticmethod
-    def of(boxes: list[Box]) -> BoxTree:
-        return BoxTree(sorted(boxes, key=_starts))
+    def __init__(self, boxes: list[Box], dim: int) -> None:
+        unplaced: list[Box] = []
+        groups: dict[tuple[int, int], list[Box]] = {}
+        for box in boxes:
+            span = box[dim]
+            (unplaced if span is None else groups.setdefault(span, [])).append(box)
+        spans = sorted(groups)
+        self.dim = dim
+        self.unplaced = [index_of(unplaced, dim + 1)] if unplaced else []
+        self.placed = [index_of(groups[span], dim + 1) for span in spans]
+        self.starts = [start for start, _ in spans]
+        self.ends = [end for _, end in spans]
+        self.reaches = list(accumulate(self.ends, max))
 
-    def misses(self, box: Box) -> bool:
-        if are_apart(self.reach, box):
-            return True
-        for half in self.halves:
-            if not half.misses(box):
+
+def index_of(boxes: list[Box], dim: int = 0) -> BoxIndex | None:
+    for box in boxes:
+        if len(box) == dim:
+            return None
+    return BoxIndex(boxes, dim)
+
+
+def all_miss(index: BoxIndex | None, box: Box) -> bool:
+    if index is None or index.dim == len(box):
+        return False
+    span = box[index.dim]
+    for inner in index.unplaced + index.placed if span is None else index.unplaced:
+        if not all_miss(inner, box):
+            return False
+    if span is not None:
+        start, end = span
+        position = bisect_left(index.starts, end) - 1
+        while position >= 0 and index.reaches[position] > start:
+            if index.ends[position] > start and not all_miss(index.placed[position], box):
                 return False
-        for own in self.boxes:
-            if not are_apart(own, box):
-                return False
-        return True
-
-
-def _starts(box: Box) -> list[int]:
-    return [-1 if span is None else span[0] for span in box]
+            position -= 1
+    return True

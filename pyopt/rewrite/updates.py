@@ -6,7 +6,7 @@
 
 Each link keeps a jump to an earlier one and a box around all that it jumps over. The jumps are
 skew-binary, so a chain that sweeps over its elements is passed in logarithmic time. Where the
-places are scattered, one box is too coarse, so a long jump that is often in doubt gets a tree of them.
+places are scattered, one box is too coarse, so a long jump that is often in doubt gets an index of them.
 """
 
 from __future__ import annotations
@@ -16,11 +16,11 @@ from typing import Any, Final, final
 
 from pyopt.ir.core import Operation, Value, forget_summaries
 from pyopt.ir.edits import UseWatcher
-from pyopt.rewrite.boxes import Box, BoxTree, are_apart, around
+from pyopt.rewrite.boxes import Box, BoxIndex, all_miss, are_apart, around, index_of
 from pyopt.rewrite.rewriter import Rewriter
 
 _NEAR: Final = 8  # links that are looked at one by one, as most chains are no longer
-_TREE_SPAN: Final = 63  # the shortest jump that gets a tree
+_INDEXED_SPAN: Final = 15  # the shortest jump that gets an index
 
 
 @final
@@ -53,29 +53,41 @@ class _Link(UseWatcher):
         self.depth: int = 1 if last is None else last.depth + 1
         self.span = 1
         self.reach = box
-        self.tree: BoxTree | None = None
+        self.index: BoxIndex | None = None
         self.doubts = 0  # searches that `reach` did not settle
         self.run: _Run | None = None
+        self.sought: Box | None = None  # the last search from here, which each sweep repeats
+        self.found: _Link | None = None
         if last is not None and last.jump is not None and last.span == last.jump.span:
             self.jump = last.jump.jump
             self.span = 2 * last.span + 1
             self.reach = around(box, around(last.reach, last.jump.reach))
 
+    def newest_near(self, box: Box) -> _Link | None:
+        """The first that is not elsewhere, going back from this one, which is not bypassed."""
+        if not are_apart(self.box, box):
+            return self
+        link = self.found if box == self.sought else self.previous
+        while link is not None:
+            if link.result is not None and not are_apart(link.box, box):
+                break
+            link = link.jump if link.misses(box) else link.previous
+        self.sought, self.found = box, link
+        return link
+
     def misses(self, box: Box) -> bool:
         """Whether all that it jumps over is known to be elsewhere."""
         if are_apart(self.reach, box):
             return True
-        if self.tree is None:
-            self.doubts += 1
-            if self.span < _TREE_SPAN or self.doubts < _NEAR:
-                return False
+        self.doubts += 1
+        if self.doubts == _NEAR and self.span >= _INDEXED_SPAN:
             boxes: list[Box] = []
             link: _Link | None = self
             while link is not None and link is not self.jump:
                 boxes.append(link.box)
                 link = link.previous
-            self.tree = BoxTree.of(boxes)
-        return self.tree.misses(box)
+            self.index = index_of(boxes)
+        return all_miss(self.index, box)
 
     def gained_use(self) -> None:
         _break(self.run)
@@ -128,15 +140,8 @@ class Updates:
         last = self._summarized(value)
         if last is None or last.kind != kind:
             return value
-        link: _Link | None = last
-        while link is not None:
-            if link.misses(box):
-                link = link.jump
-            elif link.result is None or are_apart(link.box, box):
-                link = link.previous
-            else:
-                return link.result
-        return last.start
+        link = last.newest_near(box)
+        return last.start if link is None or link.result is None else link.result
 
     def _summarized(self, value: Value) -> _Link | None:
         missing: dict[Operation, None] = {}

@@ -12,7 +12,7 @@ from pyopt.dialects import arith, tensor, vector
 from pyopt.dialects.vector.footprints import WRITES, last_write_near, place_of
 from pyopt.ir import IntegerAttr, index
 from pyopt.ir.limits import LONG_CHAIN
-from pyopt.rewrite.boxes import are_apart
+from pyopt.rewrite.boxes import all_miss, are_apart, index_of
 from pyopt.rewrite.rewriter import Rewriter
 
 LENGTH = 2 * LONG_CHAIN + 20
@@ -85,6 +85,19 @@ def test_jumps_end_where_single_steps_do_as_the_chain_is_edited(seed):
                 break
             value = write.base
         assert jumped is value
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_an_index_of_boxes_answers_as_the_boxes_do(seed):
+    rng = random.Random(seed)
+
+    def box():
+        starts = [rng.randrange(-9, 9) for _ in range(rng.choice([0, 1] + [2, 3] * 20))]
+        return [(n, n + rng.choice([1, 1, 2, 7])) if rng.random() < 0.9 else None for n in starts]
+
+    for _ in range(500):
+        boxes, other = [box() for _ in range(rng.randint(1, 20))], box()
+        assert all_miss(index_of(boxes), other) == all(are_apart(one, other) for one in boxes)
 
 
 def heir_by_single_steps(write, earlier):
