@@ -1,32 +1,35 @@
 """Decides whether a job suits batches, and tries it."""
 
-from collections.abc import Callable, Iterable
-from typing import Any, NoReturn
+from collections.abc import Iterable
+from typing import Any, NamedTuple, NoReturn
 
 from pyopt.batches.merge import merge, merged_messages
 from pyopt.batches.plan import BATCH_SIZE, plan_batches
-from pyopt.batches.runner import Describe, Result, Runner
+from pyopt.batches.runner import Describe, Runner
 from pyopt.batches.sources import Ops, ParsedOps, TextOps
-from pyopt.batches.workers import run_tasks
+from pyopt.batches.stages import (
+    Step,
+    count_before_ignoring_calls,
+    count_before_inner_modules,
+    count_before_separable,
+)
 from pyopt.ir.batching import Abandoned
 from pyopt.ir.core import Operation
 from pyopt.ir.diagnostics import Diagnostic, IRError, handling
 from pyopt.ir.locations import Source
-from pyopt.ir.traits import SYMBOL_TABLE
 from pyopt.parser.file import parse_source
 from pyopt.passes.manager import PassManager
-from pyopt.passes.pipeline import ANY, Pass, Pipeline
+from pyopt.passes.pipeline import ANY, Pipeline
 from pyopt.printer.options import PrintOptions
 from pyopt.printer.segments import MARK, Segment, SegmentPrinter, join_segments
-from pyopt.spec.registry import find_op
 from pyopt.spec.verifier import verify
 
 
-class Done:
-    def __init__(self, text: Iterable[str], messages: list[Any], caches: object = None) -> None:
-        self.text = text
-        self.messages = messages  # what `describe` made of each diagnostic
-        self.caches = caches  # which take time to free
+class Done(NamedTuple):
+    text: Iterable[str]
+    messages: list[Any]  # what `describe` made of each diagnostic
+    error: IRError | None = None  # which follows the messages, in place of the text
+    caches: object = None  # which take time to free
 
 
 def run_in_batches(
@@ -40,7 +43,7 @@ def run_in_batches(
 ) -> Done | None:
     """None if the job has to be done in the plain way."""
     steps = pipeline.merged().steps
-    together = _count_on_the_whole(steps)
+    together = count_before_separable(steps, pipeline.has_plugins)
     if pipeline.anchor not in (ANY, "builtin.module"):
         return None
     if together and pipeline.has_plugins:  # starting again would repeat what else they do
@@ -51,64 +54,54 @@ def run_in_batches(
     try:
         with handling(_abandon):
             ops: Ops = TextOps(source, allow_unregistered)
-            batches = plan_batches(ops.entries, batch_size)
-            if len(batches) < 2:  # but outlining may yet make many modules of one function
-                together = _count_before(steps, _is_for_modules)
+            following = max(together, count_before_ignoring_calls(steps))
+            may_cut = following < max(len(steps), 1) and not pipeline.has_plugins
+            batches, is_cut = plan_batches(ops.entries, batch_size, may_cut)
+            if is_cut:
+                together = following
+            elif len(batches) < 2:  # but outlining may yet make many modules of one function
+                together = count_before_inner_modules(steps)
                 if together in (0, len(steps)):
                     return None
             manager.announce(pipeline, ops.shell)
             if together:
                 ops.entries.clear()  # they would add to the peak of memory
-                with handling(lambda diagnostic: messages.append(describe(diagnostic))):
-                    module = parse_source(source, allow_unregistered)
-                    verify(module)
-                    for step in steps[:together]:
-                        manager.run_step(step, module)
+                try:
+                    with handling(lambda diagnostic: messages.append(describe(diagnostic))):
+                        module = _run_on_the_whole(
+                            source, steps[:together], manager, allow_unregistered
+                        )
+                except IRError as error:
+                    return Done((), messages, error)
                 if together == len(steps):
                     if not manager.verify_each:
                         verify(module)
                     return Done(join_segments(_print_and_free(module, options)), messages)
                 ops = ParsedOps(module, all(isinstance(s, Pipeline) for s in steps[together:]))
-                batches = plan_batches(ops.entries, batch_size)
+                batches, _ = plan_batches(ops.entries, batch_size, following == together)
             runner = Runner(ops, steps[together:], manager, options, describe)
             header = runner.header(ops.shell)
-            done = run_tasks(lambda n: tuple(runner.run(n, batches[n])), len(batches))
-            results = [Result(*result) for result in done]
+            results = runner.run_all(batches)
             segments = merge(header, results, [entry.name for entry in ops.entries])
-            return Done(join_segments(segments), messages + merged_messages(results), runner)
+            return Done(join_segments(segments), messages + merged_messages(results), None, runner)
     except (Abandoned, IRError):
         return None
+
+
+def _run_on_the_whole(
+    source: Source, steps: list[Step], manager: PassManager, allow_unregistered: bool
+) -> Operation:
+    module = parse_source(source, allow_unregistered)
+    verify(module)
+    for step in steps:
+        manager.run_step(step, module)
+    return module
 
 
 def _print_and_free(module: Operation, options: PrintOptions) -> list[Segment]:
     """In this process, as workers would each copy the IR to free it."""
     printer = SegmentPrinter(options)
     return [printer.opening(module), *printer.consume(module.regions[0].entry.ops)]
-
-
-def _count_before(steps: list[Pass | Pipeline], fits: Callable[[Pass | Pipeline], bool]) -> int:
-    """How many come before the last run of steps that fit."""
-    return next((n for n in range(len(steps), 0, -1) if not fits(steps[n - 1])), 0)
-
-
-def _count_on_the_whole(steps: list[Pass | Pipeline]) -> int:
-    """Each batch has its own copy of a helper, so only local passes may follow one that adds any."""
-    earlier = steps[: max(_count_before(steps, _is_local) - 1, 0)]
-    return max(
-        _count_before(steps, lambda step: step.is_separable),
-        _count_before(
-            earlier, lambda step: isinstance(step, Pipeline) or not step.info.adds_helpers
-        ),
-    )
-
-
-def _is_local(step: Pass | Pipeline) -> bool:
-    return all(each.info.local for each in ([step] if isinstance(step, Pass) else step.passes()))
-
-
-def _is_for_modules(step: Pass | Pipeline) -> bool:
-    anchor = find_op(step.anchor) if isinstance(step, Pipeline) and step.is_separable else None
-    return anchor is not None and anchor.traits & SYMBOL_TABLE != 0
 
 
 def _is_mostly_weights(text: str) -> bool:

@@ -1,4 +1,4 @@
-"""Cuts a module's ops into batches that no symbol reference joins."""
+"""Cuts a module's ops into batches that no symbol reference joins, or none but calls."""
 
 from __future__ import annotations
 
@@ -7,7 +7,8 @@ from typing import Final
 BATCH_SIZE: Final = 16_000
 """In characters of input. Lowered, a batch of this size still fits in a level 2 cache."""
 MAX_BATCHES: Final = 2000
-_NEAR: Final = 4  # batches, within which a leaf stays with its user, as some passes need it to
+_NEAR: Final = 4
+"""Batches, within which a leaf stays with its user, and a callee tries to, as some passes need that."""
 
 
 class Entry:
@@ -16,12 +17,14 @@ class Entry:
     def __init__(self, name: str, start: int) -> None:
         self.name = name
         self.start = start  # in characters, or an estimate of them
+        self.end = start
         self.references: list[str] = []
         self.is_leaf = False  # a declaration or a global, which any batch may have a copy of
+        self.is_function = False  # for which a declaration can stand in
 
 
 class Batch:
-    """The entries from `first` up to `end`, and the leaves elsewhere that they refer to."""
+    """The entries from `first` up to `end`, and the leaves and callees elsewhere that they refer to."""
 
     def __init__(self, first: int, end: int, borrowed: list[int]) -> None:
         self.first = first
@@ -29,31 +32,52 @@ class Batch:
         self.borrowed = borrowed
 
 
-def plan_batches(entries: list[Entry], size: int) -> list[Batch]:
+def plan_batches(entries: list[Entry], size: int, may_cut_calls: bool) -> tuple[list[Batch], bool]:
+    """Also says whether calls cross them, which is tried if calls join most of the module."""
+    joined = _plan(entries, size, False)
+    share = _largest_share(entries, joined)
+    if may_cut_calls and share > 0.5:
+        cut = _plan(entries, size, True)
+        if _largest_share(entries, cut) < 0.75 * share:
+            return cut, True
+    return joined, False
+
+
+def _largest_share(entries: list[Entry], batches: list[Batch]) -> float:
+    sizes = [entries[batch.end - 1].end - entries[batch.first].start for batch in batches]
+    return max(sizes) / sum(sizes) if sizes else 1.0
+
+
+def _plan(entries: list[Entry], size: int, cuts_calls: bool) -> list[Batch]:
     numbers = {entry.name: number for number, entry in enumerate(entries)}
     if len(numbers) < len(entries):
         return []
-    joined_to = list(range(len(entries)))  # the last entry that must share its batch
-    leaves: dict[int, list[int]] = {}
+    must_reach = list(range(len(entries)))  # the last entry that must share its batch
+    should_reach = must_reach.copy()
+    borrowed: dict[int, list[int]] = {}
     for number, entry in enumerate(entries):
         for name in entry.references:
             other = numbers.get(name, number)
-            if entries[other].is_leaf and abs(entries[other].start - entry.start) > _NEAR * size:
-                leaves.setdefault(number, []).append(other)
+            target, low, high = entries[other], min(number, other), max(number, other)
+            is_near = abs(target.start - entry.start) <= _NEAR * size
+            if (not is_near) if target.is_leaf else (cuts_calls and target.is_function):
+                borrowed.setdefault(number, []).append(other)
             else:
-                low = min(number, other)
-                joined_to[low] = max(joined_to[low], number, other)
+                must_reach[low] = max(must_reach[low], high)
+            if is_near:
+                should_reach[low] = max(should_reach[low], high)
     batches: list[Batch] = []
     size = max(size, entries[-1].start // MAX_BATCHES) if entries else size
-    first = reach = 0
+    first = must = should = 0
     used: set[int] = set()
     for number in range(len(entries)):
-        reach = max(reach, joined_to[number])
-        if number in leaves:
-            used.update(leaves[number])
+        must, should = max(must, must_reach[number]), max(should, should_reach[number])
+        if number in borrowed:
+            used.update(borrowed[number])
         end = number + 1
+        enough = size if should == number else 2 * _NEAR * size
         if end == len(entries) or (
-            reach == number and entries[end].start - entries[first].start >= size
+            must == number and entries[number].end - entries[first].start >= enough
         ):
             batches.append(Batch(first, end, sorted([n for n in used if not first <= n < end])))
             first = end

@@ -1,4 +1,4 @@
-"""Takes one batch through the passes, and prints it."""
+"""Takes each batch through the passes, and prints it."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from pyopt.batches.plan import Batch
 from pyopt.batches.sources import Ops, has_body
+from pyopt.batches.workers import run_tasks
 from pyopt.ir.batching import Abandoned, CurrentBatch, Request, current_batch
 from pyopt.ir.clone import clone_op
 from pyopt.ir.core import NO_ATTRS, Block, Operation, create_op, is_self_contained
@@ -46,7 +47,7 @@ class Result(NamedTuple):
 
 
 class Runner:
-    """A batch's module reads: additions, fence, borrowed leaves, fence, its own ops, fence, additions."""
+    """A batch's module reads: additions, fence, borrowed ops, fence, its own ops, fence, additions."""
 
     def __init__(
         self,
@@ -63,11 +64,25 @@ class Runner:
         self.describe = describe
         self.printer = SegmentPrinter(options, is_shared=True)
 
-    def run(self, number: int, batch: Batch) -> Result:
+    def run_all(self, batches: list[Batch]) -> list[Result]:
+        """The one that borrows most goes first, as it is the likeliest to need the whole module."""
+        order = list(range(len(batches)))
+        if order:
+            order.insert(0, order.pop(max(order, key=lambda n: len(batches[n].borrowed))))
+
+        def task(turn: int) -> tuple[object, ...]:
+            return tuple(self._run(order[turn], batches[order[turn]], order[turn] > turn))
+
+        done = dict(zip(order, run_tasks(task, len(order)), strict=True))
+        return [Result(*done[number]) for number in range(len(batches))]
+
+    def _run(self, number: int, batch: Batch, out_of_turn: bool) -> Result:
         module = clone_op(self.ops.shell, {}, False)
         block = module.regions[0].insert(Block())
-        borrowed = [self.ops.copy_leaf(number) for number in batch.borrowed]
+        borrowed = [self.ops.borrow(number) for number in batch.borrowed]
         current = CurrentBatch(number, module, borrowed)
+        lenders = [self.ops.entries[number] for number in batch.borrowed]
+        current.stand_ins = {entry.name for entry in lenders if not entry.is_leaf}
         messages: list[tuple[int, object]] = []
         first, middle, last = _fence(), _fence(), _fence()
         with handling(partial(self._note, current, messages)):
@@ -78,10 +93,11 @@ class Runner:
         own = _between(middle.next_op, last)
         known = {entry.name for entry in self.ops.entries[batch.first : batch.end]}
         known.update(current.helpers)
+        printer = SegmentPrinter(self.options) if out_of_turn else self.printer
         result = Result(
             None if module.attrs == self.ops.shell.attrs else self.header(module),
             [self._addition(op, added_by) for op in _between(block.first_op, first)],
-            self._parts(own, current.helpers),
+            self._parts(own, current.helpers, printer),
             [self._addition(op, added_by) for op in _between(last.next_op, None)],
             [name for name in map(symbol_name, own) if name is not None and name not in known],
             current.requests,
@@ -118,6 +134,7 @@ class Runner:
         """One about the module, or about a copy, would come from other batches too."""
         message = self.describe(diagnostic)
         shared = [op.loc for op in (current.module, *current.borrowed)]
+        shared += [UNKNOWN_LOC] * bool(current.borrowed)
         if diagnostic.location in shared or TAG_START in str(message):
             raise Abandoned
         messages.append((current.step, message))
@@ -125,11 +142,13 @@ class Runner:
     def header(self, module: Operation) -> Segment:
         return SegmentPrinter(self.options).opening(module)
 
-    def _parts(self, ops: list[Operation], helpers: dict[str, bool]) -> list[Part]:
+    def _parts(
+        self, ops: list[Operation], helpers: dict[str, bool], usual: SegmentPrinter
+    ) -> list[Part]:
         """A helper has a printer to itself, as the aliases that it meets may be dropped with it."""
         parts: list[Part] = []
         for name, group in groupby(ops, lambda op: _name(op) if _name(op) in helpers else ""):
-            printer = SegmentPrinter(self.options) if name else self.printer
+            printer = SegmentPrinter(self.options) if name else usual
             keeps_last = helpers.get(name, False)
             parts += [(name, keeps_last, segment) for segment in printer.consume(list(group))]
         return parts

@@ -6,6 +6,7 @@ from typing import Final
 
 from pyopt.batches.plan import Entry
 from pyopt.ir.attribute import Attribute
+from pyopt.ir.attributes import StringAttr
 from pyopt.ir.batching import Abandoned
 from pyopt.ir.clone import clone_op
 from pyopt.ir.core import Operation
@@ -15,8 +16,10 @@ from pyopt.ir.traits import SYMBOL_TABLE
 from pyopt.parser.file import parse_aliases, parse_top_level
 from pyopt.parser.parser import Parser
 from pyopt.parser.scanner import WORD, WORD_START, is_class
+from pyopt.spec.declaration import declaration_of
 
 _CHARACTERS_PER_OP: Final = 50
+_FUNCTIONS: Final = ("func.func", "llvm.func")
 
 
 class Ops:
@@ -24,20 +27,30 @@ class Ops:
         self.shell = shell  # the module, whatever is in it
         self.entries: list[Entry] = []
         self.are_verified = False
-        self._leaves: dict[int, Operation] = {}
+        self._lent: dict[int, Operation] = {}
 
     def take(self, first: int, end: int) -> list[Operation]:
         """The ops of those entries."""
         raise NotImplementedError
 
-    def copy_leaf(self, number: int) -> Operation:
-        leaf = self._leaves.get(number)
-        if leaf is None:
-            ops = self.take(number, number + 1)
-            if len(ops) != 1 or has_body(ops[0]):
-                raise Abandoned
-            leaf = self._leaves[number] = ops[0]
-        return clone_op(leaf, {})
+    def borrow(self, number: int) -> Operation:
+        """A copy of a leaf, or a function's stand-in."""
+        lent = self._lent.get(number)
+        if lent is None:
+            lent = self._lent[number] = self._lend(number)
+        return clone_op(lent, {})
+
+    def _lend(self, number: int) -> Operation:
+        raise NotImplementedError
+
+
+def _stand_in(function: Operation) -> Operation:
+    """func.func @f(%x: i32) { ... }  =>  func.func private @f(i32)"""
+    declaration = clone_op(function, {}, False)
+    declaration.set_attr("sym_visibility", StringAttr.get("private"))
+    for name in "linkage", "llvm.linkage":
+        declaration.set_attr(name, declaration_of(function.info).defaults.get(name))
+    return declaration
 
 
 def has_body(op: Operation) -> bool:
@@ -96,17 +109,28 @@ class TextOps(Ops):
             if entries:
                 entries[-1].references.append(name)
         for number, entry in enumerate(entries):
-            end = self._start(number + 1)
+            end = entry.end = entries[number + 1].start if number + 1 < len(entries) else self.end
             stop = text.find("\n", entry.start, end)
             is_one_line = stop < 0 or (end - stop < 20 and text[stop:end].isspace())
             entry.is_leaf = is_one_line and not entry.references
+            entry.is_function = text.startswith(_FUNCTIONS, entry.start)
 
-    def _start(self, number: int) -> int:
-        return self.entries[number].start if number < len(self.entries) else self.end
+    def _lend(self, number: int) -> Operation:
+        p, entry = self.parser, self.entries[number]
+        if entry.is_leaf:
+            ops = self.take(number, number + 1)
+            if len(ops) != 1 or has_body(ops[0]):
+                raise Abandoned
+            return ops[0]
+        p.advance(entry.start)
+        p.stops_at_body = True
+        function = p.unnamed_operation(None)
+        p.stops_at_body = False
+        return _stand_in(function)
 
     def take(self, first: int, end: int) -> list[Operation]:
-        p, stop = self.parser, self._start(end)
-        p.advance(self._start(first))
+        p, stop = self.parser, self.entries[end - 1].end
+        p.advance(self.entries[first].start)
         ops: list[Operation] = []
         while p.position < stop:
             ops.append(p.operation())
@@ -135,15 +159,19 @@ class ParsedOps(Ops):
             entry = self.entries[-1]
             self._ops[-1].append(top)
             ops = top.walk()
-            start += len(ops) * _CHARACTERS_PER_OP
+            start = entry.end = start + len(ops) * _CHARACTERS_PER_OP
             for op in ops:
                 if op.attrs:
                     for reference in symbol_references(op):
                         if reference.root not in tables:
                             entry.references.append(reference.root)
             entry.is_leaf = len(self._ops[-1]) == 1 and not (entry.references or has_body(top))
+            # Copies are made now, before a batch changes the originals.
             if entry.is_leaf:
-                self._leaves[len(self._ops) - 1] = clone_op(top, {})
+                self._lent[len(self._ops) - 1] = clone_op(top, {})
+            elif top.info.name in _FUNCTIONS:
+                entry.is_function = True
+                self._lent[len(self._ops) - 1] = _stand_in(top)
 
     def take(self, first: int, end: int) -> list[Operation]:
         return [op for ops in self._ops[first:end] for op in ops]

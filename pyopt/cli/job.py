@@ -195,6 +195,8 @@ class Job:
         self._caches = done.caches
         for message in done.messages:
             self.reporter(source).tell(message)
+        if done.error is not None:
+            raise done.error
         return done.text
 
     def _transform(self, source: Source, outputs: list[Iterable[str]]) -> None:

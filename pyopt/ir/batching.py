@@ -7,6 +7,7 @@ from contextlib import suppress
 from contextvars import ContextVar
 from typing import Final
 
+from pyopt.ir.attributes import StringAttr
 from pyopt.ir.core import Operation
 
 SIGKILL: Final = 9  # as the `signal` module is slow to import
@@ -25,6 +26,7 @@ class CurrentBatch:
         self.number = number
         self.module = module
         self.borrowed = borrowed  # copies of declarations and globals that belong to other batches
+        self.stand_ins: set[str] = set()  # those that are declarations in place of definitions
         self.step = -1  # until the first pass
         self.requests: list[Request] = []
         self.helpers: dict[str, bool] = {}  # each with `backwards`; see `note_helper`
@@ -52,8 +54,24 @@ def require_whole_module() -> None:
         raise Abandoned
 
 
+def require_original(table: Operation, name: str) -> None:
+    """For code that may look at more of a function than its signature."""
+    batch = current_batch.get()
+    if batch is not None and name in batch.stand_ins and table is batch.module:
+        raise Abandoned
+
+
 def note_helper(table: Operation, name: str, backwards: bool) -> None:
     """A function has been put before its first caller, or with `backwards` before its last."""
     batch = current_batch.get()
     if batch is not None and table is batch.module:
         batch.helpers[name] = backwards
+
+
+def copied_helpers() -> list[Operation]:
+    """Those added so far, of which other batches may have copies."""
+    batch = current_batch.get()
+    if batch is None or not batch.helpers:
+        return []
+    names = {StringAttr.get(name) for name in batch.helpers}
+    return [op for op in batch.module.regions[0].entry.ops if op.attrs.get("sym_name") in names]

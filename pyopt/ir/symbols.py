@@ -6,6 +6,7 @@ from typing import Final, final
 
 from pyopt.ir.attribute import Attribute, walk_attribute
 from pyopt.ir.attributes import StringAttr, SymbolRefAttr
+from pyopt.ir.batching import require_original
 from pyopt.ir.core import Operation, parent_op
 from pyopt.ir.traits import SYMBOL_TABLE, TERMINATOR
 
@@ -45,9 +46,13 @@ def find_symbol(start: Operation, name: str) -> Operation | None:
 
 @final
 class SymbolTables:
-    """Indexes each table on first use. Add and erase symbols through it to keep it right."""
+    """Indexes each table on first use. Add and erase symbols through it to keep it right.
 
-    def __init__(self) -> None:
+    `for_signatures` promises not to ask whether a function has a body, so a batch's stand-in will do.
+    """
+
+    def __init__(self, for_signatures: bool = False) -> None:
+        self.for_signatures = for_signatures
         self.tables: dict[Operation, dict[str, Operation]] = {}
         self._next_suffixes: dict[tuple[Operation, str], int] = {}  # those below are taken
 
@@ -68,6 +73,8 @@ class SymbolTables:
         for name in (reference,) if isinstance(reference, str) else reference.path:
             if found is None or not found.info.traits & SYMBOL_TABLE:
                 return None
+            if not self.for_signatures:
+                require_original(found, name)
             found = self.symbols(found).get(name)
         return found
 

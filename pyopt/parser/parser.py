@@ -100,6 +100,7 @@ class Parser(ValueParser):
         self.forward_locations: list[tuple[Operation | BlockArgument, ForwardLocation]] = []
         self.default_dialect = "builtin"
         self.property_name = ""  # of the property being read, for messages
+        self.stops_at_body = False  # of a function, which is then read as a declaration
         self.line_shapes = LineShapes()
         self.positions = Positions()
         self._declarations: dict[str, Declaration] = {}

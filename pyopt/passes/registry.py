@@ -29,6 +29,7 @@ class PassInfo:
         separable: Separable = False,
         adds_helpers: bool = False,
         local: bool = False,
+        follows_calls: bool = False,
         prepare: Callable[[], None] | None = None,
     ) -> None:
         self.function = function
@@ -41,6 +42,7 @@ class PassInfo:
         self.prepare = prepare
         self.adds_helpers = adds_helpers
         self.local = local
+        self.follows_calls = follows_calls
         self.separable = separable or (anchor not in ("", "builtin.module") and not self.is_plugin)
 
     @property
@@ -103,6 +105,7 @@ def define_pass(
     separable: Separable = False,
     adds_helpers: bool = False,
     local: bool = False,
+    follows_calls: bool = False,
     prepare: Callable[[], None] | None = None,
 ) -> Callable[[F], F]:
     """Makes `def some_pass(op, *, options...)` the pass `some-pass`, with its docstring as its help.
@@ -112,8 +115,9 @@ def define_pass(
     `title` is its name in IR dumps and reports, where mlir-opt's is not the name in CamelCase.
 
     `separable`, which may be a test of the options given, lets a large module go through the pass in
-    batches, in several processes. docs/declaring.md says what that promises, and what `adds_helpers`
-    and `local` add. `prepare` is called when the pass is put in a pipeline, before any input is read.
+    batches, in several processes. docs/declaring.md says what that promises, and what `adds_helpers`,
+    `local` and `follows_calls` add. `prepare` is called when the pass is put in a pipeline, before any
+    input is read.
     """
 
     def declare(function: F) -> F:
@@ -127,6 +131,7 @@ def define_pass(
                 separable=separable,
                 adds_helpers=adds_helpers,
                 local=local,
+                follows_calls=follows_calls,
                 prepare=prepare,
             )
         )

@@ -79,8 +79,12 @@ def _set_attr_list(state: OpState, name: str, dictionaries: list[dict[str, Attri
         state.set_attr(name, ArrayAttr.get([DictAttr.get(entries) for entries in dictionaries]))
 
 
+def is_at_body(p: Parser) -> bool:
+    return p.peek("{") and not p.stops_at_body
+
+
 def parse_optional_body(p: Parser, state: OpState, arguments: list[Argument]) -> None:
-    if not p.peek("{"):
+    if not is_at_body(p):
         state.add_region(Region())
         return
     start = p.position

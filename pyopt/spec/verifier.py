@@ -91,7 +91,7 @@ class _Verifier:
                 _check_isolation(op, user)
         if has & traits.SYMBOL_TABLE:
             invariants.check_symbol_table(op)
-            tables = SymbolTables()
+            tables = SymbolTables(for_signatures=True)
             for user in self.symbol_users[first_user:]:
                 for hook in declaration_of(user.info).verify_symbols:
                     hook(user, tables)

@@ -13,7 +13,7 @@ from support.tensor_programs import Program
 from pyopt.batches.attempt import run_in_batches
 from pyopt.batches.workers import run_tasks
 from pyopt.cli.job import LARGE_INPUT
-from pyopt.ir import Source
+from pyopt.ir import IRError, Source
 from pyopt.ir.batching import processes
 from pyopt.ir.diagnostics import handling
 from pyopt.parser.file import parse_source
@@ -77,6 +77,26 @@ def test_random_kernels(kernels, passes, workers):
     assert in_batches(kernels, passes, workers) == whole(kernels, passes)
 
 
+@pytest.fixture(scope="module")
+def called_kernels(kernels):
+    headers = re.findall(r"func.func (@\w+)\((.*)\)(?: -> (.*))? \{", kernels)
+    lines = []
+    for number, (name, parameters, results) in enumerate(headers):
+        types = ", ".join(re.split(r"(?:, )?%\w+: ", parameters)[1:])
+        values = ", ".join(f"%v{number}_{n}" for n in range(parameters.count("%")))
+        lines += [f'{values} = "t.make"() : () -> ({types})'] * bool(values)
+        lines.append(f"func.call {name}({values}) : ({types}) -> {results or '()'}")
+    return whole(kernels.removesuffix("}\n") + function("all", "\n".join(lines)) + "}")
+
+
+@pytest.mark.parametrize("workers", [1, 3])
+@pytest.mark.parametrize(
+    "passes", ["", "func.func(affine-loop-unroll{unroll-factor=2})", LOWER, "inline,cse"]
+)
+def test_random_kernels_that_one_function_calls(called_kernels, passes, workers):
+    assert in_batches(called_kernels, passes, workers) == whole(called_kernels, passes)
+
+
 @pytest.mark.parametrize("workers", [1, 2])
 @pytest.mark.parametrize(
     "first", ["", "normalize-memrefs,"], ids=["apart", "after a pass on the whole"]
@@ -115,7 +135,69 @@ SORTS = (
     + sorting("c")
     + sorting("d", "heap_sort", "insertion_sort_stable")
 )
+
+
+def calling(*names):
+    return "\n  ".join(f"func.call @{name}() : () -> ()" for name in names)
+
+
+def program(callee, call, arguments=""):
+    """Calls join it all, and `call` is far from its callee."""
+    between = [f"g{n}" for n in range(4)]
+    main = function("main", f"{calling(*between)}\n  {call}", arguments)
+    return callee + "".join(map(function, between)) + main
+
+
+BUFFER = "%m: memref<4xf32>"
+PASS_BUFFER = "func.call @f(%m) : (memref<4xf32>) -> ()"
+EMPTY = "%t = bufferization.alloc_tensor() size_hint=%i : " + VECTOR
 SAME = {
+    "helpers of two passes": (
+        function("first", *INSERT) + SORTS + function("e", *INSERT),
+        "sparse-tensor-codegen,sparse-buffer-rewrite,canonicalize",
+    ),
+    "a signature on several lines": (
+        program(function("f", "", "\n    %m: memref<4xf32>\n"), PASS_BUFFER, BUFFER),
+        "cse",
+    ),
+    "a callee whose attributes change its calls": (
+        program(
+            function("f", "", BUFFER).replace(") {", ") attributes {llvm.bareptr} {"),
+            PASS_BUFFER,
+            BUFFER,
+        ),
+        LOWER,
+    ),
+    "an internal callee with a C interface": (
+        program(
+            function("f", "", BUFFER).replace(
+                ") {",
+                ") attributes {llvm.emit_c_interface, llvm.linkage = #llvm.linkage<internal>} {",
+            ),
+            PASS_BUFFER,
+            BUFFER,
+        ),
+        LOWER,
+    ),
+    "calls in the llvm dialect": (
+        whole(program(function("f"), calling("f")), LOWER).replace("func @f", "func internal @f"),
+        "canonicalize",
+    ),
+    "a pass that follows calls, before one that does not": (
+        program(
+            function("f", SUMS, "%x: i32").replace("@", "private @"),
+            "%c = arith.constant 1 : i32\n  func.call @f(%c) : (i32) -> ()",
+        ),
+        "sccp,canonicalize",
+    ),
+    "aliases of the batch that goes first": (
+        program(
+            function("f", '"t.op"() {m = affine_map<() -> (1)>} : () -> ()'),
+            calling("f")
+            + '\n  "t.op"() {m = [affine_map<() -> (2)>, affine_map<() -> (1)>]} : () -> ()',
+        ),
+        "",
+    ),
     "helpers before their last callers": (SORTS, "sparse-buffer-rewrite"),
     "helpers that local passes follow": (
         SORTS,
@@ -207,6 +289,27 @@ SAME = {
     "CRLF": ((function("a") + function("b")).replace("\n", "\r\n"), "cse"),
 }
 GIVEN_UP = {
+    "a buffer without room that reaches a helper": (
+        function("a", *INSERT) + function("b", f"{EMPTY}\n  {INSERT[0]}", "%x: f32, %i: index"),
+        "sparse-tensor-codegen,sparse-buffer-rewrite",
+    ),
+    "a call of the wrong type from afar": (program(function("f"), PASS_BUFFER, BUFFER), ""),
+    "a far callee whose effects matter": (
+        program(
+            function("f", "", BUFFER),
+            "affine.for %i = 0 to 4 { affine.for %j = 0 to 4 {"
+            f" affine.store %x, %m[%j] : memref<4xf32> {PASS_BUFFER} }} }}",
+            f"{BUFFER}, %x: f32",
+        ),
+        "func.func(affine-loop-tile{tile-size=2})",
+    ),
+    "a message without a place, which a stand-in would repeat": (
+        program(
+            function("f", "", "%m: memref<4xf32, affine_map<(i) -> (i mod 2)>>"),
+            "%p = func.constant @f : (memref<4xf32, affine_map<(i) -> (i mod 2)>>) -> ()",
+        ),
+        "convert-to-llvm",
+    ),
     "a helper that another batch has": (
         whole(sorting("a", "heap_sort"), "sparse-buffer-rewrite")
         .removesuffix("}\n")
@@ -271,6 +374,13 @@ def test_messages_come_pass_by_pass(first, workers):
     done = attempt(text, passes, workers)
     assert expected
     assert ("".join(done.text), done.messages) == (output, list(map(str, expected)))
+
+
+def test_a_failure_on_the_whole_module_is_final():
+    text = function("a") + function("b", "return %x : i1")
+    with pytest.raises(IRError) as expected:
+        whole(text)
+    assert str(attempt(text, "normalize-memrefs").error) == str(expected.value)
 
 
 def test_a_few_slow_tasks_are_shared(monkeypatch):

@@ -42,6 +42,7 @@ from pyopt.spec.fields import Flag, OptionalOperand, OptionalProp, Prop
 from pyopt.spec.function_syntax import (
     SIGNATURE_ATTRS,
     format_signature,
+    is_at_body,
     parse_signature,
     print_optional_body,
 )
@@ -205,7 +206,7 @@ class Func(FunctionLike, GlobalValue, name="llvm.func"):
             state.set_prop("vscale_range", VScaleRange.of(minRange=bounds[0], maxRange=bounds[1]))
         cls.parse_comdat(p, state)
         state.add_attrs(p.attr_dict("attributes"))
-        state.add_region(p.region(signature.arguments) if p.peek("{") else Region())
+        state.add_region(p.region(signature.arguments) if is_at_body(p) else Region())
 
     def print(self, p: Printer) -> None:
         linkage = "" if self.linkage == "external" else self.linkage

@@ -17,7 +17,9 @@ Sizes = dict[int, list[int]]
 """For each result that is moved, the arguments that give its dynamic sizes, where that is known."""
 
 
-@define_pass(on="builtin.module", title="BufferResultsToOutParamsPass", separable=True)
+@define_pass(
+    on="builtin.module", title="BufferResultsToOutParamsPass", separable=True, follows_calls=True
+)
 def buffer_results_to_out_params(
     module: Operation,
     *,

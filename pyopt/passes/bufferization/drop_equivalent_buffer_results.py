@@ -10,7 +10,9 @@ from pyopt.rewrite.rewriter import Rewriter
 from pyopt.transforms.bufferize.functions import returns_of
 
 
-@define_pass(on="builtin.module", title="DropEquivalentBufferResultsPass", separable=True)
+@define_pass(
+    on="builtin.module", title="DropEquivalentBufferResultsPass", separable=True, follows_calls=True
+)
 def drop_equivalent_buffer_results(module: Operation) -> None:
     """Remove the results of private functions that only give back an argument.
 

@@ -16,7 +16,7 @@ from pyopt.transforms.bufferize.one_shot import OneShot
 from pyopt.transforms.bufferize.options import Options
 
 
-@define_pass(title="EmptyTensorEliminationPass", separable=True)
+@define_pass(title="EmptyTensorEliminationPass", separable=True, follows_calls=True)
 def eliminate_empty_tensors(root: Operation) -> None:
     """Compute a tensor where it will be inserted, rather than in a tensor.empty.
 

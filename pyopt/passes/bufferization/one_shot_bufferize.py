@@ -26,6 +26,7 @@ def _takes_functions_apart(given: dict[str, object]) -> bool:
     statistics=_STATISTICS,
     title="OneShotBufferizePass",
     separable=_takes_functions_apart,
+    follows_calls=True,
 )
 def one_shot_bufferize(
     module: Operation,

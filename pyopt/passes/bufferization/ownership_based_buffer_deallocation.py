@@ -6,7 +6,7 @@ from pyopt.transforms.deallocation.boundaries import Boundaries
 from pyopt.transforms.deallocation.ownership import free_buffers
 
 
-@define_pass(title="OwnershipBasedBufferDeallocationPass", separable=True)
+@define_pass(title="OwnershipBasedBufferDeallocationPass", separable=True, follows_calls=True)
 def ownership_based_buffer_deallocation(
     op: Operation,
     *,

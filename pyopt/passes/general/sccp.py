@@ -6,7 +6,7 @@ from pyopt.spec.builder import Builder
 from pyopt.spec.effects import is_removable
 
 
-@define_pass(title="SCCP", separable=True)
+@define_pass(title="SCCP", separable=True, follows_calls=True)
 def sccp(root: Operation) -> None:
     """Propagate constants through branches, loops and calls to private functions.
 

@@ -5,7 +5,12 @@ from pyopt.ir.symbols import nearest_symbol_table, symbol_references, symbol_vis
 from pyopt.passes.registry import define_pass
 
 
-@define_pass(title="SymbolDCE", statistics={"num-dce'd": "Number of symbols DCE'd"}, separable=True)
+@define_pass(
+    title="SymbolDCE",
+    statistics={"num-dce'd": "Number of symbols DCE'd"},
+    separable=True,
+    follows_calls=True,
+)
 def symbol_dce(root: Operation) -> None:
     """Erase the symbols that are not public and that nothing live refers to.
 

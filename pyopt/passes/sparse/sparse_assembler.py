@@ -16,7 +16,7 @@ from pyopt.transforms.sparse.tensors import array_view
 _C_INTERFACE = "llvm.emit_c_interface"
 
 
-@define_pass(on="builtin.module", separable=True)
+@define_pass(on="builtin.module", separable=True, follows_calls=True)
 def sparse_assembler(
     module: Operation,
     *,

@@ -55,7 +55,7 @@ class Lowering(Conversion):
         self.index = types.index
         self.dialects = dialects
         self.settings = {type(given): given for given in settings}
-        self.symbols = SymbolTables()
+        self.symbols = SymbolTables(for_signatures=True)
 
     def patterns_for(self, op: Operation) -> list[ConversionPattern]:
         if self.dialects is not None and op.info.dialect not in self.dialects:

@@ -7,7 +7,7 @@ from pyopt.rewrite.rules import Pattern
 from pyopt.spec.op_table import OpTable
 
 
-@define_pass(title="BufferDeallocationSimplificationPass", separable=True)
+@define_pass(title="BufferDeallocationSimplificationPass", separable=True, follows_calls=True)
 def buffer_deallocation_simplification(op: Operation) -> None:
     """Settle the alias checks of each `bufferization.dealloc` that need not wait for run time.
 

@@ -11,7 +11,7 @@ from pyopt.passes.pipeline import Pipeline
 from pyopt.passes.registry import define_pass
 
 
-@define_pass(title="Inliner", separable=True)
+@define_pass(title="Inliner", separable=True, follows_calls=True)
 def inline(
     root: Operation,
     *,

@@ -12,7 +12,7 @@ from pyopt.spec.op_table import OpTable
 from pyopt.transforms.sparse.storage.functions import Functions
 
 
-@define_pass(on="builtin.module", separable=True, adds_helpers=True)
+@define_pass(on="builtin.module", separable=True, follows_calls=True, adds_helpers=True)
 def sparse_buffer_rewrite(
     module: Operation,
     *,

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from pyopt.analysis.buffer_uses import buffers_among
 from pyopt.analysis.value_flow import flow_sources
 from pyopt.dialects import arith, bufferization, func, memref, sparse_tensor
 from pyopt.dialects._shaped import memref_type
 from pyopt.dialects.scf.builders import build_while
 from pyopt.ir import DYNAMIC, Operation, SymbolTables, Value, element_type, index
+from pyopt.ir.batching import copied_helpers, require_whole_module
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.spec.mixed import constant_int
 from pyopt.transforms.sparse.storage.emitter import Emitter
@@ -63,7 +65,11 @@ class Appender:
     def __init__(self, module: Operation, zeroes: bool) -> None:
         self.zeroes = zeroes
         pushes = module.find_all(sparse_tensor.PushBack)
-        empty = _Origins(module).without_room([push.in_buffer for push in pushes])
+        given = [arg for helper in copied_helpers() for arg in helper.regions[0].args]
+        shared = buffers_among(given)
+        empty = _Origins(module).without_room([push.in_buffer for push in pushes] + shared)
+        if not empty.isdisjoint(shared):
+            require_whole_module()  # it would reach the helper's callers in other batches
         # Doubling gets a buffer with no capacity nowhere.
         self.from_nothing = {push for push in pushes if push.in_buffer in empty}
 
