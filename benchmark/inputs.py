@@ -110,6 +110,8 @@ def joined(shared: Path, workload: Workload, size: str) -> str:
     else:
         lines = int(size.removeprefix("function") or FUNCTION_LINES) // workload.shrink
         text = joining.large_function(texts, lines, material.function)
+    if workload.has_caller:
+        text = joining.with_caller(text)
     return output(
         ["mlir-opt-22"], joining.with_main(text) if workload.tool == "pyopt-run" else text
     )

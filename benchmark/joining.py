@@ -109,5 +109,22 @@ def parenthesized(text: str) -> str:
 def with_main(text: str) -> str:
     """Adds a `main`, which calls each function that takes and gives nothing."""
     names = re.findall(r"(?m)^ *func\.func (@\S+)\(\)(?: -> \(\))? \{", text)
-    calls = "".join(f"call {name}() : () -> ()\n" for name in names)
-    return f"{text.rstrip().removesuffix('}')}func.func @main() {{\n{calls}return\n}}\n}}\n"
+    return with_function(text, "main()", [f"call {name}() : () -> ()" for name in names])
+
+
+def with_caller(text: str) -> str:
+    """Adds a function that calls all the others, and has an argument of each type that they take."""
+    import pyopt  # it would add to the peak memory of every process timed
+
+    arguments, calls = {}, []
+    for op in pyopt.parse(text).op.regions[0].entry.ops:
+        if op.name == "func.func":
+            values = [arguments.setdefault(type, f"%a{len(arguments)}") for type in op.input_types]
+            calls.append(f"call @{op.sym_name}({', '.join(values)}) : {op.function_type}")
+    parameters = ", ".join(f"{name}: {type}" for type, name in arguments.items())
+    return with_function(text, f"caller({parameters})", calls)
+
+
+def with_function(text: str, header: str, lines: list[str]) -> str:
+    body = "\n".join([*lines, "return"])
+    return f"{text.rstrip().removesuffix('}')}func.func @{header} {{\n{body}\n}}\n}}\n"

@@ -442,16 +442,37 @@ def chain_of_updated_slices(n: int) -> str:
     return chain(n, LONG_TENSOR, link)
 
 
-@shape
-def chain_of_transfer_writes(n: int) -> str:
-    link = f"""%k$ = arith.constant $* : index
-%v$+ = vector.transfer_write %lanes, %v$[%k$] {{in_bounds = [true]}} : {VECTOR}, {LONG_TENSOR}"""
-    return chain(n, LONG_TENSOR, link, f"%lanes: {VECTOR}")
-
-
+TRANSFER_WRITE = (
+    f"%v$+ = vector.transfer_write %p$, %v$[%k$] {{in_bounds = [true]}} : {VECTOR}, {LONG_TENSOR}"
+)
+WRITE_OF_LANES = TRANSFER_WRITE.replace("%p$", "%lanes")
 TRANSFER_UPDATE = f"""%r$ = vector.transfer_read %v$[%k$], %x {{in_bounds = [true]}} : {LONG_TENSOR}, {VECTOR}
 %p$ = arith.mulf %r$, %r$ : {VECTOR}
-%v$+ = vector.transfer_write %p$, %v$[%k$] {{in_bounds = [true]}} : {VECTOR}, {LONG_TENSOR}"""
+{TRANSFER_WRITE}"""
+
+
+def transfers(link: str, places: list[int]) -> str:
+    n = len(places)
+    starts = "".join(f"%k{k} = arith.constant {4 * p} : index\n" for k, p in enumerate(places))
+    arguments = f"%v0: {LONG_TENSOR}, %lanes: {VECTOR}"
+    return function(arguments, starts + each(n, link), f"%v{n}", LONG_TENSOR)
+
+
+@shape
+def chain_of_transfer_writes(n: int) -> str:
+    return chain(
+        n, LONG_TENSOR, f"%k$ = arith.constant $* : index\n{WRITE_OF_LANES}", f"%lanes: {VECTOR}"
+    )
+
+
+@shape
+def two_sweeps_of_transfer_writes(n: int) -> str:
+    return transfers(WRITE_OF_LANES, [k % (n // 2) for k in range(n)])
+
+
+@shape
+def scattered_transfer_writes(n: int) -> str:
+    return transfers(WRITE_OF_LANES, random.Random(0).choices(range(n), k=n))
 
 
 @shape
@@ -459,20 +480,14 @@ def chain_of_transfer_updates(n: int) -> str:
     return chain(n, LONG_TENSOR, f"%k$ = arith.constant $* : index\n{TRANSFER_UPDATE}")
 
 
-def transfer_updates(places: list[int]) -> str:
-    n = len(places)
-    starts = "".join(f"%k{k} = arith.constant {4 * p} : index\n" for k, p in enumerate(places))
-    return function(f"%v0: {LONG_TENSOR}", starts + each(n, TRANSFER_UPDATE), f"%v{n}", LONG_TENSOR)
-
-
 @shape
 def two_sweeps_of_transfer_updates(n: int) -> str:
-    return transfer_updates([k % (n // 2) for k in range(n)])
+    return transfers(TRANSFER_UPDATE, [k % (n // 2) for k in range(n)])
 
 
 @shape
 def scattered_transfer_updates(n: int) -> str:
-    return transfer_updates(random.Random(0).sample(range(n), n))
+    return transfers(TRANSFER_UPDATE, random.Random(0).sample(range(n), n))
 
 
 @shape

@@ -30,6 +30,7 @@ class Workload(NamedTuple):
     peer: str = "mlir-opt-22"
     tool: str = "pyopt"
     shrink: int = 1  # divides the sizes, where the work multiplies the lines or ends in LLVM
+    has_caller: bool = False  # a function that calls all the others
 
     def seeded(self, seed: int) -> "Workload":
         return self._replace(material=self.material._replace(seed=seed, small=""))
@@ -50,6 +51,7 @@ UNROLL = (
 CLEAN_UP = "--canonicalize --cse"
 ONE_SHOT = "--one-shot-bufferize=bufferize-function-boundaries"
 BUFFERIZE = f"{ONE_SHOT} --buffer-deallocation-pipeline"
+TO_BUFFERS = "--sparse-tensor-codegen --sparse-buffer-rewrite --canonicalize"
 LOWER = (
     "--lower-affine --convert-scf-to-cf --expand-strided-metadata --finalize-memref-to-llvm"
     " --convert-math-to-llvm --convert-arith-to-llvm --convert-func-to-llvm --convert-cf-to-llvm"
@@ -61,6 +63,7 @@ LOWER_PROGRAM = (
 )
 
 AFFINE = Material("affine", "nests layers", small="polybench/gemm")
+NESTS = Material("nests", "nests layers", "polybench/*")
 TENSOR = Material("tensor", "networks tensors", small="real/buffer")
 REAL = Material("real", "nests networks control buffers vectors", "real/core real/syntax")
 LOOPS = Material("loops", "nests layers", "polybench/* real/affine affine/*")
@@ -133,6 +136,10 @@ GROUPS = {
         Workload("canonicalize and cse", TENSOR, CLEAN_UP),
         Workload("bufferize and deallocate", TENSOR, BUFFERIZE),
         Workload("lower to LLVM", AFFINE, LOWER),
+        Workload("round trip, joined by calls", NESTS, has_caller=True),
+        Workload("unroll by 8, joined by calls", NESTS, *UNROLL, has_caller=True),
+        Workload("lower to LLVM, joined by calls", NESTS, LOWER, has_caller=True),
+        Workload("sparse tensors to buffers", SPARSE_LOOPS, TO_BUFFERS),
         of_pass(SPARSE, "sparsifier", shrink=25),
         of_pass(LAUNCHES, "gpu-lower-to-nvvm-pipeline=cubin-format=isa", shrink=10),
         Workload("pyopt-run", PROGRAMS, "-O0", LOWER_PROGRAM, tool="pyopt-run", shrink=10),
