@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from pyopt.dialects import func
 from pyopt.ir import Operation, TensorType, traits
 from pyopt.ir.batching import current_batch, require_whole_module
+from pyopt.ir.teardown import FreeingErased
 from pyopt.transforms.bufferize.analysis import Analysis
 from pyopt.transforms.bufferize.context import Context
 from pyopt.transforms.bufferize.copies import Copier
@@ -58,22 +61,23 @@ class OneShot:
             op for op in others if not op.has(traits.SYMBOL_TABLE)
         ]
 
-    def analyse(self) -> list[Analysis]:
-        """Decide every operand, and change nothing."""
+    def analyse(self) -> Iterator[Analysis]:
+        """Decide every operand, and change nothing. Each analysis may be used and dropped in turn."""
         context = Context(self.options)
         order, others = self._parts(context)
         if _reaches_past_batch(order, others):
             require_whole_module()
-        analyses = []
         for function in order.ordered:
-            analyses.append(self._analyse(function, context))
-            summary = context.summaries[function] = summarize(function, analyses[-1])
-            if not analyses[-1].is_searched:
+            analysis = self._analyse(function, context)
+            summary = context.summaries[function] = summarize(function, analysis)
+            if not analysis.is_searched:
                 summary.written = assume_the_worst(function).written
-        analyses += self._analyse_recursive(order.recursive, context)
+            yield analysis
+        yield from self._analyse_recursive(order.recursive, context)
         if any(is_tensor(result) for op in others for result in op.results if op is not self.root):
-            return [*analyses, self._analyse(self.root, context, frozenset(others))]
-        return analyses + [self._analyse(op, context) for op in others if op.regions]
+            yield self._analyse(self.root, context, frozenset(others))
+        else:
+            yield from [self._analyse(op, context) for op in others if op.regions]
 
     def _analyse_recursive(self, functions: list[func.Func], context: Context) -> list[Analysis]:
         """Suppose that their results are writable and distinct. If one is not, start again."""
@@ -124,7 +128,8 @@ class OneShot:
             rw = Bufferizer(context)
             if context.model(function) is not None:
                 bufferize_arguments(function, rw)
-            rw.run([function])
+            with FreeingErased():
+                rw.run([function])
             if self.options.boundary_layout == INFER_LAYOUT and function not in context.called:
                 tighten_results(function, stated if function in order.referenced else None)
             drop_argument_hints(function)
