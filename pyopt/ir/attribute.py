@@ -55,7 +55,7 @@ class Formatted:
         self.definition = ""
         self.depth = 0  # of aliases inside it: definitions are printed innermost first
         self.deferred = deferred  # used only by trailing locations, so defined at the file's end
-        self.children: list[Formatted] = []
+        self.children = _NO_CHILDREN
 
     @property
     def sigil(self) -> str:
@@ -71,6 +71,9 @@ class Formatted:
             self.deferred = False
             for child in self.children:
                 child.pin()
+
+
+_NO_CHILDREN: Final[list[Formatted]] = []
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)
@@ -98,6 +101,8 @@ class Formatter:
         elif known.deferred and not self.deferring:
             known.pin()
         if self.enclosing is not None and known.depth:
+            if self.enclosing.children is _NO_CHILDREN:
+                self.enclosing.children = []
             self.enclosing.children.append(known)
         return known.text
 

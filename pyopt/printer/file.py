@@ -87,21 +87,28 @@ def print_file(op: Operation, options: PrintOptions, external: Resources) -> Pri
     # Aliases were numbered as they were met. In the rare case that sorting renumbers them, start over.
     aliases = _sorted_aliases(p)
     counts: dict[str, int] = {}
-    names = {entry.attr: entry.sigil + alias_name(entry.prefix, counts) for entry in aliases}
+    renamed = any(entry.text != _next_name(entry, counts) for entry in aliases)
     distinct_ids = _distinct_ids(p, aliases)
-    renamed = any(names[entry.attr] != entry.text for entry in aliases)
-    if renamed or distinct_ids != p.distinct_ids or any(a in names for a in p.wanting_aliases):
+    wanted = [p.known[attr] for attr in p.wanting_aliases if attr in p.known]
+    if renamed or distinct_ids != p.distinct_ids or any(entry.prefix for entry in wanted):
         p = Printer(options, namer)
         p.use_aliases = True
-        p.alias_names = names
+        counts = {}
+        p.alias_names = {entry.attr: _next_name(entry, counts) for entry in aliases}
         p.distinct_ids = distinct_ids
         p.root(op)
         aliases = _sorted_aliases(p)
     p.pieces[0] = "".join([f"{e.text} = {e.definition}\n" for e in aliases if not e.deferred])
     p.write("\n")
-    p.pieces += [f"{e.text} = {e.definition}\n" for e in aliases if e.deferred]
+    for entry in aliases:
+        if entry.deferred:
+            p.pieces += (entry.text, " = ", entry.definition, "\n")
     _write_resources(p, external)
     return Printed(p)
+
+
+def _next_name(entry: Formatted, counts: dict[str, int]) -> str:
+    return entry.sigil + alias_name(entry.prefix, counts)
 
 
 def _sorted_aliases(p: Printer) -> list[Formatted]:
