@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pyopt.batches.plan import Batch
 from pyopt.batches.sources import Ops, has_body
@@ -23,6 +23,12 @@ from pyopt.printer.segments import Segment, SegmentPrinter
 from pyopt.spec.functions import FunctionLike
 from pyopt.spec.op import unregistered_op
 from pyopt.spec.verifier import verify
+
+_MOST_COPIED = 150_000
+_GROWTH = 2
+"""Workers end up with copies of the ops that are in memory, which doubles the peak. Past `_MOST_COPIED`
+ops, that is accepted only if the passes make `_GROWTH` times as many, and so would need it anyway.
+"""
 
 Addition = tuple[str, int, bool, Segment]
 """A symbol that a pass put at one end of the module: its name, the number of that step, whether it
@@ -73,8 +79,16 @@ class Runner:
         def task(turn: int) -> tuple[object, ...]:
             return tuple(self._run(order[turn], batches[order[turn]], order[turn] > turn))
 
-        done = dict(zip(order, run_tasks(task, len(order)), strict=True))
-        return [Result(*done[number]) for number in range(len(batches))]
+        def all_grow(sample: list[Any]) -> bool:
+            return all(
+                sum(text.count("\n") for _, _, (text, _) in Result(*result).body)
+                > _GROWTH * self.ops.held(batches[number].first, batches[number].end)
+                for number, result in zip(order, sample, strict=False)
+            )
+
+        is_large = self.ops.held(0, len(self.ops.entries)) > _MOST_COPIED
+        done = run_tasks(task, len(order), all_grow if is_large else None)
+        return [Result(*result) for _, result in sorted(zip(order, done, strict=True))]
 
     def _run(self, number: int, batch: Batch, out_of_turn: bool) -> Result:
         module = clone_op(self.ops.shell, {}, False)

@@ -33,6 +33,10 @@ class Ops:
         """The ops of those entries."""
         raise NotImplementedError
 
+    def held(self, first: int, end: int) -> int:
+        """How many ops those entries had in memory before any was taken."""
+        return 0
+
     def borrow(self, number: int) -> Operation:
         """A copy of a leaf, or a function's stand-in."""
         lent = self._lent.get(number)
@@ -175,3 +179,7 @@ class ParsedOps(Ops):
 
     def take(self, first: int, end: int) -> list[Operation]:
         return [op for ops in self._ops[first:end] for op in ops]
+
+    def held(self, first: int, end: int) -> int:
+        size = sum([entry.end - entry.start for entry in self.entries[first:end]])
+        return size // _CHARACTERS_PER_OP

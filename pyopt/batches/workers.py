@@ -14,6 +14,7 @@ from pyopt.ir.batching import Abandoned, ending_workers, processes, reap_workers
 
 _TASKS_PER_WORKER = 4  # fewer do not repay a fork, unless they are slow
 _SLOW_SECONDS = 0.04
+_SAMPLE = 4
 _PATIENCE = 200_000  # new objects
 _IMPORTED = 30_000  # if the first task makes no more objects, they are mostly those of dialects
 
@@ -37,15 +38,21 @@ class _Collector:
 _collector = _Collector()
 
 
-def run_tasks(task: Callable[[int], Any], count: int) -> list[Any]:
+def run_tasks(
+    task: Callable[[int], Any], count: int, may_fork: Callable[[list[Any]], bool] | None = None
+) -> list[Any]:
     """`[task(0), task(1), ...]`, for results that `marshal` can carry, and at most 2,048 tasks.
 
-    Each process takes its tasks in rising order. If one raises, so does this.
+    Each process takes its tasks in rising order. If one raises, so does this. `may_fork` decides from
+    the first few results whether to share out the rest.
     """
     gc.freeze()  # so that collecting after each task looks at nothing older
     most = processes.get() if hasattr(os, "fork") else 1
-    workers = min(most, count // _TASKS_PER_WORKER)
     results: list[Any] = []
+    if may_fork is not None:
+        results = [_run(task, number) for number in range(min(_SAMPLE, count))]
+        most = most if may_fork(results) else 1
+    workers = min(most, (count - len(results)) // _TASKS_PER_WORKER)
     while workers < 2 and len(results) < count:
         start = perf_counter()
         results.append(_run(task, len(results)))

@@ -4,6 +4,7 @@ import os
 import re
 import signal
 import time
+from unittest.mock import Mock
 
 import pytest
 from support.affine_programs import HELPERS, random_kernel
@@ -374,6 +375,18 @@ def test_messages_come_pass_by_pass(first, workers):
     done = attempt(text, passes, workers)
     assert expected
     assert ("".join(done.text), done.messages) == (output, list(map(str, expected)))
+
+
+@pytest.mark.parametrize(("passes", "forks"), [("cse", False), (LOWER, True)])
+def test_many_ops_in_memory_are_shared_only_if_they_multiply(monkeypatch, passes, forks):
+    text, passes = (
+        "".join(function(f"f{n}", ALLOCATE) for n in range(20)),
+        f"normalize-memrefs,{passes}",
+    )
+    monkeypatch.setattr("pyopt.batches.runner._MOST_COPIED", 10)
+    monkeypatch.setattr("os.fork", Mock(wraps=os.fork))
+    assert in_batches(text, passes, 2) == whole(text, passes)
+    assert os.fork.called == forks
 
 
 def test_a_failure_on_the_whole_module_is_final():
