@@ -78,7 +78,7 @@ def run_in_batches(
                         verify(module)
                     return Done(join_segments(_print_and_free(module, options)), messages)
                 ops = ParsedOps(module, all(isinstance(s, Pipeline) for s in steps[together:]))
-                batches, _ = plan_batches(ops.entries, batch_size, following == together)
+                batches, _ = plan_batches(ops.entries, batch_size, following <= together)
             runner = Runner(ops, steps[together:], manager, options, describe)
             header = runner.header(ops.shell)
             results = runner.run_all(batches)

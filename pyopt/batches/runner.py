@@ -107,7 +107,7 @@ class Runner:
         own = _between(middle.next_op, last)
         known = {entry.name for entry in self.ops.entries[batch.first : batch.end]}
         known.update(current.helpers)
-        printer = SegmentPrinter(self.options) if out_of_turn else self.printer
+        printer = SegmentPrinter(self.options, is_shared=True) if out_of_turn else self.printer
         result = Result(
             None if module.attrs == self.ops.shell.attrs else self.header(module),
             [self._addition(op, added_by) for op in _between(block.first_op, first)],

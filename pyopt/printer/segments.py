@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
+from itertools import count
 from typing import Final
 
 from pyopt.ir.attribute import Attribute, Formatted, alias_name
@@ -25,6 +26,7 @@ _IF_ANY: Final = "?"
 """Starts the name of one that is used if the module has it, and else is spelled out."""
 
 _OPS_IN_A_SEGMENT: Final = 32
+_SERIALS: Final = count()
 
 Segment = tuple[str, list[Alias]]
 """Text, and the aliases that its printer first met there."""
@@ -37,7 +39,8 @@ class SegmentPrinter(Printer):
         super().__init__(options, Namer(options, prints_root=True))
         self.use_aliases = True
         self.blobs = None
-        self.is_shared = is_shared  # by processes, whose provisional names must differ
+        self.is_shared = is_shared  # by processes, or with other printers: their names must differ
+        self.serial = next(_SERIALS)
         self.kind = kind
         self.reported = 0
         self.for_arguments = None if kind else SegmentPrinter(options, is_shared, _IF_ANY)
@@ -45,7 +48,7 @@ class SegmentPrinter(Printer):
     def new_alias(self, entry: Formatted) -> str:
         if self.kind == _IF_ANY and isinstance(entry.attr, Location):
             raise Abandoned  # spelled out, it has two forms
-        owner = os.getpid() if self.is_shared else 0
+        owner = f"{os.getpid()}:{self.serial}" if self.is_shared else ""
         return f"{MARK}{self.kind}{owner}.{len(self.aliased)}{MARK}"
 
     def argument_attrs(self, attrs: dict[str, Attribute]) -> str:

@@ -149,6 +149,7 @@ def program(callee, call, arguments=""):
     return callee + "".join(map(function, between)) + main
 
 
+WITH_MAP = "%z = arith.constant {t.m = affine_map<() -> (1)>} 0 : i1"
 BUFFER = "%m: memref<4xf32>"
 PASS_BUFFER = "func.call @f(%m) : (memref<4xf32>) -> ()"
 EMPTY = "%t = bufferization.alloc_tensor() size_hint=%i : " + VECTOR
@@ -156,6 +157,14 @@ SAME = {
     "helpers of two passes": (
         function("first", *INSERT) + SORTS + function("e", *INSERT),
         "sparse-tensor-codegen,sparse-buffer-rewrite,canonicalize",
+    ),
+    "a helper amid the batch that goes first": (
+        "func.func private @p()\n"
+        + "".join(function(f"a{n}") for n in range(20))
+        + function("b", f"{calling('p', 'c')}\n  {WITH_MAP}")
+        + function("d", *INSERT)
+        + function("c", WITH_MAP),
+        "sparse-tensor-codegen",
     ),
     "a signature on several lines": (
         program(function("f", "", "\n    %m: memref<4xf32>\n"), PASS_BUFFER, BUFFER),
