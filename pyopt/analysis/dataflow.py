@@ -7,7 +7,8 @@ or not at all, or into another buffer.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, reduce
+from itertools import chain
 from typing import Any, NamedTuple
 
 from pyopt.analysis import solver
@@ -77,39 +78,67 @@ def events(accesses: Sequence[Access], facts: Condition) -> list[Event]:
     return found
 
 
-class _Flow:
-    """Of one program. Its instances are points of one space: (event, its dimensions)."""
+class _Instances:
+    """The points (event, its dimensions) of one question's programs, and images of them.
 
-    def __init__(self, program: Program, iteration_width: int) -> None:
+    isl reads text slowly, so no condition or image is read twice. Nothing is kept between questions, as
+    an answer would then depend on how much of its budget the earlier ones had spared.
+    """
+
+    def __init__(self, *programs: Program) -> None:
         dims = symbols = 0
-        for event in program:
+        for event in chain(*programs):
             used = variables_in(event.condition, event.element + event.time)
             dims, symbols = dims | used[0], symbols | used[1]
-        self.program = program
-        self.width = dims.bit_length()
+        self.dims = [f"d{k}" for k in range(dims.bit_length())]
         self.parameters = solver.parameters_text(symbols)
+        self._read: dict[str, Any] = {}
+
+    def _parse(self, kind: str, dims: list[str], rest: str) -> Any:
+        text = f"{self.parameters}{{ [{','.join(['event', *dims])}] {rest} }}"
+        if text not in self._read:
+            self._read[text] = solver.parse(kind, text)
+        return self._read[text]
+
+    def of(self, number: int, event: Event) -> Any:
+        used = variables_in(event.condition, event.element + event.time)[0]
+        dims = [name if used >> k & 1 else "0" for k, name in enumerate(self.dims)]
+        points = self._parse("Set", dims, f": {solver.condition_text(event.condition)}")
+        return solver.fixed(points, 0, number)
+
+    def image(self, exprs: tuple[AffineExpr, ...], width: int) -> Any:
+        image = [solver.expr_text(expr) for expr in exprs] + ["0"] * (width - len(exprs))
+        return self._parse("MultiAff", self.dims, f"-> [{','.join(image)}]").as_map()
+
+
+class _Flow:
+    """Of one program."""
+
+    def __init__(self, program: Program, instances: _Instances, iteration_width: int) -> None:
+        self.program = program
+        self.instances = instances
         self.iteration_width = iteration_width
-        time_width = max([len(event.time) for event in program])
-        self.reads = self._relation(False, [event.element for event in program], 0)
-        self.writes = self._relation(True, [event.element for event in program], 0)
-        times = [event.time for event in program]
-        self.read_times = self._relation(False, times, time_width)
-        self.write_times = self._relation(True, times, time_width)
+        self.writes = self.elements(True)
+        self.write_times = self.times(True)
 
     def _relation(self, of_writes: bool, images: list[tuple[AffineExpr, ...]], width: int) -> Any:
         """From the instances of the reads or the writes to their images, padded to `width`."""
-        pieces: list[str] = []
-        for number, event in enumerate(self.program):
-            used = variables_in(event.condition, event.element + event.time)[0]
-            point = [str(number)] + [f"d{k}" if used >> k & 1 else "0" for k in range(self.width)]
-            image = [solver.expr_text(expr) for expr in images[number]]
-            image += ["0"] * (width - len(image))
-            holds = (
-                solver.condition_text(event.condition) if event.is_write == of_writes else "false"
-            )
-            if event.is_write == of_writes or not pieces:
-                pieces.append(f"[{','.join(point)}] -> [{','.join(image)}] : {holds}")
-        return solver.parse("Map", f"{self.parameters}{{ {'; '.join(pieces)} }}")
+        pieces = [
+            self.instances.image(images[n], width).intersect_domain(self.instances.of(n, event))
+            for n, event in enumerate(self.program)
+            if event.is_write == of_writes
+        ]
+        if not pieces:
+            any_image = self.instances.image(images[0], width)
+            return any_image.empty(any_image.get_space())
+        return reduce(lambda one, other: one.union(other), pieces)
+
+    def elements(self, of_writes: bool) -> Any:
+        return self._relation(of_writes, [event.element for event in self.program], 0)
+
+    def times(self, of_writes: bool) -> Any:
+        times = [event.time for event in self.program]
+        return self._relation(of_writes, times, max(map(len, times)))
 
     def origins(self, of_writes: bool) -> Any:
         """From instances to the statement and the iteration that they stand for."""
@@ -118,10 +147,11 @@ class _Flow:
 
     def sources(self) -> Any:
         """From each read that has a source in the program to that write."""
+        reads = self.elements(False)
         stamped = self.writes.reverse().apply_range(self.write_times)
-        earlier = self.read_times.lex_gt_map(self.write_times.range().identity())
-        latest = self.reads.apply_range(stamped).intersect(earlier).lexmax()
-        same_element = self.reads.apply_range(self.writes.reverse())
+        earlier = self.times(False).lex_gt_map(self.write_times.range().identity())
+        latest = reads.apply_range(stamped).intersect(earlier).lexmax()
+        same_element = reads.apply_range(self.writes.reverse())
         return latest.apply_range(self.write_times.reverse()).intersect(same_element)
 
     def last_writes(self) -> Any:
@@ -141,7 +171,8 @@ def keeps_values(old: Program, new: Program, starts_undefined: bool, keeps_end: 
 
     def compare() -> bool:
         width = max([len(event.iteration) for event in old])
-        before, after = _Flow(old, width), _Flow(new, width)
+        instances = _Instances(old, new)
+        before, after = _Flow(old, instances, width), _Flow(new, instances, width)
         if keeps_end and not before.last_writes().is_equal(after.last_writes()):
             return False
         expected = before.sources().apply_range(before.origins(True))
@@ -155,8 +186,8 @@ def keeps_values(old: Program, new: Program, starts_undefined: bool, keeps_end: 
 @lru_cache(solver.CACHED_ANSWERS)
 def _has_unsourced_read(program: Program) -> bool:
     def find() -> bool:
-        flow = _Flow(program, 0)
-        return bool(flow.reads.domain().is_subset(flow.sources().domain()))
+        flow = _Flow(program, _Instances(program), 0)
+        return bool(flow.elements(False).domain().is_subset(flow.sources().domain()))
 
     return not solver.within_budget(find)
 

@@ -68,6 +68,12 @@ def parse(kind: str, text: str) -> Any:
     return getattr(isl, kind).read_from_str(context, text)
 
 
+def fixed(points: Any, position: int, value: int) -> Any:
+    """Those of an isl set that have that value at that position."""
+    isl, context = _library()
+    return points.fix_val(isl.dim_type.set, position, isl.Val.int_from_si(context, value))
+
+
 def _names(prefix: str, count: int) -> str:
     return ",".join([f"{prefix}{position}" for position in range(count)])
 

@@ -169,13 +169,10 @@ class Proof:
         pairs = zip(new, events(new, self.nest.facts), strict=True)
         after = tuple([self._as_original(access, event, statements) for access, event in pairs])
         is_fresh = is_undefined_before(buffer, self.source if self.source_is_first else self.target)
-        if keeps_values(before, after, is_fresh, True):
-            return True
-        return (
-            self.source_is_first
-            and are_writes_dead(buffer, [self.source, self.target], self.target, self.nest.memory)
-            and keeps_values(before, after, is_fresh, False)
+        is_dead = self.source_is_first and are_writes_dead(
+            buffer, [self.source, self.target], self.target, self.nest.memory
         )
+        return keeps_values(before, after, is_fresh, not is_dead)
 
     def _as_original(self, access: Access, event: Event, statements: dict[Access, int]) -> Event:
         original = self.original_of.get(access)
