@@ -60,7 +60,8 @@ def _plan(entries: list[Entry], size: int, cuts_calls: bool) -> list[Batch]:
             other = numbers.get(name, number)
             target, low, high = entries[other], min(number, other), max(number, other)
             is_near = abs(target.start - entry.start) <= _NEAR * size
-            if (not is_near) if target.is_leaf else (cuts_calls and target.is_function):
+            may_stand_in = cuts_calls and target.is_function and not target.is_leaf
+            if may_stand_in or (target.is_leaf and not is_near):
                 borrowed.setdefault(number, []).append(other)
             else:
                 must_reach[low] = max(must_reach[low], high)

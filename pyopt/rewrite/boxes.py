@@ -63,14 +63,12 @@ def all_miss(index: BoxIndex | None, box: Box) -> bool:
     if index is None or index.dim == len(box):
         return False
     span = box[index.dim]
-    for inner in index.unplaced + index.placed if span is None else index.unplaced:
-        if not all_miss(inner, box):
+    if span is None:
+        return all(all_miss(inner, box) for inner in index.unplaced + index.placed)
+    start, end = span
+    position = bisect_left(index.starts, end) - 1
+    while position >= 0 and index.reaches[position] > start:
+        if index.ends[position] > start and not all_miss(index.placed[position], box):
             return False
-    if span is not None:
-        start, end = span
-        position = bisect_left(index.starts, end) - 1
-        while position >= 0 and index.reaches[position] > start:
-            if index.ends[position] > start and not all_miss(index.placed[position], box):
-                return False
-            position -= 1
-    return True
+        position -= 1
+    return not index.unplaced or all_miss(index.unplaced[0], box)

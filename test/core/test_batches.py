@@ -153,6 +153,10 @@ WITH_MAP = "%z = arith.constant {t.m = affine_map<() -> (1)>} 0 : i1"
 BUFFER = "%m: memref<4xf32>"
 PASS_BUFFER = "func.call @f(%m) : (memref<4xf32>) -> ()"
 EMPTY = "%t = bufferization.alloc_tensor() size_hint=%i : " + VECTOR
+CHAIN = "".join(
+    function(f"f{n}", f"call @f{n + 1}() {{t.m = affine_map<() -> ({n % 9})>}} : () -> ()")
+    for n in range(80)
+) + function("f80")
 SAME = {
     "helpers of two passes": (
         function("first", *INSERT) + SORTS + function("e", *INSERT),
@@ -252,15 +256,8 @@ SAME = {
         function("a", "call @c() : () -> ()") + function("b") + function("c") + function("d"),
         "inline",
     ),
-    "a batch that is printed in parts": (
-        function("first")
-        + "".join(
-            function(f"f{n}", f"call @f{n + 1}() {{t.m = affine_map<() -> ({n % 9})>}} : () -> ()")
-            for n in range(80)
-        )
-        + function("f80"),
-        "cse",
-    ),
+    "a chain of calls that is cut": (function("first") + CHAIN, "cse"),
+    "a batch that is printed in parts": (function("first") + CHAIN, "sccp"),
     "aliases that are printed alike": (
         function("a", '"t.op"() {m = affine_map<(i, j, k) -> ((i + j) + k)>} : () -> ()')
         + function("b", '"t.op"() {m = affine_map<(i, j, k) -> (i + (j + k))>} : () -> ()'),
