@@ -6,76 +6,17 @@ or not at all, or into another buffer.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from functools import lru_cache, reduce
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any
 
 from pyopt.analysis import solver
 from pyopt.analysis.accesses import Access, Nest
 from pyopt.analysis.conditions import ALWAYS, Condition, all_of, variables_in
-from pyopt.analysis.dependences import common_depth, dependence
-from pyopt.analysis.touches import BUFFER, Touch
-from pyopt.ir import AffineExpr, Value, affine_constant, affine_dim
-from pyopt.ir.limits import MAX_DATAFLOW_ACCESSES
-
-
-class Event(NamedTuple):
-    """An access to `element` at `time`, in each iteration where `condition` holds.
-
-    It is iteration `iteration` of the access numbered `statement` in the original program.
-    """
-
-    is_write: bool
-    condition: Condition
-    element: tuple[AffineExpr, ...]
-    time: tuple[AffineExpr, ...]
-    statement: int
-    iteration: tuple[AffineExpr, ...]
-
-
-Program = tuple[Event, ...]
-
-
-def accesses_to(nest: Nest, buffer: Value) -> list[Access]:
-    """All that may touch it. Freeing it is left out: nothing valid reads it afterwards."""
-    whole = Touch(BUFFER, buffer, True)
-    return [
-        access
-        for access in nest.accesses_near(buffer)
-        if nest.may_overlap(access.touch, whole) and access.op.info.name != "memref.dealloc"
-    ]
-
-
-def is_traceable(accesses: Sequence[Access], nest: Nest) -> bool:
-    """Whether they have subscripts into one buffer, and it is known exactly what each write covers."""
-    if nest.is_too_deep or len(accesses) > MAX_DATAFLOW_ACCESSES:
-        return False
-    for access in accesses:
-        if access.buffer is None or access.buffer is not accesses[0].buffer or access.private_depth:
-            return False
-        is_ordered = all(loop.info.name in ("affine.for", "scf.for") for loop in access.loops)
-        if access.is_write and not (access.is_exact and is_ordered):
-            return False
-    return True
-
-
-def events(accesses: Sequence[Access], facts: Condition) -> list[Event]:
-    """Of traceable accesses in the order of their numbers, each as its own statement."""
-    found = []
-    positions: list[int] = []
-    for number, access in enumerate(accesses):
-        shared = common_depth(accesses[number - 1], access) if number else 0
-        positions = positions[:shared] + [number] * (len(access.loops) + 1 - shared)
-        counters = tuple([affine_dim(k) for k in range(len(access.loops))])
-        time = [affine_constant(positions[0])]
-        for k, counter in enumerate(counters):
-            time += [counter, affine_constant(positions[k + 1])]
-        condition, element = access.pattern.image()
-        when = all_of([condition, facts])
-        # The element tells apart the lanes of a vector access.
-        found.append(Event(access.is_write, when, element, tuple(time), number, counters + element))
-    return found
+from pyopt.analysis.dependences import dependence
+from pyopt.analysis.events import Event, Program, accesses_to, events, is_traceable
+from pyopt.analysis.traces import traces
+from pyopt.ir import AffineExpr, Value, affine_constant, affine_dims
 
 
 class _Instances:
@@ -168,6 +109,9 @@ def keeps_values(old: Program, new: Program, starts_undefined: bool, keeps_end: 
     If the buffer `starts_undefined`, a read of what was never written may get anything. With
     `keeps_end` the buffer must also end up the same, element for element.
     """
+    short = traces([old, new])
+    if short is not None:
+        return short[1].agrees_with(short[0], starts_undefined, keeps_end)
 
     def compare() -> bool:
         width = max([len(event.iteration) for event in old])
@@ -185,6 +129,10 @@ def keeps_values(old: Program, new: Program, starts_undefined: bool, keeps_end: 
 
 @lru_cache(solver.CACHED_ANSWERS)
 def _has_unsourced_read(program: Program) -> bool:
+    short = traces([program])
+    if short is not None:
+        return any(source is None for _, source in short[0].reads)
+
     def find() -> bool:
         flow = _Flow(program, _Instances(program), 0)
         return bool(flow.elements(False).domain().is_subset(flow.sources().domain()))
@@ -227,6 +175,20 @@ def is_filled_first(program: Program, depth: int = 0) -> bool:
         ):
             return False
     return True
+
+
+def is_overwritten_alike(program: Program, depth: int, domain: Condition) -> bool:
+    """Whether all iterations of the `depth` outer loops, which `domain` has, write the same elements."""
+    writes = [event for event in program if event.is_write]
+    count = max([variables_in(write.condition, write.iteration)[0] for write in writes])
+    other = affine_dims(depth, count.bit_length())
+    images = tuple([_image_per_iteration(write, depth) for write in writes])
+    return all(
+        solver.is_covered(
+            (all_of([write.condition, domain.substitute(other)]), (*other, *write.element)), images
+        )
+        for write in writes
+    )
 
 
 def _shared_loops(one: Event, other: Event) -> int:

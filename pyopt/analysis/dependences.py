@@ -72,9 +72,14 @@ class Dependence(Obstacle):
         self.condition = condition
         self.is_certain = certain
 
-    def distances(self) -> list[solver.Range]:
-        """For each loop around both: the range of the target's counter less the source's."""
-        return solver.ranges(self.condition, self._differences())
+    def runs_back_unevenly(self) -> bool:
+        """Whether on some loop the target is always behind the source, by more than one distance."""
+        for difference in self._differences():
+            if solver.implies(self.condition, less(difference, 0)):
+                one = solver.example(self.condition, [difference])
+                if one and not solver.implies(self.condition, equal(difference, one[0])):
+                    return True
+        return False
 
     def describe(self) -> str:
         source, target = describe_access(self.source), describe_access(self.target)

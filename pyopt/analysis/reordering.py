@@ -42,33 +42,38 @@ def reordering_obstacle(nest: Nest, depth: int, times: Sequence[AffineExpr]) -> 
     return _order_obstacle(nest, _reversed_by(depth, tuple(times)))
 
 
-def value_obstacle(nest: Nest, depth: int, times: Sequence[AffineExpr]) -> Obstacle | None:
+def tiling_obstacle(nest: Nest, depth: int, times: Sequence[AffineExpr]) -> Obstacle | None:
     """As `reordering_obstacle`, but a buffer's accesses may change places if no value changes.
 
     for i { for j { t[0] = a[i, j]; b[i, j] = t[0] } } may run in any order that ends as it does.
+    The loops must be rectangular, and no time may fall as a counter rises, so that they do end so.
     """
     reversal = _reversed_by(depth, tuple(times))
     traced: list[Value | None] = []
     while True:
         found = _order_obstacle(nest, reversal, traced)
         buffer = found.source.buffer if isinstance(found, Dependence) else None
-        if buffer is None or buffer in traced or not _keeps_values(nest, buffer, times):
+        if buffer is None or buffer in traced or not _keeps_values(nest, buffer, depth, times):
             return found
         traced.append(buffer)
 
 
-def _keeps_values(nest: Nest, buffer: Value, times: Sequence[AffineExpr]) -> bool:
+def _keeps_values(nest: Nest, buffer: Value, depth: int, times: Sequence[AffineExpr]) -> bool:
     # A nest that reads first is a sum or a stencil, which is not worth loading isl for.
     if not next(access for access in nest.accesses if access.buffer is buffer).is_write:
         return False
-    from pyopt.analysis.dataflow import accesses_to, events, is_traceable, keeps_values
+    from pyopt.analysis.dataflow import is_filled_first, is_overwritten_alike, keeps_values
+    from pyopt.analysis.events import accesses_to, events, is_traceable
 
     accesses = accesses_to(nest, buffer)
     if not is_traceable(accesses, nest):
         return False
-    before = events(accesses, nest.facts)
+    before = tuple(events(accesses, nest.facts))
+    band = nest.places[accesses[0].loops[depth - 1].regions[0].entry]
+    if is_filled_first(before, depth) and is_overwritten_alike(before, depth, band.domain):
+        return True
     after = [event._replace(time=(*times, *event.time)) for event in before]
-    return keeps_values(tuple(before), tuple(after), False, True)
+    return keeps_values(before, tuple(after), False, True)
 
 
 def _order_obstacle(

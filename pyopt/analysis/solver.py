@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Sequence
-from functools import cache, lru_cache
+from functools import cache, lru_cache, reduce
+from operator import or_
 from typing import Any, Final, TypeVar
 
 from pyopt.analysis.conditions import (
@@ -17,16 +18,14 @@ from pyopt.analysis.conditions import (
     all_equal,
     all_of,
     linear_form,
-    linked_groups,
     variables_in,
 )
+from pyopt.analysis.points import Point, all_points, first_point, symbols_in
 from pyopt.analysis.projection import has_solution, without_dims
 from pyopt.ir.affine_expr import DIM, FLOORDIV, MOD, SYMBOL, AffineExpr, affine_dim
 from pyopt.ir.limits import MAX_SOLVER_STEPS
 
 T = TypeVar("T")
-Range = tuple[int | None, int | None]
-"""The least and the greatest value; None where there is no bound, or none is known."""
 
 CACHED_ANSWERS: Final = 1 << 12
 _BINDINGS: Final = "islpy._isl"
@@ -118,11 +117,16 @@ def _solutions(condition: Condition, shown: Sequence[AffineExpr]) -> Any:
 @lru_cache(CACHED_ANSWERS)
 def is_satisfiable(condition: Condition) -> bool | None:
     """Whether some integers meet it. None if that is too hard to decide."""
-    answer = has_solution(condition, _ask_isl)
-    return _ask_isl(condition) if answer is None else answer
+    answer = has_solution(condition, _decide_hard)
+    return _decide_hard(condition) if answer is None else answer
 
 
 @lru_cache(CACHED_ANSWERS)
+def _decide_hard(condition: Condition) -> bool | None:
+    found = first_point(condition, ())
+    return _ask_isl(condition) if found is None else bool(found)
+
+
 def _ask_isl(condition: Condition) -> bool | None:
     return within_budget(lambda: not _solutions(condition, ()).is_empty())
 
@@ -132,36 +136,18 @@ def implies(premise: Condition, conclusion: Condition) -> bool:
     return is_satisfiable(all_of([premise, conclusion.negated()])) is False
 
 
-def ranges(condition: Condition, exprs: Sequence[AffineExpr]) -> list[Range]:
-    """What each expression can be where the condition, which must have a solution, holds."""
-    parts = condition.conjuncts()
-    found: list[Range] = [(expr.value, expr.value) for expr in exprs]  # for the constants
-    masks = [part.dims | part.symbols for part in parts]
-    for group in linked_groups(masks + [expr.dims | expr.symbols for expr in exprs]):
-        linked = all_of([parts[k] for k in group if k < len(parts)])
-        for axis in [k - len(parts) for k in group if k >= len(parts)]:
-            found[axis] = _range(linked, exprs[axis])
-    return found
-
-
-@lru_cache(CACHED_ANSWERS)
-def _range(condition: Condition, expr: AffineExpr) -> Range:
-    def extremes() -> Range:
-        points = _solutions(condition, [expr])
-        return _int(points.dim_min_val(0)), _int(points.dim_max_val(0))
-
-    return within_budget(extremes) or (None, None)
-
-
-def example(condition: Condition, exprs: Sequence[AffineExpr]) -> list[int] | None:
+def example(condition: Condition, exprs: Sequence[AffineExpr]) -> Point | None:
     """The values of the expressions at one point where the condition holds."""
+    found = first_point(condition, exprs)
+    if found is not None:
+        return found[0] if found else None
 
-    def sample() -> list[int] | None:
+    def sample() -> Point | None:
         point = _solutions(condition, exprs).sample_point()
         if point.is_void():
             return None
         kind = _library()[0].dim_type.set
-        return [int(point.get_coordinate_val(kind, k).to_str()) for k in range(len(exprs))]
+        return tuple([int(point.get_coordinate_val(kind, k).to_str()) for k in range(len(exprs))])
 
     return within_budget(sample)
 
@@ -192,6 +178,9 @@ def is_covered(small: Image, large: tuple[Image, ...]) -> bool:
     answer = None if outside is None else has_solution(outside)
     if answer is not None:
         return not answer
+    left = _points_uncovered(small, large)
+    if left is not None:
+        return not left
 
     def subtract() -> bool:
         rest = _image(small)
@@ -215,5 +204,13 @@ def _left_uncovered(small: Image, large: tuple[Image, ...]) -> Condition | None:
     return all_of(parts)
 
 
-def _int(value: Any) -> int | None:
-    return int(value.to_str()) if value.is_int() else None
+def _points_uncovered(small: Image, large: tuple[Image, ...]) -> set[Point] | None:
+    """Each starts with the values of the symbols. None if there are too many to list."""
+    symbols = symbols_in(reduce(or_, [variables_in(*image)[1] for image in (small, *large)]))
+    sets = []
+    for condition, exprs in small, *large:
+        points = all_points(condition, symbols + exprs)
+        if points is None:
+            return None
+        sets.append(set(points))
+    return sets[0].difference(*sets[1:])

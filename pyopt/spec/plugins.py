@@ -5,8 +5,10 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from importlib import import_module
+from importlib.machinery import PathFinder, SourceFileLoader
 from types import ModuleType
 
 DIALECTS = "pyopt.dialects"
@@ -23,9 +25,26 @@ class PluginError(Exception):
 @cache
 def installed(group: str) -> dict[str, str]:
     """The module of each name. This is slow, so ask only about a name that pyopt does not know."""
+    if not _may_have_entries(group):
+        return {}
     from importlib.metadata import entry_points
 
     return {entry.name: entry.module for entry in entry_points(group=group)}
+
+
+def _may_have_entries(group: str) -> bool:
+    """Importing `importlib.metadata` would add half to a small job with an unregistered op."""
+    finders = [finder for finder in sys.meta_path if hasattr(finder, "find_distributions")]
+    if finders != [PathFinder] or any(map(os.path.isfile, sys.path)):  # only it can look there
+        return True
+    for folder in sys.path:
+        with suppress(OSError):
+            for record in [n for n in os.listdir(folder or ".") if n.lower().endswith("-info")]:
+                path = os.path.join(folder, record, "entry_points.txt")
+                with suppress(OSError), open(path, "rb") as file:
+                    if group.encode() in file.read():
+                        return True
+    return False
 
 
 def load_installed(group: str, name: str) -> ModuleType | None:
@@ -50,7 +69,6 @@ def load_plugin(target: str, may_be_path: bool = True) -> ModuleType:
 
 def _import_path(path: str) -> ModuleType:
     """Under its own name if that is free, so that plugins in one folder can import each other."""
-    from importlib.machinery import SourceFileLoader
     from importlib.util import find_spec, module_from_spec, spec_from_loader
 
     folder, name = os.path.split(path.removesuffix(".py"))

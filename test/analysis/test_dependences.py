@@ -121,7 +121,7 @@ def test_a_call_does_what_its_callee_does(callee, expected):
 def test_a_skewed_dependence_forbids_permutation():
     nest = Nest([outer_loop(update("%i - 1, %j + 1", "%i, %j"))], Memory())
     found = permutation_obstacle(nest, 2)
-    assert found.distances() == [(1, 1), (-1, -1)]
+    assert not found.runs_back_unevenly()
     assert found.describe() == "the store at 4:2 reaches the load at 3:64 at distance (1, -1)"
     i, j = affine_dim(0), affine_dim(1)
     assert reordering_obstacle(nest, 2, [j, i])

@@ -4,8 +4,11 @@ import random
 import subprocess
 import sys
 
+import pytest
+
 from pyopt.analysis import solver
-from pyopt.analysis.conditions import all_of, any_of, at_least, equal
+from pyopt.analysis.conditions import all_of, any_of, at_least, equal, in_range
+from pyopt.analysis.points import all_points, first_point
 from pyopt.analysis.projection import has_solution
 from pyopt.ir import affine_constant, affine_dim, affine_symbol
 
@@ -36,20 +39,48 @@ def test_solutions_exist_where_isl_finds_them():
     assert min(list(answers.values()).count(truth) for truth in (True, False)) > 100
 
 
-def test_images_are_covered_where_isl_says_so(monkeypatch):
+def in_box(condition, size):
+    low, high = [affine_constant(-size // 2)], [affine_constant(size // 2)]
+    return all_of([condition, *[in_range(variable, low, high, 1) for variable in VARIABLES]])
+
+
+def test_the_points_of_short_loops_are_all_listed():
+    rng = random.Random(2)
+    counts = []
+    for _ in range(60):
+        condition = in_box(random_condition(rng, 3), 4)
+        points = all_points(condition, VARIABLES)
+        counts.append(solver._solutions(condition, ()).count_val().get_num_si())
+        assert len(set(points)) == len(points) == counts[-1]
+        assert first_point(condition, VARIABLES) == points[:1]
+        for point in points[::40]:
+            assert solver._ask_isl(all_of([condition, *map(equal, VARIABLES, point)]))
+    assert 0 in counts and max(counts) > 100
+
+
+def test_long_and_endless_loops_are_not_visited():
+    assert all_points(in_box(all_of([]), 1 << 40), ()) is None
+    assert first_point(at_least(VARIABLES[0], 0), ()) is None
+
+
+@pytest.mark.parametrize("is_short", [False, True])
+def test_images_are_covered_where_isl_says_so(monkeypatch, is_short):
     rng = random.Random(1)
 
     def image(most):
-        return random_condition(rng, most), (random_expr(rng),)
+        condition = random_condition(rng, most)
+        return in_box(condition, 2) if is_short else condition, (random_expr(rng),)
 
     questions = [(image(4), tuple(image(2) for _ in range(rng.randint(0, 2)))) for _ in range(400)]
     answers = [solver.is_covered.__wrapped__(*question) for question in questions]
     monkeypatch.setattr(solver, "has_solution", lambda condition: None)
     assert answers == [solver.is_covered.__wrapped__(*question) for question in questions]
+    monkeypatch.setattr(solver, "all_points", lambda condition, exprs: None)
+    assert answers == [solver.is_covered.__wrapped__(*question) for question in questions]
     assert 40 < sum(answers) < 360
 
 
-def test_plain_loops_do_not_load_isl():
+def test_plain_or_short_loops_do_not_load_isl():
     script = """
 import pyopt, sys
 module = pyopt.parse('''func.func @sums(%m: memref<?xf32>, %n: index) {
@@ -58,8 +89,18 @@ module = pyopt.parse('''func.func @sums(%m: memref<?xf32>, %n: index) {
     affine.store %x, %m[%i] : memref<?xf32>
   }
   return
+}
+func.func @short(%m: memref<8x8xf32>, %t: memref<8xf32>, %x: f32) {
+  affine.for %i = 0 to 6 {
+    affine.for %j = 0 to 6 step 2 {
+      affine.store %x, %t[(%i * 3 + %j) mod 4] : memref<8xf32>
+      %y = affine.load %t[%j floordiv 3] : memref<8xf32>
+      affine.store %y, %m[%i mod 3, %j mod 4] : memref<8x8xf32>
+    }
+  }
+  return
 }''')
-module.run("affine-parallelize,affine-data-copy-generate")
+module.run("affine-loop-tile{tile-size=2},affine-parallelize,affine-data-copy-generate")
 assert "affine.parallel" not in str(module) and "islpy._isl" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", script], check=True)

@@ -32,6 +32,19 @@ def test_entry_points(installed):
     assert "angle," in pyopt("--show-dialects", env=installed).stdout
 
 
+def test_entry_points_in_an_archive(installed, tmp_path_factory):
+    archive = tmp_path_factory.mktemp("archive") / "demo"
+    zipped = {"PYTHONPATH": shutil.make_archive(archive, "zip", installed["PYTHONPATH"])}
+    assert "by 290" in pyopt("--canonicalize", stdin=TURNS, env=installed | zipped).stdout
+
+
+def test_an_unregistered_op_does_not_load_the_reader_of_entry_points():
+    env = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
+    done = pyopt("--allow-unregistered-dialect", stdin='"some.op"() : () -> ()', env=env)
+    assert "some.op" in done.stdout and "pyopt.spec.plugins" in done.stderr
+    assert "importlib.metadata" not in done.stderr
+
+
 def test_a_module_by_name_and_then_by_path_loads_once(installed):
     path = Path(installed["PYTHONPATH"], "angle.py")
     flags = "--load-dialect-plugin=angle", f"--load-pass-plugin={path}", "--canonicalize"

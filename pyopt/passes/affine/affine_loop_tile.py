@@ -13,7 +13,7 @@ from pyopt.analysis.dependences import (
     distinct_accesses,
 )
 from pyopt.analysis.footprints import footprint_bytes
-from pyopt.analysis.reordering import permutation_obstacle, value_obstacle
+from pyopt.analysis.reordering import permutation_obstacle, tiling_obstacle
 from pyopt.analysis.touches import IGNORE_UNREGISTERED, Memory
 from pyopt.analysis.trip_counts import constant_trip_count
 from pyopt.dialects import affine
@@ -131,9 +131,8 @@ def _spread_backwards(nest: Nest, depth: int) -> Obstacle | None:
             return TOO_HARD
         for level in range(depth) if source.touch.memref is target.touch.memref else ():
             found = dependence(nest, source, target, carried_at(level))
-            for least, greatest in [] if found is None else found.distances():
-                if greatest is not None and greatest < 0 and least != greatest:
-                    return found
+            if found is not None and found.runs_back_unevenly():
+                return found
     return None
 
 
@@ -153,4 +152,4 @@ def _reversed_by_tiles(
             times.append((affine_dim(k) - starts[0]) // (sizes[k] * loop.step))
         else:
             return found
-    return value_obstacle(nest, len(band), times)
+    return tiling_obstacle(nest, len(band), times)

@@ -107,3 +107,36 @@ func.func @stepped(%n: index) {
   }
   return
 }
+
+// Each iteration fills the row before it reads it, and the last iteration stays the last.
+// SEPARATE-LABEL: @scratch_row
+// ONE-LABEL: @scratch_row
+// ONE-NEXT:    step 4
+// WHY: tiled by 4 x 4
+func.func @scratch_row(%a: memref<?x?x?xf32>, %row: memref<?xf32>, %n: index) {
+  affine.for %i = 0 to %n {
+    affine.for %j = 0 to %n {
+      affine.for %k = 0 to %n {
+        %x = affine.load %a[%i, %j, %k] : memref<?x?x?xf32>
+        affine.store %x, %row[%k] : memref<?xf32>
+      }
+      affine.for %k = 0 to %n {
+        %x = affine.load %row[symbol(%n) - %k - 1] : memref<?xf32>
+        affine.store %x, %a[%i, %j, %k] : memref<?x?x?xf32>
+      }
+    }
+  }
+  return
+}
+
+// Tiles would leave other values in the row, as not every iteration writes each element.
+// WHY: not tiled: the store at {{.*}} reaches itself
+func.func @diagonals(%a: memref<?x?xf32>, %row: memref<?xf32>, %n: index) {
+  affine.for %i = 0 to %n {
+    affine.for %j = 0 to %n {
+      %x = affine.load %a[%i, %j] : memref<?x?xf32>
+      affine.store %x, %row[%i + %j] : memref<?xf32>
+    }
+  }
+  return
+}

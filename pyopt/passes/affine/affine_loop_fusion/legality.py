@@ -8,7 +8,7 @@ from __future__ import annotations
 from pyopt.analysis.accesses import Access, Nest, Place
 from pyopt.analysis.buffer_contents import are_writes_dead, is_undefined_before
 from pyopt.analysis.conditions import ALWAYS, Condition, all_equal, all_of, precedes
-from pyopt.analysis.dataflow import Event, accesses_to, events, is_traceable, keeps_values
+from pyopt.analysis.dataflow import keeps_values
 from pyopt.analysis.dependences import (
     TOO_HARD,
     Obstacle,
@@ -20,6 +20,7 @@ from pyopt.analysis.dependences import (
     source_counters,
     target_counters,
 )
+from pyopt.analysis.events import Event, accesses_to, events, is_traceable
 from pyopt.analysis.solver import implies, is_covered, is_satisfiable
 from pyopt.analysis.touches import Memory
 from pyopt.ir import Block, Operation, Value, affine_dims

@@ -7,14 +7,8 @@ from typing import cast
 from pyopt.analysis.accesses import Access, Nest
 from pyopt.analysis.buffer_contents import are_writes_dead, is_undefined_before
 from pyopt.analysis.conditions import ALWAYS, Condition, all_of, in_range, variables_in
-from pyopt.analysis.dataflow import (
-    Event,
-    accesses_to,
-    events,
-    is_filled_first,
-    is_traceable,
-    keeps_values,
-)
+from pyopt.analysis.dataflow import is_filled_first, keeps_values
+from pyopt.analysis.events import Event, accesses_to, events, is_traceable
 from pyopt.analysis.footprints import Window, element_bytes, touched_box, window_around
 from pyopt.analysis.loop_constraints import Constraints, Space, enclosing_counters
 from pyopt.analysis.solver import implies
