@@ -167,6 +167,13 @@ def linear_form(expr: AffineExpr) -> Linear:
     return form
 
 
+def linear_expr(form: Linear) -> AffineExpr:
+    total = affine_constant(form.constant)
+    for term, factor in form.terms.items():
+        total = total + term * factor
+    return total
+
+
 def constant_spans(
     domain: Condition, exprs: Sequence[AffineExpr | None]
 ) -> list[tuple[int, int] | None]:

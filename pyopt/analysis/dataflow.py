@@ -12,6 +12,7 @@ from typing import Any
 
 from pyopt.analysis import solver
 from pyopt.analysis.accesses import Access, Nest
+from pyopt.analysis.compaction import compacted
 from pyopt.analysis.conditions import ALWAYS, Condition, all_of, variables_in
 from pyopt.analysis.dependences import dependence
 from pyopt.analysis.events import Event, Program, accesses_to, events, is_traceable
@@ -115,8 +116,9 @@ def keeps_values(old: Program, new: Program, starts_undefined: bool, keeps_end: 
 
     def compare() -> bool:
         width = max([len(event.iteration) for event in old])
-        instances = _Instances(old, new)
-        before, after = _Flow(old, instances, width), _Flow(new, instances, width)
+        programs = compacted(old), compacted(new)
+        instances = _Instances(*programs)
+        before, after = [_Flow(program, instances, width) for program in programs]
         if keeps_end and not before.last_writes().is_equal(after.last_writes()):
             return False
         expected = before.sources().apply_range(before.origins(True))
@@ -134,7 +136,8 @@ def _has_unsourced_read(program: Program) -> bool:
         return any(source is None for _, source in short[0].reads)
 
     def find() -> bool:
-        flow = _Flow(program, _Instances(program), 0)
+        compact = compacted(program)
+        flow = _Flow(compact, _Instances(compact), 0)
         return bool(flow.elements(False).domain().is_subset(flow.sources().domain()))
 
     return not solver.within_budget(find)

@@ -8,14 +8,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Final
 
-from pyopt.analysis.conditions import (
-    ALL,
-    NON_NEGATIVE,
-    ZERO,
-    Condition,
-    linear_form,
-    variables_in,
-)
+from pyopt.analysis.conditions import ALL, NON_NEGATIVE, ZERO, Condition, linear_form, variables_in
 from pyopt.ir.affine_expr import (
     ADD,
     CONSTANT,

@@ -17,11 +17,11 @@ from pyopt.analysis.conditions import (
     any_of,
     at_least,
     equal,
+    linear_expr,
     linked_groups,
 )
 from pyopt.analysis.polyhedron import Polyhedron
-from pyopt.ir.affine_expr import DIM, SYMBOL, AffineExpr, affine_constant
-from pyopt.ir.affine_simplify import Linear
+from pyopt.ir.affine_expr import DIM, SYMBOL, AffineExpr
 
 _MAX_CASES: Final = 24
 _MAX_BRANCHES: Final = 400
@@ -103,20 +103,13 @@ def without_dims(condition: Condition, count: int) -> Condition | None:
         if rest is None:
             return None
         if not rest.is_plainly_empty():
-            equations = [equal(_expr(row), 0) for row in rest.equations]
-            ways.append(all_of(equations + [at_least(_expr(row), 0) for row in rest.rows]))
+            equations = [equal(linear_expr(row), 0) for row in rest.equations]
+            ways.append(all_of(equations + [at_least(linear_expr(row), 0) for row in rest.rows]))
     return any_of(ways)
 
 
 def _is_kept(variable: AffineExpr, count: int) -> bool:
     return variable.kind == SYMBOL or (variable.kind == DIM and variable.value >= count)
-
-
-def _expr(row: Linear) -> AffineExpr:
-    total = affine_constant(row.constant)
-    for term, factor in row.terms.items():
-        total = total + term * factor
-    return total
 
 
 def _cases(condition: Condition) -> list[list[Condition]] | None:
