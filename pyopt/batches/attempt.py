@@ -20,8 +20,10 @@ from pyopt.ir.locations import Source
 from pyopt.parser.file import parse_source
 from pyopt.passes.manager import PassManager
 from pyopt.passes.pipeline import ANY, Pipeline
+from pyopt.printer.joining import join_segments
+from pyopt.printer.names import MARK
 from pyopt.printer.options import PrintOptions
-from pyopt.printer.segments import MARK, Segment, SegmentPrinter, join_segments
+from pyopt.printer.segments import Segment, SegmentPrinter, frame_of
 from pyopt.spec.verifier import verify
 
 
@@ -46,8 +48,6 @@ def run_in_batches(
     together = count_before_separable(steps, pipeline.has_plugins)
     if pipeline.anchor not in (ANY, "builtin.module"):
         return None
-    if together and pipeline.has_plugins:  # starting again would repeat what else they do
-        return None
     if not options.allow_segments or _is_mostly_weights(source.text) or MARK in source.text:
         return None
     messages: list[Any] = []
@@ -59,10 +59,13 @@ def run_in_batches(
             batches, is_cut = plan_batches(ops.entries, batch_size, may_cut)
             if is_cut:
                 together = following
-            elif len(batches) < 2:  # but outlining may yet make many modules of one function
-                together = count_before_inner_modules(steps)
-                if together in (0, len(steps)):
+            elif len(batches) < 2:
+                together = _count_for_one_batch(steps, options, len(ops.entries))
+                if not together:
                     return None
+            # Starting again would repeat what else plugins do, and `distinct` would make it so.
+            if together and (pipeline.has_plugins or "distinct[" in source.text):
+                return None
             manager.announce(pipeline, ops.shell)
             if together:
                 ops.entries.clear()  # they would add to the peak of memory
@@ -80,12 +83,21 @@ def run_in_batches(
                 ops = ParsedOps(module, all(isinstance(s, Pipeline) for s in steps[together:]))
                 batches, _ = plan_batches(ops.entries, batch_size, following <= together)
             runner = Runner(ops, steps[together:], manager, options, describe)
-            header = runner.header(ops.shell)
+            frame = frame_of(ops.shell, options)
             results = runner.run_all(batches)
-            segments = merge(header, results, [entry.name for entry in ops.entries])
+            segments = merge(frame, results, [entry.name for entry in ops.entries])
             return Done(join_segments(segments), messages + merged_messages(results), None, runner)
     except (Abandoned, IRError):
         return None
+
+
+def _count_for_one_batch(steps: list[Step], options: PrintOptions, symbols: int) -> int:
+    """How many steps to run on the whole module, if what is left then gains from going in parts."""
+    count = count_before_inner_modules(steps)  # outlining may make many modules of one function
+    if 0 < count < len(steps):
+        return count
+    prints_much = options.debug_info or options.generic
+    return len(steps) if prints_much and symbols > 1 else 0
 
 
 def _run_on_the_whole(
@@ -100,8 +112,8 @@ def _run_on_the_whole(
 
 def _print_and_free(module: Operation, options: PrintOptions) -> list[Segment]:
     """In this process, as workers would each copy the IR to free it."""
-    printer = SegmentPrinter(options)
-    return [printer.opening(module), *printer.consume(module.regions[0].entry.ops)]
+    opening, closing = frame_of(module, options)
+    return [opening, *SegmentPrinter(options).consume(module.regions[0].entry.ops), closing]
 
 
 def _is_mostly_weights(text: str) -> bool:

@@ -7,10 +7,10 @@ from collections.abc import Iterable
 from pyopt.batches.runner import Addition, Part, Result
 from pyopt.ir.batching import Abandoned
 from pyopt.ir.numbered_names import TAG_LENGTH, TAG_START, NumberedNames
-from pyopt.printer.segments import Segment
+from pyopt.printer.segments import Frame, Segment
 
 
-def merge(header: Segment, results: list[Result], old_names: Iterable[str]) -> list[Segment]:
+def merge(frame: Frame, results: list[Result], old_names: Iterable[str]) -> list[Segment]:
     backwards = {request[0] for result in results for request in result.requests if request[1]}
     # Each addition goes to the very start, or the very end, when it is first needed.
     front = _first_of_each([result.front[::-1] for result in results], backwards)[::-1]
@@ -24,17 +24,19 @@ def merge(header: Segment, results: list[Result], old_names: Iterable[str]) -> l
         *[part[0] for part in body if part[0]],
     ]
     names += [name for result in results for name in result.new_names]
-    headers = [result.header for result in results if result.header is not None]
-    if len(set(names)) < len(names) or any(other != headers[0] for other in headers):
+    frames = [result.frame for result in results if result.frame is not None]
+    if len(set(names)) < len(names) or any(other != frames[0] for other in frames):
         raise Abandoned
+    opening, closing = frames[0] if frames else frame
     segments = [
-        headers[0] if headers else header,
+        opening,
         *[item[3] for item in front],
         *[part[2] for part in body],
         *[item[3] for item in back],
+        closing,
     ]
     suffixes = _suffixes(results, backwards, set(names))
-    return [(_untagged(text, suffixes), aliases) for text, aliases in segments]
+    return [(_untagged(segment[0], suffixes), *segment[1:]) for segment in segments]
 
 
 def merged_messages(results: list[Result]) -> list[object]:
@@ -56,17 +58,17 @@ def _first_of_each(additions: list[list[Addition]], backwards: set[int]) -> list
     kept: dict[str, Addition] = {}
     steps = [[item[1] for item in listed] for listed in additions]
     for batch, position in _in_order_made(steps, backwards):
-        name, step, has_body, text = additions[batch][position]
+        name, step, has_body, _, text = additions[batch][position]
         known = kept.setdefault(name, additions[batch][position])
-        if known[3] != text or (has_body and known[1] != step):
+        if known[4] != text or (has_body and known[1] != step):
             raise Abandoned
     return list(kept.values())
 
 
 def _each_helper_once(parts: list[Part]) -> list[Part]:
     kept: dict[str, int] = {}
-    for position, (name, keeps_last, text) in enumerate(parts):
-        if name and parts[kept.setdefault(name, position)][2] != text:
+    for position, (name, keeps_last, _, text) in enumerate(parts):
+        if name and parts[kept.setdefault(name, position)][3] != text:
             raise Abandoned
         if keeps_last:
             kept[name] = position

@@ -19,7 +19,7 @@ from pyopt.ir.teardown import tear_down
 from pyopt.passes.manager import PassManager
 from pyopt.passes.pipeline import Pass, Pipeline
 from pyopt.printer.options import PrintOptions
-from pyopt.printer.segments import Segment, SegmentPrinter
+from pyopt.printer.segments import Frame, Segment, SegmentPrinter, frame_of
 from pyopt.spec.functions import FunctionLike
 from pyopt.spec.op import unregistered_op
 from pyopt.spec.verifier import verify
@@ -30,20 +30,20 @@ _GROWTH = 2
 ops, that is accepted only if the passes make `_GROWTH` times as many, and so would need it anyway.
 """
 
-Addition = tuple[str, int, bool, Segment]
+Addition = tuple[str, int, bool, Segment, Segment]
 """A symbol that a pass put at one end of the module: its name, the number of that step, whether it
-has a body, and its text.
+has a body, its text, and the text on which other batches' copies must agree.
 """
 
-Part = tuple[str, bool, Segment]
-"""A helper's name, whether its last copy is the one to keep, and its text. Other ops have no name."""
+Part = tuple[str, bool, Segment, Segment]
+"""A helper's name, whether its last copy is the one to keep, and its two texts. Other ops have no name."""
 
 Describe = Callable[[Diagnostic], object]
 """Gives a message that `marshal` can carry."""
 
 
 class Result(NamedTuple):
-    header: Segment | None  # if the passes changed the module's attributes
+    frame: Frame | None  # if the passes changed the module's attributes or location
     front: list[Addition]
     body: list[Part]
     back: list[Addition]
@@ -81,7 +81,7 @@ class Runner:
 
         def all_grow(sample: list[Any]) -> bool:
             return all(
-                sum(text.count("\n") for _, _, (text, _) in Result(*result).body)
+                sum(part[2][0].count("\n") for part in Result(*result).body)
                 > _GROWTH * self.ops.held(batches[number].first, batches[number].end)
                 for number, result in zip(order, sample, strict=False)
             )
@@ -109,7 +109,7 @@ class Runner:
         known.update(current.helpers)
         printer = SegmentPrinter(self.options, is_shared=True) if out_of_turn else self.printer
         result = Result(
-            None if module.attrs == self.ops.shell.attrs else self.header(module),
+            None if _is_alike(module, self.ops.shell) else frame_of(module, self.options),
             [self._addition(op, added_by) for op in _between(block.first_op, first)],
             self._parts(own, current.helpers, printer),
             [self._addition(op, added_by) for op in _between(last.next_op, None)],
@@ -153,26 +153,36 @@ class Runner:
             raise Abandoned
         messages.append((current.step, message))
 
-    def header(self, module: Operation) -> Segment:
-        return SegmentPrinter(self.options).opening(module)
-
     def _parts(
         self, ops: list[Operation], helpers: dict[str, bool], usual: SegmentPrinter
     ) -> list[Part]:
-        """A helper has a printer to itself, as the aliases that it meets may be dropped with it."""
         parts: list[Part] = []
         for name, group in groupby(ops, lambda op: _name(op) if _name(op) in helpers else ""):
-            printer = SegmentPrinter(self.options) if name else usual
-            keeps_last = helpers.get(name, False)
-            parts += [(name, keeps_last, segment) for segment in printer.consume(list(group))]
+            if name:
+                parts.append((name, helpers[name], *self._texts_of_copy(list(group))))
+            else:
+                parts += [("", False, segment, segment) for segment in usual.consume(list(group))]
         return parts
+
+    def _texts_of_copy(self, ops: list[Operation]) -> tuple[Segment, Segment]:
+        """It has a printer to itself, as the aliases that it meets may be dropped with it.
+
+        Copies may differ in their locations, which are their first user's, but not in what is elided.
+        """
+        text = SegmentPrinter(self.options).ops(ops)
+        is_plain = not self.options.debug_info and self.options.elide_elements_above < 0
+        return text, text if is_plain else SegmentPrinter(PrintOptions()).ops(ops)
 
     def _addition(self, op: Operation, added_by: dict[str | None, int]) -> Addition:
         name = _name(op)
         # Two batches' functions of one name are one function. That need not be so of globals.
         if not isinstance(op, FunctionLike) and TAG_START not in name:
             raise Abandoned
-        return name, added_by[name], has_body(op), SegmentPrinter(self.options).ops([op])
+        return name, added_by[name], has_body(op), *self._texts_of_copy([op])
+
+
+def _is_alike(one: Operation, other: Operation) -> bool:
+    return (one.attrs, one.origin, one.offset) == (other.attrs, other.origin, other.offset)
 
 
 def _name(op: Operation) -> str:

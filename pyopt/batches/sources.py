@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from pyopt.batches.plan import Entry
-from pyopt.ir.attribute import Attribute
+from pyopt.ir.attribute import Attribute, to_bytes
 from pyopt.ir.attributes import StringAttr
 from pyopt.ir.batching import Abandoned
 from pyopt.ir.clone import clone_op
@@ -81,7 +81,11 @@ class TextOps(Ops):
         else:
             after = text.find("\n#", self.end)
             self.end = len(text) if after < 0 else after + 1
-        around = Source(source.name, text[opening : p.position] + text[self.end :])
+        # What comes before the module is blanked, and not cut, so that it keeps its location.
+        line = text.rfind("\n", 0, opening) + 1
+        blank = "\n" * text.count("\n", 0, line) + " " * len(to_bytes(text[line:opening]))
+        outside = blank + text[opening : p.position] + text[self.end :]
+        around = Source(source.name, outside, source.first_line, source.lead)
         frame = Parser(around, allow_unregistered)
         frame.aliases, frame.alias_depths = p.aliases.copy(), p.alias_depths.copy()
         shell = parse_top_level(frame, True)

@@ -97,7 +97,7 @@ class Formatter:
     def text(self, attr: Attribute) -> str:
         known = self.known.get(attr)
         if known is None:
-            known = self._first_visit(attr)
+            known = self.first_visit(attr)
         elif known.deferred and not self.deferring:
             known.pin()
         if self.enclosing is not None and known.depth:
@@ -120,7 +120,7 @@ class Formatter:
         known = self.alias_names.get(entry.attr)
         return known or entry.sigil + alias_name(entry.prefix, self.alias_counts)
 
-    def _first_visit(self, attr: Attribute) -> Formatted:
+    def first_visit(self, attr: Attribute) -> Formatted:
         entry = Formatted(attr, self.deferring)
         if self.use_aliases:
             entry.prefix = attr.alias_prefix()

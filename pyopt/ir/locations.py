@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
-from itertools import accumulate
 from typing import Final
 
 from pyopt.ir.attribute import Attribute, Formatter, quote, to_bytes
@@ -144,11 +143,19 @@ class Source(Location):
 
     def _starts(self) -> list[int]:
         if not self._line_starts:
-            lengths = [len(line) + 1 for line in self.text.split("\n")]
-            self._line_starts = list(accumulate(lengths, initial=0))
+            start = 0
+            while start or not self._line_starts:
+                self._line_starts.append(start)
+                start = self.text.find("\n", start) + 1
+            self._line_starts.append(len(self.text) + 1)
         return self._line_starts
 
     def at(self, offset: int) -> FileLoc:
+        line, column = self.place(offset)
+        return FileLoc.get(self.name, line, column)
+
+    def place(self, offset: int) -> tuple[int, int]:
+        """The line and the column."""
         starts = self._starts()
         line = bisect_right(starts, offset) - 1
         column = offset - starts[line]
@@ -156,7 +163,7 @@ class Source(Location):
             column = len(to_bytes(self.text[starts[line] : offset]))
         if not line:
             column += len(to_bytes(self.lead))
-        return FileLoc.get(self.name, line + self.first_line, column + 1)
+        return line + self.first_line, column + 1
 
     def line(self, number: int) -> str | None:
         starts = self._starts()

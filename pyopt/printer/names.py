@@ -14,15 +14,28 @@ from pyopt.printer.options import PrintOptions
 from pyopt.spec.declaration import declaration_of
 from pyopt.spec.signatures import signature_of
 
-_NUMBERS: Final[list[str]] = []
-_ARGUMENTS: Final[list[str]] = []
+MARK: Final = "\0"
+"""Goes on each side of a provisional name. No output has it, if the input does not."""
+
 _STEMS: Final[dict[str, str]] = {}
 
 
-def _numbered(names: list[str], stem: str, number: int) -> str:
-    while number >= len(names):
-        names.append(f"{stem}{len(names)}")
-    return names[number]
+class _Series:
+    """`%0`, `%1` and so on, each made once."""
+
+    def __init__(self, stem: str, mark: str) -> None:
+        self.stem = stem
+        self.mark = mark
+        self.names: list[str] = []
+
+    def name(self, number: int) -> str:
+        while number >= len(self.names):
+            self.names.append(f"{self.mark}{self.stem}{len(self.names)}{self.mark}")
+        return self.names[number]
+
+
+_FINAL: Final = _Series("%", ""), _Series("%arg", "")
+_PROVISIONAL: Final = _Series("%", MARK), _Series("%arg", MARK)
 
 
 def _stem(hint: str) -> str:
@@ -62,8 +75,14 @@ def shows_regions(op: Operation, options: PrintOptions) -> bool:
 class Namer:
     """Sibling regions reuse each other's names, unless the options ask for unique ones."""
 
-    def __init__(self, options: PrintOptions, prints_root: bool = False) -> None:
-        """If it `prints_root`, and no op within on its own, it names only what is about to show."""
+    def __init__(
+        self, options: PrintOptions, prints_root: bool = False, is_part: bool = False
+    ) -> None:
+        """If it `prints_root`, and no op within on its own, it names only what is about to show.
+
+        If it `is_part` of a module's naming, numbers that must be unique are provisional.
+        """
+        self.values, self.arguments = _PROVISIONAL if is_part and options.unique_ids else _FINAL
         self.options = options
         self.may_postpone = prints_root and not (options.unique_ids or options.rename)
         self.names_hidden = options.value_users or not self.may_postpone
@@ -125,7 +144,7 @@ class Namer:
                 hint = self.from_location(arg) or default
                 arg.printed_name = self.unique(hint) if hint else self.number()
             elif entry:
-                arg.printed_name = _numbered(_ARGUMENTS, "%arg", self.next_argument)
+                arg.printed_name = self.arguments.name(self.next_argument)
                 self.next_argument += 1
             else:
                 arg.printed_name = self.number()
@@ -175,7 +194,7 @@ class Namer:
 
     def number(self) -> str:
         self.next_value += 1
-        return _numbered(_NUMBERS, "%", self.next_value - 1)
+        return self.values.name(self.next_value - 1)
 
     def unique(self, hint: str) -> str:
         return self.unique_from(_stem(hint))

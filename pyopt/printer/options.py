@@ -41,9 +41,11 @@ class PrintOptions:
 
     @property
     def allow_segments(self) -> bool:
-        """Whether a function's text is the same whatever is printed before it, but for aliases."""
-        elides = self.elide_elements_above >= 0 or self.skip_regions or self.local_scope
-        return not (elides or self.unique_ids or self.debug_info or self.value_users or self.rename)
+        """Whether a function's text is the same wherever it stands, but for aliases and numbers."""
+        has_words = self.names_from_locations or not self.generic
+        return not (
+            (self.unique_ids and has_words) or self.skip_regions or self.value_users or self.rename
+        )
 
     def as_generic(self) -> PrintOptions:
         """For IR that may be invalid."""

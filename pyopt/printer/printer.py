@@ -7,7 +7,7 @@ from typing import Final
 
 from pyopt.ir.attribute import Attribute, Formatted, Formatter, Type, quote, walk_attribute
 from pyopt.ir.attributes import format_entries
-from pyopt.ir.core import Block, Operation, Region, Value
+from pyopt.ir.core import Block, BlockArgument, Operation, Region, Value
 from pyopt.ir.locations import Location, format_nested
 from pyopt.ir.traits import ISOLATED, TERMINATOR
 from pyopt.ir.types import format_results
@@ -88,7 +88,10 @@ class Printer(Formatter):
         text = f"{self.name(arg)}: {self.text(arg.type)}" if typed else self.name(arg)
         if attrs:
             text += self.argument_attrs(attrs)
-        return text + self.location(arg.loc, False) if self.options.debug_info else text
+        if not self.options.debug_info:
+            return text
+        assert isinstance(arg, BlockArgument)
+        return text + self.location(arg.origin, arg.offset, False)
 
     def argument_attrs(self, attrs: dict[str, Attribute]) -> str:
         """They use an alias that something else brings about, and bring about none themselves."""
@@ -106,14 +109,19 @@ class Printer(Formatter):
                 plain.known[part].text = self.alias_names[part]
         return plain.attr_dict(attrs)
 
-    def location(self, location: Location, aliased: bool) -> str:
+    def location(self, origin: Location, offset: int, trails: bool) -> str:
+        """One that trails an op may be an alias, which is defined at the file's end."""
+        location = origin.at(offset)
+        self.deferring = trails
         if self.options.pretty_debug_info:
-            return " " + comments.pretty_location(self, location)
-        return f" loc({format_nested(self, location)})" if aliased else self._spelled_out(location)
-
-    def _spelled_out(self, location: Location) -> str:
-        self.text(location)
-        return " " + self.known[location].definition
+            text = comments.pretty_location(self, location)
+        elif trails:
+            text = f"loc({format_nested(self, location)})"
+        else:
+            self.text(location)
+            text = self.known[location].definition
+        self.deferring = False
+        return " " + text
 
     def region(
         self,
@@ -178,12 +186,8 @@ class Printer(Formatter):
             self.pieces[piece] = f" <{self.text(properties)}>"
 
     def operation(self, op: Operation) -> None:
-        suffix = ""
         # First, because that is the order in which aliases are numbered.
-        if self.options.debug_info:
-            self.deferring = True
-            suffix = self.location(op.loc, True)
-            self.deferring = False
+        suffix = self.location(op.origin, op.offset, True) if self.options.debug_info else ""
         if op.results:
             self.write(
                 self.name(op.results[0]) if len(op.results) == 1 else _result_groups(op.results)

@@ -1,77 +1,107 @@
-"""Prints a module in separate segments, whose aliases get their names when the segments are joined."""
+"""Prints a module in separate segments, with provisional names that `joining` makes final."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
 from itertools import count
 from typing import Final
 
-from pyopt.ir.attribute import Attribute, Formatted, alias_name
+from pyopt.ir.attribute import Attribute, Formatted, quote
 from pyopt.ir.batching import Abandoned
-from pyopt.ir.clone import clone_op
-from pyopt.ir.core import Block, Operation, is_self_contained
-from pyopt.ir.locations import Location
+from pyopt.ir.core import Operation, Region, is_self_contained
+from pyopt.ir.elements import ELIDED
+from pyopt.ir.locations import Location, Source
 from pyopt.ir.teardown import tear_down
-from pyopt.printer.names import Namer
+from pyopt.printer.names import MARK, Namer
 from pyopt.printer.options import PrintOptions
 from pyopt.printer.printer import Printer
 
-MARK: Final = "\0"
-"""Goes on each side of an alias's provisional name. No output has it, if the input does not."""
-
-Alias = tuple[str, tuple[int, str, str], str, str]
-"""Its provisional name, its `Formatted.rank`, its definition, and what that leaves `unprinted`."""
-_IF_ANY: Final = "?"
+Mention = tuple[str, tuple[int, str, str], str, str, bool]
+"""Of an alias: its provisional name, its `Formatted.rank`, its definition, what that leaves
+`unprinted`, and whether it is deferred.
+"""
+IF_ANY: Final = "?"
 """Starts the name of one that is used if the module has it, and else is spelled out."""
 
 _OPS_IN_A_SEGMENT: Final = 32
 _SERIALS: Final = count()
+_RANK_OF_A_PLACE: Final = 1, "#", "loc"
 
-Segment = tuple[str, list[Alias]]
-"""Text, and the aliases that its printer first met there."""
+Segment = tuple[str, list[Mention], int, int]
+"""Text, the aliases that its printer met anew there, and how many values and arguments in it have
+provisional numbers.
+"""
+Frame = tuple[Segment, Segment]
+"""A module's text before its ops, and after them."""
 
 
 class SegmentPrinter(Printer):
     """For verified ops. Its segments must be joined in the order in which it printed them."""
 
     def __init__(self, options: PrintOptions, is_shared: bool = False, kind: str = "") -> None:
-        super().__init__(options, Namer(options, prints_root=True))
-        self.use_aliases = True
+        super().__init__(options, Namer(options, prints_root=True, is_part=True))
+        self.use_aliases = not options.local_scope
         self.blobs = None
         self.is_shared = is_shared  # by processes, or with other printers: their names must differ
         self.serial = next(_SERIALS)
         self.kind = kind
-        self.reported = 0
-        self.for_arguments = None if kind else SegmentPrinter(options, is_shared, _IF_ANY)
+        self.stem = ""
+        self.named = 0
+        self.met: list[Formatted | Mention] = []
+        self.passing: list[Formatted] = []  # which may be deferred
+        self.for_arguments = None if kind else SegmentPrinter(options, is_shared, IF_ANY)
 
     def new_alias(self, entry: Formatted) -> str:
-        if self.kind == _IF_ANY and isinstance(entry.attr, Location):
+        if self.kind == IF_ANY and isinstance(entry.attr, Location):
             raise Abandoned  # spelled out, it has two forms
-        owner = f"{os.getpid()}:{self.serial}" if self.is_shared else ""
-        return f"{MARK}{self.kind}{owner}.{len(self.aliased)}{MARK}"
+        self.met.append(entry)
+        return MARK + self._new_name() + MARK
+
+    def _new_name(self) -> str:
+        if not self.stem:
+            self.stem = (
+                f"{self.kind}{os.getpid()}:{self.serial}." if self.is_shared else self.kind + "."
+            )
+        self.named += 1
+        return f"{self.stem}{self.named}"
+
+    def first_visit(self, attr: Attribute) -> Formatted:
+        entry = super().first_visit(attr)
+        if self.deferring:
+            self.passing.append(entry)
+        if entry.prefix and self.elide_above >= 0 and ELIDED in entry.definition:
+            raise Abandoned  # its definition does not tell it from others
+        return entry
+
+    def location(self, origin: Location, offset: int, trails: bool) -> str:
+        """A place in the input is seldom met twice, so it is not worth an attribute."""
+        if not isinstance(origin, Source) or self.options.pretty_debug_info:
+            return super().location(origin, offset, trails)
+        line, column = origin.place(offset)
+        text = f"loc({quote(origin.name)}:{line}:{column})"
+        if self.use_aliases:
+            name = self._new_name()
+            self.met.append((name, _RANK_OF_A_PLACE, text, "", trails))
+            if trails:
+                return f" loc({MARK}{name}{MARK})"
+        return " " + text
 
     def argument_attrs(self, attrs: dict[str, Attribute]) -> str:
         return (self.for_arguments or self).attr_dict(attrs)
 
-    def opening(self, module: Operation) -> Segment:
-        """`module attributes {...} {`"""
-        empty = clone_op(module, {}, False)
-        empty.regions[0].insert(Block())
-        self.operation(empty)
-        text, aliases = self._segment()
-        return text.removesuffix("\n}"), aliases
-
     def ops(self, ops: list[Operation]) -> Segment:
         """Each on a new line of the module. They must share no value with other ops."""
+        if not all(is_self_contained(op) for op in ops):
+            raise Abandoned
         self.indent = 1
-        for op in ops:
-            if not is_self_contained(op):
-                raise Abandoned
+        for op in ops[::-1] if self.options.unique_ids else []:
             self.namer.name_regions(op)
+        for op in ops:
+            if not self.options.unique_ids:
+                self.namer.name_regions(op)
             self.newline()
             self.operation(op)
-        return self._segment()
+        return self.segment()
 
     def consume(self, ops: list[Operation]) -> list[Segment]:
         """As `ops`, but frees them a few at a time, so that the text takes the place of the IR."""
@@ -84,59 +114,52 @@ class SegmentPrinter(Printer):
                 tear_down(op)
         return segments
 
-    def _segment(self) -> Segment:
+    def segment(self) -> Segment:
         if self.distinct_ids or self.resources or self.raw_properties:
             raise Abandoned  # their spelling depends on the rest of the module
-        text = "".join(self.pieces)
-        self.pieces = []
-        met = self.aliased[self.reported :]
-        self.reported = len(self.aliased)
-        aliases = [(e.text[1:-1], e.rank, e.definition, e.attr.unprinted()) for e in met]
-        return text, aliases + (self.for_arguments._segment()[1] if self.for_arguments else [])
+        mentions = [_mention(met) if isinstance(met, Formatted) else met for met in self.met]
+        mentions += self.for_arguments.segment()[1] if self.for_arguments else []
+        found = "".join(self.pieces), mentions, self.namer.next_value, self.namer.next_argument
+        for entry in self.passing:
+            if entry.deferred:  # so that a later use which pins it is mentioned
+                del self.known[entry.attr]
+        self.pieces, self.met, self.passing, self.aliased = [], [], [], []
+        self.stem = ""  # the next may be printed by another process
+        self.namer.next_value = self.namer.next_argument = 0
+        return found
 
 
-def join_segments(segments: list[Segment]) -> Iterator[str]:
-    """The file: the aliases' definitions, a module's opening and ops, and the module's end."""
-    # Printers name one alias differently, so it is known by its definition, and given a number.
-    numbers: dict[tuple[str, str], str] = {}
-    ranks: dict[str, tuple[int, str, str]] = {}  # by number, in the order met
-    marked: dict[str, str] = {}
-    meanings: list[dict[str, str]] = []
-    for _, aliases in segments:
-        meaning: dict[str, str] = {}
-        for name, _, definition, unprinted in sorted(aliases, key=lambda alias: alias[1]):
-            identity = _filled(definition, marked), unprinted
-            meaning[name] = numbers.setdefault(identity, str(len(numbers)))
-            marked[name] = MARK + meaning[name] + MARK
-        for name, rank, _, _ in aliases:
-            if not name.startswith(_IF_ANY):
-                ranks.setdefault(meaning[name], rank)
-        meanings.append(meaning)
-    definitions = {number: definition for (definition, _), number in numbers.items()}
-    counts: dict[str, int] = {}
-    final: dict[str, str] = {}
-    for number in sorted(ranks, key=lambda number: ranks[number]):
-        _, sigil, prefix = ranks[number]
-        final[number] = sigil + alias_name(prefix, counts)
-        yield f"{final[number]} = {_filled(definitions[number], final)}\n"
-    for number, definition in definitions.items():  # inner ones come first
-        if number not in final:
-            final[number] = _filled(definition, final)
-    names: dict[str, str] = {}
-    for position, (text, _) in enumerate(segments):
-        names.update({name: final[number] for name, number in meanings[position].items()})
-        yield _filled(text, names)
-    yield "\n}\n"
+def _mention(e: Formatted) -> Mention:
+    return e.text[1:-1], e.rank, e.definition, e.attr.unprinted(), e.deferred
 
 
-def _filled(text: str, names: dict[str, str]) -> str:
-    parts: list[str] = []
-    done = 0
-    while True:  # `find` is many times faster than `split`
-        start = text.find(MARK, done)
-        if start < 0:
-            return "".join([*parts, text[done:]])
-        end = text.find(MARK, start + 1)
-        parts.append(text[done:start])
-        parts.append(names[text[start + 1 : end]])
-        done = end + 1
+class _FramePrinter(SegmentPrinter):
+    """Leaves two marks in place of the module's ops."""
+
+    def __init__(self, options: PrintOptions) -> None:
+        super().__init__(options, kind="frame")
+        self.met_before = 0
+
+    def region(
+        self,
+        region: Region,
+        entry_args: bool = True,
+        terminator: bool = True,
+        empty_block: bool = False,
+    ) -> None:
+        self.met_before = len(self.met)
+        self.write(f"{{{MARK}{MARK}\n}}")
+
+
+def frame_of(module: Operation, options: PrintOptions) -> Frame:
+    printer = _FramePrinter(options)
+    printer.operation(module)
+    printer.write("" if options.local_scope else "\n")
+    text, mentions, _, _ = printer.segment()
+    opening, _, closing = text.partition(MARK + MARK)
+    return (opening, mentions[: printer.met_before], 0, 0), (
+        closing,
+        mentions[printer.met_before :],
+        0,
+        0,
+    )

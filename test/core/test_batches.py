@@ -31,24 +31,25 @@ BUFFERIZE = "one-shot-bufferize{bufferize-function-boundaries allow-return-alloc
 BUFFERIZE += ",buffer-deallocation-pipeline"
 
 
-def attempt(text, passes="", workers=1):
+def attempt(text, passes="", workers=1, **options):
     pipeline = Pipeline.parse(f"builtin.module({passes})")
     source = Source("<test>", text)
     token = processes.set(workers)
-    done = run_in_batches(source, pipeline, PassManager(), PrintOptions(), str, True, batch_size=1)
+    printing = PrintOptions(**options)
+    done = run_in_batches(source, pipeline, PassManager(), printing, str, True, batch_size=1)
     processes.reset(token)
     return done
 
 
-def in_batches(*arguments):
-    done = attempt(*arguments)
+def in_batches(*arguments, **options):
+    done = attempt(*arguments, **options)
     return done and "".join(done.text)
 
 
-def whole(text, passes=""):
+def whole(text, passes="", **options):
     module = parse_source(Source("<test>", text), True)
     PassManager().run(Pipeline.parse(f"builtin.module({passes})"), module)
-    return print_op(module)
+    return print_op(module, PrintOptions(**options))
 
 
 def function(name, body="", arguments=""):
@@ -76,6 +77,72 @@ def kernels():
 )
 def test_random_kernels(kernels, passes, workers):
     assert in_batches(kernels, passes, workers) == whole(kernels, passes)
+
+
+WAYS_TO_PRINT = [
+    {"generic": True},
+    {"debug_info": True},
+    {"debug_info": True, "generic": True},
+    {"debug_info": True, "local_scope": True},
+    {"debug_info": True, "pretty_debug_info": True},
+    {"elide_elements_above": 0},
+]
+
+
+@pytest.mark.parametrize("options", WAYS_TO_PRINT, ids=lambda options: ",".join(options))
+@pytest.mark.parametrize("passes", ["", "canonicalize,cse", "symbol-dce,strip-debuginfo", LOWER])
+def test_other_ways_to_print(kernels, passes, options):
+    assert in_batches(kernels, passes, 3, **options) == whole(kernels, passes, **options)
+
+
+LOCATED = """// a comment
+#early = loc("model.py":3:4)
+  module @m attributes {t.map = affine_map<(d0) -> (d0 + 7)>, t.at = #early} {
+  func.func @f() {
+    "t.op"() {map = affine_map<(d0) -> (d0 + 1)>} : () -> () loc(#named)
+    return loc(fused<affine_map<(d0) -> (d0 + 2)>>[#early, "model.py":5:6])
+  } loc(#late)
+  func.func @g(%x: i32 loc(#named), %y: i32) {
+    %z:2 = "t.op"() {map = affine_map<(d0) -> (d0 + 2)>} : () -> (i32, i32) loc(#early)
+    return loc("<test>":8:36)
+  }
+  func.func @h() {
+    return loc(callsite("layer"("model.py":5:6) at unknown))
+  }
+}
+#late = loc("model.py":5:6)
+#named = loc("layer"(#late))
+"""
+
+
+@pytest.mark.parametrize("options", WAYS_TO_PRINT, ids=lambda options: ",".join(options))
+@pytest.mark.parametrize("workers", [1, 2])
+def test_locations_that_functions_share(workers, options):
+    assert in_batches(LOCATED, "", workers, **options) == whole(LOCATED, **options)
+
+
+def test_a_module_that_cannot_be_cut_is_still_printed_in_parts():
+    text = function("f") + function("main", "func.call @f() : () -> ()")
+    assert attempt(text, "symbol-dce") is None
+    expected = whole(text, "symbol-dce", debug_info=True)
+    assert in_batches(text, "symbol-dce", debug_info=True) == expected
+
+
+def test_a_global_has_the_location_of_its_first_use():
+    text = constants("f", 1, 2) + constants("g", 2, 3) + constants("h", 3, 1)
+    assert in_batches(text, BUFFERIZE, debug_info=True) == whole(text, BUFFERIZE, debug_info=True)
+
+
+def test_aliases_that_differ_only_in_what_is_elided_are_left_to_the_plain_way():
+    body = '"t.op"() : () -> () loc(fused<dense<[1, {}]> : tensor<2xi8>>["a"])'
+    text = function("f", body.format(2)) + function("g", body.format(3))
+    assert in_batches(text, debug_info=True) == whole(text, debug_info=True)
+    assert attempt(text, debug_info=True, elide_elements_above=1) is None
+
+
+def test_an_emptied_module_is_left_to_the_plain_way():
+    text = function("f").replace("@", "private @") + function("g").replace("@", "private @")
+    assert attempt(text, "symbol-dce", generic=True) is None
 
 
 @pytest.fixture(scope="module")
