@@ -145,10 +145,9 @@ class Runner:
     def _note(
         self, current: CurrentBatch, messages: list[tuple[int, object]], diagnostic: Diagnostic
     ) -> None:
-        """One about the module, or about a copy, would come from other batches too."""
+        """One about the module, a copy, or no op at all, would come from other batches too."""
         message = self.describe(diagnostic)
-        shared = [op.loc for op in (current.module, *current.borrowed)]
-        shared += [UNKNOWN_LOC] * bool(current.borrowed)
+        shared = [UNKNOWN_LOC, *[op.loc for op in (current.module, *current.borrowed)]]
         if diagnostic.location in shared or TAG_START in str(message):
             raise Abandoned
         messages.append((current.step, message))

@@ -128,6 +128,12 @@ def test_a_module_that_cannot_be_cut_is_still_printed_in_parts():
     assert in_batches(text, "symbol-dce", debug_info=True) == expected
 
 
+def test_a_message_about_a_type_is_not_repeated():
+    body = '%m = memref.alloca() : memref<4xf32, "far">'
+    done = attempt(function("f", body) + function("g", body), "finalize-memref-to-llvm")
+    assert done is None
+
+
 def test_a_global_has_the_location_of_its_first_use():
     text = constants("f", 1, 2) + constants("g", 2, 3) + constants("h", 3, 1)
     assert in_batches(text, BUFFERIZE, debug_info=True) == whole(text, BUFFERIZE, debug_info=True)
