@@ -22,6 +22,7 @@ from pyopt.analysis.conditions import (
 )
 from pyopt.analysis.points import Point, all_points, first_point, symbols_in
 from pyopt.analysis.projection import has_solution, without_dims
+from pyopt.analysis.refutation import is_refuted
 from pyopt.ir.affine_expr import DIM, FLOORDIV, MOD, SYMBOL, AffineExpr, affine_dim
 from pyopt.ir.limits import MAX_SOLVER_STEPS
 
@@ -123,7 +124,7 @@ def is_satisfiable(condition: Condition) -> bool | None:
 
 @lru_cache(CACHED_ANSWERS)
 def _decide_hard(condition: Condition) -> bool | None:
-    found = first_point(condition, ())
+    found = [] if is_refuted(condition) else first_point(condition, ())
     return _ask_isl(condition) if found is None else bool(found)
 
 

@@ -10,6 +10,7 @@ from pyopt.analysis import solver
 from pyopt.analysis.conditions import all_of, any_of, at_least, equal, in_range
 from pyopt.analysis.points import all_points, first_point
 from pyopt.analysis.projection import has_solution
+from pyopt.analysis.refutation import is_refuted
 from pyopt.ir import affine_constant, affine_dim, affine_symbol
 
 VARIABLES = [affine_dim(0), affine_dim(1), affine_dim(2), affine_symbol(0), affine_symbol(1)]
@@ -37,6 +38,43 @@ def test_solutions_exist_where_isl_finds_them():
         assert answer in (None, solver._ask_isl(condition))
         assert solver.is_satisfiable(condition) is solver._ask_isl(condition)
     assert min(list(answers.values()).count(truth) for truth in (True, False)) > 100
+
+
+def digits(number, sizes):
+    """As a reshape spells them, each from the remainder of the one before."""
+    found = []
+    for size in sizes:
+        found.append(number // size)
+        number = number % size
+    return [*found, number]
+
+
+def test_numbers_with_the_same_digits_are_equal():
+    x, y = VARIABLES[:2]
+    one, other = digits(x, [700, 140, 20, 5]), digits(y, [700, 140, 20, 5])
+    assert is_refuted(all_of([*map(equal, one, other), at_least(x, y + 1)]))
+    assert not is_refuted(all_of([*map(equal, one[1:], other[1:]), at_least(x, y + 1)]))
+
+
+def test_what_is_refuted_has_no_solution():
+    rng = random.Random(3)
+
+    def nested(depth):
+        if not depth:
+            return random_expr(rng)
+        inner, by = nested(depth - 1) * rng.choice([1, 1, -1, 2, 6]), rng.choice([2, 3, 4, 6, 12])
+        return rng.choice([inner // by, inner % by, inner.ceildiv(by)]) + rng.randint(-2, 2)
+
+    def comparisons():
+        expr = nested(rng.randint(0, 2))
+        return rng.choice(
+            [[at_least(expr, 0)], [equal(expr, 0)], [at_least(expr, 0), at_least(-expr, 0)]]
+        )
+
+    conditions = [in_box(all_of(comparisons() + comparisons()), 4) for _ in range(300)]
+    refuted = [condition for condition in conditions if is_refuted(condition)]
+    assert len(refuted) > 60
+    assert all(first_point(condition, ()) == [] for condition in refuted)
 
 
 def in_box(condition, size):
