@@ -94,8 +94,9 @@ class SegmentPrinter(Printer):
         if not all(is_self_contained(op) for op in ops):
             raise Abandoned
         self.indent = 1
-        for op in ops[::-1] if self.options.unique_ids else []:
-            self.namer.name_regions(op)
+        if self.options.unique_ids:  # which count from the last function to the first
+            for op in ops[::-1]:
+                self.namer.name_regions(op)
         for op in ops:
             if not self.options.unique_ids:
                 self.namer.name_regions(op)
@@ -157,9 +158,5 @@ def frame_of(module: Operation, options: PrintOptions) -> Frame:
     printer.write("" if options.local_scope else "\n")
     text, mentions, _, _ = printer.segment()
     opening, _, closing = text.partition(MARK + MARK)
-    return (opening, mentions[: printer.met_before], 0, 0), (
-        closing,
-        mentions[printer.met_before :],
-        0,
-        0,
-    )
+    cut = printer.met_before
+    return (opening, mentions[:cut], 0, 0), (closing, mentions[cut:], 0, 0)
