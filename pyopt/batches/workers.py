@@ -16,7 +16,7 @@ _TASKS_PER_WORKER = 4  # fewer do not repay a fork, unless they are slow
 _SLOW_SECONDS = 0.04
 _SAMPLE = 4
 _PATIENCE = 200_000  # new objects
-_IMPORTED = 30_000  # if the first task makes no more objects, they are mostly those of dialects
+_IMPORTED = 60_000  # if the first task makes no more objects, they are mostly those of dialects
 
 
 class _Collector:
