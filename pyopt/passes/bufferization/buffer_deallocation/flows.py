@@ -18,7 +18,7 @@ class Flows:
                 blocks = op.successors
                 self._pass(op.operand_uses, [arg for block in blocks for arg in block.args])
             elif isinstance(op, RegionBranch):
-                for transfer in op.transfers():
+                for transfer in op.transfers() if _receives_buffers(op) else ():
                     self._pass(transfer.uses, transfer.edge.inputs)
             elif buffers_among(op.results):
                 for use in op.operand_uses:
@@ -58,3 +58,7 @@ class Flows:
                 followed[value] = home
                 follow(value, home)
         return list(found)
+
+
+def _receives_buffers(op: Operation) -> bool:
+    return any(buffers_among(values) for values in (op.results, *[r.args for r in op.regions]))
