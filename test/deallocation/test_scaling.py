@@ -3,8 +3,8 @@
 import pytest
 
 import pyopt
+from pyopt.analysis import value_flow
 from pyopt.analysis.copies import Copies
-from pyopt.passes.bufferization import _fates
 
 
 def chain(length):
@@ -21,10 +21,11 @@ def chain(length):
 @pytest.mark.parametrize("name", ["buffer-hoisting", "promote-buffers-to-stack"])
 def test_each_use_is_looked_at_once(name, monkeypatch):
     module = pyopt.parse(chain(60))
-    visits, step = [], _fates.Step
-    monkeypatch.setattr(_fates, "Step", lambda use: visits.append(use) or step(use))
+    # Following a use asks this three times. It is not compiled, so a compiled build calls the spy too.
+    visits, is_exit = [], value_flow.is_exit
+    monkeypatch.setattr(value_flow, "is_exit", lambda op: visits.append(op) or is_exit(op))
     module.run(name)
-    assert len(visits) == 2 * 60 - 1
+    assert len(visits) == 3 * (2 * 60 - 1)
 
 
 def test_only_the_first_copy_of_each_buffer_is_questioned(monkeypatch):
