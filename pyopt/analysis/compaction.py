@@ -9,7 +9,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from pyopt.analysis.conditions import ALL, Condition, linear_expr, linear_form, variables_in
+from pyopt.analysis.conditions import (
+    ALL,
+    Condition,
+    are_pinned,
+    linear_expr,
+    linear_form,
+    variables_in,
+)
 from pyopt.analysis.events import Event, Program
 from pyopt.ir.affine_expr import CONSTANT, DIM, AffineExpr, affine_constant, affine_dim
 from pyopt.ir.affine_map import affine_dims
@@ -28,19 +35,16 @@ def _pinned(condition: Condition) -> list[AffineExpr]:
     """Each dimension, or the only value that the earlier ones leave it."""
     values = list(affine_dims(condition.dims.bit_length()))
     parts = [part for part in condition.conjuncts() if part.kind < ALL and part.dims]
-    forms = {_key(linear_form(part.expr)) for part in parts}
-    for part in sorted(parts, key=lambda part: part.dims):
-        last, form = affine_dim(part.dims.bit_length() - 1), linear_form(part.expr)
+    parts.sort(key=lambda part: part.dims)
+    forms = [linear_form(part.expr) for part in parts]
+    for part, form, is_pinned in zip(parts, forms, are_pinned(parts, forms), strict=True):
+        last = affine_dim(part.dims.bit_length() - 1)
         factor = form.terms.get(last, 0)
-        if abs(factor) == 1 and (part.is_equality or _key(Linear({}, 0).plus(form, -1)) in forms):
+        if abs(factor) == 1 and is_pinned:
             value = linear_expr(Linear({last: 1}, 0).plus(form, -factor))
             if not value.dims & last.dims:
                 values[last.value] = value.substitute(values, ())
     return values
-
-
-def _key(form: Linear) -> object:
-    return frozenset(form.terms.items()), form.constant
 
 
 def _renumbered(event: Event) -> Event:

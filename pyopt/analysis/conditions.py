@@ -139,6 +139,10 @@ def variables_in(condition: Condition, exprs: Iterable[AffineExpr]) -> tuple[int
     return dims, symbols
 
 
+def positions_in(mask: int) -> list[int]:
+    return [k for k in range(mask.bit_length()) if mask >> k & 1]
+
+
 def linked_groups(masks: list[int]) -> list[list[int]]:
     """The positions of `masks`, rising, in as many groups as can be without two sharing a bit."""
     unions: list[int] = []
@@ -172,6 +176,18 @@ def linear_expr(form: Linear) -> AffineExpr:
     for term, factor in form.terms.items():
         total = total + term * factor
     return total
+
+
+def are_pinned(comparisons: list[Condition], forms: list[Linear]) -> list[bool]:
+    """Whether each one's form is 0: by an equation, or by opposite bounds, as in a loop that runs once."""
+    present = {_multiple(form, 1) for form in forms}
+    pairs = zip(comparisons, forms, strict=True)
+    return [comparison.is_equality or _multiple(form, -1) in present for comparison, form in pairs]
+
+
+def _multiple(form: Linear, sign: int) -> object:
+    terms = frozenset([(term, sign * factor) for term, factor in form.terms.items()])
+    return terms, sign * form.constant
 
 
 def constant_spans(

@@ -183,8 +183,8 @@ def is_filled_first(program: Program, depth: int = 0) -> bool:
 def is_overwritten_alike(program: Program, depth: int, domain: Condition) -> bool:
     """Whether all iterations of the `depth` outer loops, which `domain` has, write the same elements."""
     writes = [event for event in program if event.is_write]
-    count = max([variables_in(write.condition, write.iteration)[0] for write in writes])
-    other = affine_dims(depth, count.bit_length())
+    count = max([variables_in(w.condition, w.iteration)[0].bit_length() for w in writes])
+    other = affine_dims(depth, count)
     images = tuple([_image_per_iteration(write, depth) for write in writes])
     return all(
         solver.is_covered(

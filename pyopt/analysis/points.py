@@ -8,7 +8,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Final
 
-from pyopt.analysis.conditions import ALL, NON_NEGATIVE, ZERO, Condition, linear_form, variables_in
+from pyopt.analysis.conditions import (
+    ALL,
+    NON_NEGATIVE,
+    ZERO,
+    Condition,
+    linear_form,
+    positions_in,
+    variables_in,
+)
 from pyopt.ir.affine_expr import (
     ADD,
     CONSTANT,
@@ -39,7 +47,7 @@ def first_point(condition: Condition, exprs: Sequence[AffineExpr]) -> list[Point
 
 
 def symbols_in(mask: int) -> tuple[AffineExpr, ...]:
-    return tuple([affine_symbol(k) for k in range(mask.bit_length()) if mask >> k & 1])
+    return tuple([affine_symbol(k) for k in positions_in(mask)])
 
 
 class _Level:
@@ -74,7 +82,7 @@ class _Walk:
         self.dims = [0] * dims.bit_length()
         self.symbols = [0] * symbols.bit_length()
         self.found: list[Point] = []
-        counters = [affine_dim(k) for k in range(dims.bit_length()) if dims >> k & 1]
+        counters = [affine_dim(k) for k in positions_in(dims)]
         levels = {variable: _Level(variable) for variable in (*symbols_in(symbols), *counters)}
         self.levels = list(levels.values())
         self.is_possible = True

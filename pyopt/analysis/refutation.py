@@ -5,27 +5,22 @@ They come from reshapes and tiles. Most need no isl once the digits of a number 
 
 from __future__ import annotations
 
-from pyopt.analysis.conditions import Condition, linear_expr, linear_form
+from pyopt.analysis.conditions import ALL, Condition, are_pinned, linear_expr, linear_form
 from pyopt.analysis.elimination import are_contradictory
 from pyopt.ir.affine_expr import CEILDIV, MOD, AffineExpr
 from pyopt.ir.affine_simplify import Linear
 
 
-def is_refuted(conjunction: Condition) -> bool:
-    """True only if no integers meet it."""
-    parts = [(_unnested(part.expr), part.is_equality) for part in conjunction.conjuncts()]
-    rows = {_key(form) for form, _ in parts}
+def is_refuted(condition: Condition) -> bool:
+    """True only if no integers meet it. Its disjunctions are not looked at."""
+    parts = [part for part in condition.conjuncts() if part.kind < ALL]
+    forms = [_unnested(part.expr) for part in parts]
     non_negative: list[AffineExpr] = []
     zero: list[AffineExpr] = []
-    for form, is_equality in parts:
-        # A loop of one iteration has two opposite bounds, which say more as an equation.
-        is_pinned = is_equality or _key(Linear({}, 0).plus(form, -1)) in rows
+    # Elimination loses less by an equation than by two opposite bounds.
+    for form, is_pinned in zip(forms, are_pinned(parts, forms), strict=True):
         (zero if is_pinned else non_negative).append(linear_expr(form))
     return are_contradictory(tuple(non_negative), tuple(zero))
-
-
-def _key(form: Linear) -> object:
-    return frozenset(form.terms.items()), form.constant
 
 
 def _unnested(expr: AffineExpr) -> Linear:

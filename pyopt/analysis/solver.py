@@ -18,6 +18,7 @@ from pyopt.analysis.conditions import (
     all_equal,
     all_of,
     linear_form,
+    positions_in,
     variables_in,
 )
 from pyopt.analysis.points import Point, all_points, first_point, symbols_in
@@ -109,8 +110,8 @@ def _solutions(condition: Condition, shown: Sequence[AffineExpr]) -> Any:
     """The set of (shown..., variables...) that meet the condition."""
     dims, symbols = variables_in(condition, shown)
     columns = [f"x{position}" for position in range(len(shown))]
-    columns += [f"d{k}" for k in range(dims.bit_length()) if dims >> k & 1]
-    columns += [f"s{k}" for k in range(symbols.bit_length()) if symbols >> k & 1]
+    columns += [f"d{k}" for k in positions_in(dims)]
+    columns += [f"s{k}" for k in positions_in(symbols)]
     definitions = "".join([f" and x{k} = {expr_text(expr)}" for k, expr in enumerate(shown)])
     return parse("Set", f"{{ [{','.join(columns)}] : {condition_text(condition)}{definitions} }}")
 

@@ -143,11 +143,11 @@ class Source(Location):
 
     def _starts(self) -> list[int]:
         if not self._line_starts:
-            start = 0
-            while start or not self._line_starts:
-                self._line_starts.append(start)
-                start = self.text.find("\n", start) + 1
-            self._line_starts.append(len(self.text) + 1)
+            starts = [0]
+            while after := self.text.find("\n", starts[-1]) + 1:  # `split` would copy the text
+                starts.append(after)
+            starts.append(len(self.text) + 1)
+            self._line_starts = starts
         return self._line_starts
 
     def at(self, offset: int) -> FileLoc:

@@ -3,8 +3,10 @@
 import pytest
 
 from pyopt.analysis.accesses import Nest
+from pyopt.analysis.conditions import equal
 from pyopt.analysis.dependences import carried_dependence
 from pyopt.analysis.reordering import jam_obstacle, permutation_obstacle, reordering_obstacle
+from pyopt.analysis.solver import implies
 from pyopt.analysis.touches import Memory
 from pyopt.dialects import affine
 from pyopt.ir import Source, affine_dim
@@ -118,9 +120,16 @@ def test_a_call_does_what_its_callee_does(callee, expected):
     assert parallel_loops(loop) == [expected, expected]
 
 
+def test_a_dependence_that_runs_back_by_several_distances():
+    nest = Nest([outer_loop(update("%i - 1, %j * 2 + 1", "%i, %j"))], Memory())
+    assert permutation_obstacle(nest, 2).runs_back_unevenly()
+
+
 def test_a_skewed_dependence_forbids_permutation():
     nest = Nest([outer_loop(update("%i - 1, %j + 1", "%i, %j"))], Memory())
     found = permutation_obstacle(nest, 2)
+    for difference, distance in zip(found._differences(), [1, -1], strict=True):
+        assert implies(found.condition, equal(difference, distance))
     assert not found.runs_back_unevenly()
     assert found.describe() == "the store at 4:2 reaches the load at 3:64 at distance (1, -1)"
     i, j = affine_dim(0), affine_dim(1)

@@ -18,8 +18,9 @@ class Flows:
                 blocks = op.successors
                 self._pass(op.operand_uses, [arg for block in blocks for arg in block.args])
             elif isinstance(op, RegionBranch):
-                for transfer in op.transfers() if _receives_buffers(op) else ():
-                    self._pass(transfer.uses, transfer.edge.inputs)
+                if _receives_buffers(op):
+                    for transfer in op.transfers():
+                        self._pass(transfer.uses, transfer.edge.inputs)
             elif buffers_among(op.results):
                 for use in op.operand_uses:
                     self.targets.setdefault(use.value, []).extend(later_names(use))
