@@ -9,23 +9,15 @@ from collections.abc import Callable, Iterable
 from typing import Any, Final, final
 
 from pyopt.ir.batching import require_whole_module
-from pyopt.ir.core import (
-    Operation,
-    Region,
-    Use,
-    Value,
-    collect_ops,
-    is_self_contained,
-    is_used,
-    parent_op,
-)
+from pyopt.ir.core import Operation, Region, Use, Value, is_self_contained, is_used, parent_op
 from pyopt.ir.dominance import is_graph_region
+from pyopt.ir.edits import EDITS
 from pyopt.ir.limits import LONG_CHAIN
 from pyopt.ir.marks import new_mark
 from pyopt.ir.traits import CONSTANT_LIKE, ISOLATED, NO_EFFECTS, RECURSIVE_EFFECTS
 from pyopt.rewrite.block_merging import drop_redundant_arguments, merge_identical_blocks
 from pyopt.rewrite.folding import ConstantPool, fold, materialize_folded
-from pyopt.rewrite.regions import branching_regions, erase_dead_code, erase_unreachable_blocks
+from pyopt.rewrite.regions import DeadCode, erase_unreachable_blocks
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.rewrite.rules import CANONICAL, Pattern
 from pyopt.spec.effects import FREE, is_removable, observable_op, own_effects
@@ -104,21 +96,17 @@ class _Driver(Rewriter):
             self.push(current)
             current = None if current is top else parent_op(current)
 
-    def seed(self, ops: list[Operation], pool: ConstantPool | None) -> list[Operation]:
-        """As `revisit` for each, on an empty stack. Returns those that have regions."""
-        self.stack, self.mark, self.topics = [], new_mark(), {}
-        holders: list[Operation] = []
-        for op in ops:
-            if op.regions:
-                holders.append(op)
-            if pool is None or not op.info.traits & CONSTANT_LIKE or pool.adopt(op):
-                current: Operation | None = op  # a queued op's parents are queued too
-                while current is not None and current.queued != self.mark:
-                    self.push(current)
-                    block = current.block
-                    region = None if block is None else block.region
-                    current = None if region is None or region is self.scope else region.owner
-        return holders
+    def start_sweep(self) -> None:
+        self.stack, self.mark, self.topics, self.touched = [], new_mark(), {}, set()
+
+    def seed(self, op: Operation) -> None:
+        """As `revisit`, at the start of a sweep: the parents of a queued op are then queued too."""
+        current: Operation | None = op
+        while current is not None and current.queued != self.mark:
+            self.push(current)
+            block = current.block
+            region = None if block is None else block.region
+            current = None if region is None or region is self.scope else region.owner
 
     def inserted(self, op: Operation) -> None:
         if self.topics:
@@ -248,11 +236,47 @@ def _has_one_other_user_at_most(value: Value, user: Operation) -> bool:
     return True
 
 
-def _walk(tops: list[Operation], parents_first: bool) -> list[Operation]:
-    ops: list[Operation] = []
-    for top in tops:
-        collect_ops(top, ops, parents_first)
-    return ops
+@final
+class _Seeding:
+    """Queues the ops of a sweep in one walk, as each walk of a large function misses the cache."""
+
+    def __init__(self, driver: _Driver, top_down: bool, pool: ConstantPool | None) -> None:
+        self.driver = driver
+        self.top_down = top_down
+        self.pool = pool
+        self.cyclic: list[Region] = []  # those in which values or blocks may form a cycle
+        self.separate: list[Operation] = []  # the outermost ops that share nothing with the others
+
+    def visit_region(self, region: Region, settled: set[Operation] | None) -> None:
+        """`settled` is given for the outermost region."""
+        for block in region.blocks:
+            following = block.first_op
+            while following is not None:
+                op, following = following, following.next_op  # a constant may be moved
+                if not op.regions:
+                    self.visit(op)
+                    continue
+                if settled is not None and op.info.traits & ISOLATED and is_self_contained(op):
+                    if op in settled:
+                        continue
+                    self.separate.append(op)
+                if self.top_down:
+                    self.visit(op)
+                for inner in op.regions:
+                    self.visit_region(inner, None)
+                if not self.top_down:
+                    self.visit(op)
+
+    def visit(self, op: Operation) -> None:
+        for region in op.regions:
+            if _may_have_cycles(region):
+                self.cyclic.append(region)
+        if self.pool is None or not op.info.traits & CONSTANT_LIKE or self.pool.adopt(op):
+            self.driver.seed(op)
+
+
+def _may_have_cycles(region: Region) -> bool:
+    return len(region.blocks) > 1 or is_graph_region(region)
 
 
 @final
@@ -263,46 +287,45 @@ class _Sweeps:
         self.driver = driver
         self.region = region
         self.settled: set[Operation] = set()
-        self.may_hide_dead_code = False
-
-    def unsettled(self) -> list[Operation]:
-        return [op for block in self.region.blocks for op in block.ops if op not in self.settled]
+        self.may_hide_dead_code = False  # the worklist finds all but cycles
+        self.simple_at = -1  # the count of edits at which `simplify` last found nothing
 
     def rewrite(self, top_down: bool, pool_constants: bool, max_rewrites: int) -> bool:
         driver = self.driver
-        driver.touched = set()
-        ops = _walk(self.unsettled(), top_down)
-        holders = driver.seed(ops, ConstantPool(driver) if pool_constants else None)
+        driver.start_sweep()
+        seeding = _Seeding(driver, top_down, ConstantPool(driver) if pool_constants else None)
+        seeding.visit_region(self.region, self.settled)
         if top_down:
             driver.stack.reverse()
-        # The worklist finds all dead code but cycles, which need branches or a graph region.
-        self.may_hide_dead_code = len(self.region.blocks) > 1 or is_graph_region(self.region)
+        self.may_hide_dead_code = _may_have_cycles(self.region) or len(seeding.cyclic) > 0
         changed = erase_unreachable_blocks(driver, self.region)
-        for op in holders:
-            for region in op.regions:
-                if len(region.blocks) > 1 or is_graph_region(region):
-                    self.may_hide_dead_code = True
-                    driver.touch(op)
-                    changed |= erase_unreachable_blocks(driver, region)
+        for region in seeding.cyclic:
+            assert region.owner is not None
+            driver.touch(region.owner)
+            changed |= erase_unreachable_blocks(driver, region)
         changed |= driver.drain(max_rewrites)
         if not driver.stack:
-            for op in self.unsettled():
-                if op not in driver.touched and op.info.traits & ISOLATED and is_self_contained(op):
-                    self.settled.add(op)
+            self.settled.update([op for op in seeding.separate if op not in driver.touched])
         return changed
 
-    def simplify(self, merge_blocks: bool) -> bool:
+    def simplify(self, was_rewritten: bool, merge_blocks: bool) -> bool:
+        if self.simple_at == EDITS.count:
+            return False
         driver = self.driver
-        ops = _walk(self.unsettled(), False)
-        regions = [self.region, *branching_regions(ops)]
+        dead = DeadCode(self.region, self.settled)
+        regions = [self.region, *dead.branching[::-1]]
         changed = False
-        for region in regions:
-            changed |= erase_unreachable_blocks(driver, region)
-        changed |= erase_dead_code(driver, [op for op in ops if not op.erased] if changed else ops)
+        if was_rewritten:
+            for region in regions:
+                changed |= erase_unreachable_blocks(driver, region)
+        if changed:
+            dead = DeadCode(self.region, self.settled)
+        changed |= dead.erase(driver)
         if merge_blocks:
             for region in regions:
                 changed |= merge_identical_blocks(driver, region)
                 changed |= drop_redundant_arguments(driver, region)
+        self.simple_at = -1 if changed else EDITS.count
         return changed
 
 
@@ -336,7 +359,7 @@ def apply_greedily(
             iterations += 1
             changed = sweeps.rewrite(top_down, pool_constants, max_rewrites)
             if simplify_regions and (changed or sweeps.may_hide_dead_code or max_rewrites == 0):
-                changed |= sweeps.simplify(merge_blocks)
+                changed |= sweeps.simplify(changed, merge_blocks)
         converged &= not changed
         if root.block is None and _ends(region) != ends:
             require_whole_module()  # they were added in no order that batches can follow

@@ -17,16 +17,6 @@ _FEW_USES: Final = 64
 """So many come in the order of the use list, which decides the order of mlir-opt's output."""
 
 
-def branching_regions(ops: list[Operation]) -> list[Region]:
-    """The regions of `ops` that have several blocks."""
-    found: list[Region] = []
-    for op in ops:
-        for region in op.regions:
-            if len(region.blocks) > 1:
-                found.append(region)
-    return found
-
-
 def erase_unreachable_blocks(rw: Rewriter, region: Region) -> bool:
     """Returns whether there were any."""
     if len(region.blocks) < 2:
@@ -60,18 +50,42 @@ def uses_in(value: Value, blocks: list[Block]) -> list[Use]:
 
 
 @final
-class _Liveness:
+class DeadCode:
     """Assumes that everything is dead until it is shown live, so dead cycles go too."""
 
-    def __init__(self, ops: list[Operation]) -> None:
+    def __init__(self, region: Region, skipped: set[Operation]) -> None:
+        """`skipped` are ops with regions, directly in `region`, that have no dead code."""
         self.mark = new_mark()  # of the live ops
         self.live_args: set[Value] = set()
         self.pending: list[Value] = []
         self.edges = Edges()
-        for op in reversed(ops):
-            if op.mark != self.mark and not is_removable(op):
+        # Each of these is listed last first.
+        self.doubtful: list[Operation] = []  # not yet known to be live when the walk passed them
+        self.branches: list[Operation] = []
+        self.branching: list[Region] = []  # the inner regions that have several blocks
+        self.visit(region, skipped)
+
+    def visit(self, region: Region, skipped: set[Operation] | None) -> None:
+        for block in reversed(region.blocks):
+            op = block.last_op
+            while op is not None:
+                if not (op.regions and skipped is not None and op in skipped):
+                    self.visit_op(op)
+                op = op.previous_op
+
+    def visit_op(self, op: Operation) -> None:
+        if op.mark != self.mark:
+            if is_removable(op):
+                self.doubtful.append(op)
+            else:
                 self.keep(op)
                 self.propagate()
+        if op.successors:
+            self.branches.append(op)
+        for region in reversed(op.regions):
+            if len(region.blocks) > 1:
+                self.branching.append(region)
+            self.visit(region, None)
 
     def propagate(self) -> None:
         while self.pending:
@@ -108,23 +122,18 @@ class _Liveness:
         for branch, position in self.edges.into(arg.block):
             self.pending.append(branch.successor_operands(position)[arg.index])
 
-
-def erase_dead_code(rw: Rewriter, ops: list[Operation]) -> bool:
-    """Among `ops`, which are all those in a region, children first."""
-    liveness = _Liveness(ops)
-    changed = False
-    branches: list[Operation] = []
-    for op in reversed(ops):
-        if op.mark != liveness.mark and not op.erased:
-            rw.erase(op)
-            changed = True
-        elif op.successors:
-            branches.append(op)
-    targets = [block for op in reversed(branches) if not op.erased for block in op.successors]
-    for block in dict.fromkeys(targets):
-        dead = [arg.index for arg in block.args if arg not in liveness.live_args]
-        if dead:
-            liveness.edges.erase_arguments(block, dead)
-            changed = True
-    liveness.edges.finish()
-    return changed
+    def erase(self, rw: Rewriter) -> bool:
+        """Returns whether there was any."""
+        changed = False
+        for op in self.doubtful:
+            if op.mark != self.mark and not op.erased:
+                rw.erase(op)
+                changed = True
+        branches = [op for op in reversed(self.branches) if not op.erased]
+        for block in dict.fromkeys([b for op in branches for b in op.successors if b.args]):
+            dead = [arg.index for arg in block.args if arg not in self.live_args]
+            if dead:
+                self.edges.erase_arguments(block, dead)
+                changed = True
+        self.edges.finish()
+        return changed

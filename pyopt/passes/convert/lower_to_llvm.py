@@ -8,7 +8,7 @@ from pyopt.ir.strides import strided_layout
 from pyopt.passes.manager import run_passes
 from pyopt.passes.registry import define_pass
 from pyopt.rewrite.conversion.casts import CAST
-from pyopt.rewrite.regions import branching_regions, erase_unreachable_blocks
+from pyopt.rewrite.regions import erase_unreachable_blocks
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.transforms.bufferize.model import has_tensors
 
@@ -99,7 +99,7 @@ def _bufferize(module: Operation) -> None:
 def _prepare(module: Operation) -> None:
     """Remove what the conversions would pass over."""
     ops = module.walk()
-    for region in branching_regions(ops):
+    for region in [region for op in ops for region in op.regions]:
         erase_unreachable_blocks(Rewriter(), region)
     symbols = SymbolTables()
     for op in ops:
