@@ -516,8 +516,9 @@ class Block:
         self.last_op: Operation | None = None
         self.branches: list[Operation] = []  # an entry for each edge into it, oldest first
         self.mark = 0  # see `marks.new_mark`
-        self.seen = 0  # likewise, for `post_order`, which may run within such a walk
+        self.seen = 0  # likewise, for a search of the blocks, which may run within such a walk
         self.number = 0  # scratch space of the printer
+        self.rank: i64 = 0  # and of `DominatorTree`
         self.symbols: dict[str, Operation] | None = None  # see `symbols.find_symbol`
 
     @staticmethod

@@ -82,21 +82,23 @@ class DominatorTree:
     def __init__(self, region: Region, backwards: bool) -> None:
         roots = [b for b in region.blocks if not b.successors] if backwards else region.blocks[:1]
         order = post_order(roots, backwards)
-        self._nodes = {block: _Node(block, number) for number, block in enumerate(order)}
-        nodes = list(self._nodes.values())
-        nodes.reverse()
+        self._nodes = [_Node(block, number) for number, block in enumerate(order)]
+        self._by_block: dict[Block | None, _Node] = {}
+        for number, block in enumerate(order):
+            block.rank = number
+        nodes = self._nodes[::-1]
         top = _Node(None, len(order))
         for root in roots:
-            self._nodes[root].sources.append(top)
+            self._nodes[root.rank].sources.append(top)
         for node in nodes:
             assert node.block is not None
             for target in _edges(node.block, backwards):
-                self._nodes[target].sources.append(node)
+                self._nodes[target.rank].sources.append(node)
         top.parent = top
         while _improve_parents(nodes):
             pass
         top.parent = None
-        for node in nodes[::-1]:
+        for node in self._nodes:
             node.sources.clear()
             assert node.parent is not None
             node.parent.size += node.size
@@ -105,25 +107,34 @@ class DominatorTree:
             node.start = node.parent.start + node.parent.taken
             node.parent.taken += node.size
 
+    def _node(self, block: Block) -> _Node | None:
+        """A block has its rank in the latest tree. A large dictionary would miss the cache."""
+        if block.rank < len(self._nodes) and self._nodes[block.rank].block is block:
+            return self._nodes[block.rank]
+        if not self._by_block:
+            self._by_block = {node.block: node for node in self._nodes}
+        return self._by_block.get(block)
+
     def parent(self, block: Block) -> Block | None:
         """Its immediate dominator."""
-        node = self._nodes.get(block)
+        node = self._node(block)
         return None if node is None or node.parent is None else node.parent.block
 
     def children(self) -> dict[Block, list[Block]]:
         """The blocks that each block immediately dominates, in reverse post-order."""
-        found: dict[Block, list[Block]] = {block: [] for block in self._nodes}
-        for block in list(self._nodes)[::-1]:
+        blocks = [node.block for node in self._nodes if node.block is not None]
+        found: dict[Block, list[Block]] = {block: [] for block in blocks}
+        for block in reversed(blocks):
             parent = self.parent(block)
             if parent is not None:
                 found[parent].append(block)
         return found
 
     def is_reachable(self, block: Block) -> bool:
-        return block in self._nodes
+        return self._node(block) is not None
 
     def dominates(self, above: Block, below: Block) -> bool:
-        upper, lower = self._nodes.get(above), self._nodes.get(below)
+        upper, lower = self._node(above), self._node(below)
         if upper is None or lower is None:
             return lower is None
         return upper.start <= lower.start < upper.start + upper.size

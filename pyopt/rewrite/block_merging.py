@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, Final
 
-from pyopt.ir.core import Block, Region, Use, Value
+from pyopt.ir.core import Block, Operation, Region, Use, Value
 from pyopt.rewrite.edges import Edges
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.spec.interfaces import Branch
+
+_FEW_EDGES: Final = 8
 
 
 def _shape(block: Block) -> object | None:
@@ -31,11 +33,30 @@ def _shape(block: Block) -> object | None:
 
 def _candidates(region: Region) -> list[Block]:
     """The blocks that begin and end as some other does, which is quicker to tell than a shape."""
-    ends = [(b.first_op and b.first_op.info, b.successors) for b in region.blocks[1:]]
+    blocks = [block for block in region.blocks[1:] if _may_have_twin(block)]
+    ends = [(block.first_op and block.first_op.info, block.successors) for block in blocks]
     counts: dict[object, int] = {}
     for end in ends:
         counts[end] = counts.get(end, 0) + 1
-    return [region.blocks[number + 1] for number, end in enumerate(ends) if counts[end] > 1]
+    return [blocks[number] for number, end in enumerate(ends) if counts[end] > 1]
+
+
+def _may_have_twin(block: Block) -> bool:
+    """One would branch to the same place, which few blocks do."""
+    last = block.last_op
+    if last is None or not last.successors or len(last.successors[0].branches) > _FEW_EDGES:
+        return True
+    for other in last.successors[0].branches:
+        if other is not last and _end_alike(last, other):
+            return True
+    return False
+
+
+def _end_alike(op: Operation | None, other: Operation | None) -> bool:
+    """Whether the same kinds of op lead up to the two from the starts of their blocks."""
+    while op is not None and other is not None and op.info is other.info:
+        op, other = op.previous_op, other.previous_op
+    return op is None and other is None
 
 
 def _outside_uses(block: Block) -> list[Use]:

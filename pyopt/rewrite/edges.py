@@ -27,6 +27,8 @@ class Edges:
         return edges
 
     def _positions_in(self, op: Operation, block: Block) -> list[int]:
+        if len(op.successors) <= _FEW_SUCCESSORS:
+            return [position for position, other in enumerate(op.successors) if other is block]
         positions = self._positions.get(op)
         if positions is None:
             positions = self._positions[op] = {}

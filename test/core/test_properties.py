@@ -160,6 +160,8 @@ def test_dominance_agrees_with_its_definition():
             block.insert(new_op(rng.sample(blocks[1:], rng.randint(0, 3))))
         dominance = Dominance()
         for above in blocks:
+            if above is blocks[4]:  # a later tree ranks the blocks in its own way
+                Dominance(post=True).block_dominates(blocks[0], above)
             for below in blocks:
                 expected = below not in reachable(blocks[0], avoiding=above)
                 assert dominance.block_dominates(above, below) == expected

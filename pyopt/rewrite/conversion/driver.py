@@ -6,6 +6,7 @@ from typing import Final
 
 from pyopt.ir.attribute import Attribute
 from pyopt.ir.core import Block, Operation, Region, Value, erase_op, is_self_contained, parent_op
+from pyopt.ir.marks import new_mark
 from pyopt.ir.teardown import FreeingErased
 from pyopt.ir.traits import CONSTANT_LIKE, SYMBOL_TABLE
 from pyopt.rewrite.conversion.casts import reconcile_casts
@@ -68,14 +69,16 @@ def _depth_first(region: Region) -> list[Block]:
     """Definitions come before their uses. As in mlir-opt, unreachable blocks are left out."""
     if len(region.blocks) <= 1:
         return region.blocks
-    visited: dict[Block, None] = {}
+    order: list[Block] = []
+    seen = new_mark()
     stack = region.blocks[:1]
     while stack:
         block = stack.pop()
-        if block not in visited:
-            visited[block] = None
+        if block.seen != seen:
+            block.seen = seen
+            order.append(block)
             stack += block.successors[::-1]
-    return list(visited)
+    return order
 
 
 class _Legalizer:
