@@ -1,5 +1,7 @@
 """Buffers that flow into one chain of merges share the work of following it."""
 
+import re
+
 import pytest
 
 import pyopt
@@ -35,3 +37,23 @@ def test_only_the_first_copy_of_each_buffer_is_questioned(monkeypatch):
     module.run("buffer-deallocation")
     assert len(questions) == 60 + 1
     assert "bufferization.dealloc" not in str(module)
+
+
+@pytest.mark.parametrize("chosen", [0, 255, 256, 599])
+def test_sources_are_told_apart_among_hundreds(chosen):
+    """Only the buffer that the result may be is compared with it when the program runs."""
+    names = [f"%a{n}" for n in range(600)]
+    made = "".join(f'{name} = memref.alloc() {{is = "{name}"}} : memref<f32>\n' for name in names)
+    types, conditions = ", ".join(["memref<f32>"] * 600), ", ".join(["%c"] * 600)
+    module = pyopt.parse(f"""
+    func.func @f(%c: i1) -> (memref<f32>, i1) {{
+      {made}
+      %b = memref.alloc() : memref<f32>
+      %r = arith.select %c, %b, %a{chosen} : memref<f32>
+      %owned = bufferization.dealloc ({", ".join(names)} : {types}) if ({conditions})
+          retain (%r : memref<f32>)
+      return %r, %owned : memref<f32>, i1
+    }}""")
+    text = module.run("buffer-deallocation-simplification").text()
+    name = re.search(rf'(%\w+) = memref.alloc\(\) {{is = "%a{chosen}"}}', text)[1]
+    assert re.findall(r"dealloc \((.*) : .* retain", text) == [name]

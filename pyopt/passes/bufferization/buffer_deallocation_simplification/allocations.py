@@ -14,13 +14,18 @@ ALLOCATED: Final = 0
 MAYBE_ARGUMENT: Final = 1
 ANYTHING: Final = 2
 
+Bits = dict[int, int]
+"""A set of numbers, as the words that have a bit set. One long word would grow with the function."""
+_WORD: Final = 256
+
 
 class Sources:
     """Where a memref may come from: a bit for each source, and the least known kind among them."""
 
-    def __init__(self, bits: int, kind: int) -> None:
+    def __init__(self, bits: Bits, kind: int, is_single: bool) -> None:
         self.bits = bits
         self.kind = kind
+        self.is_single = is_single
 
 
 class Buffer:
@@ -28,7 +33,7 @@ class Buffer:
 
     def __init__(self, base: Value, sources: Sources) -> None:
         self.sources = sources
-        self.identity: object = sources if sources.bits.bit_count() == 1 else base
+        self.identity: object = sources if sources.is_single else base
         self.argument_of = base.block if base.producer is None else None
         self.allocated_in = base.block if is_allocation(base) else None
 
@@ -76,16 +81,17 @@ class Allocations:
             owner = owner.enclosing(FunctionLike)
         number = self._counts[owner] = self._counts.get(owner, 0) + 1
         kind = MAYBE_ARGUMENT if is_argument else ALLOCATED if is_allocation(value) else ANYTHING
-        return Sources(1 << number, kind)
+        return Sources({number // _WORD: 1 << number % _WORD}, kind, True)
 
 
 def _joined(parts: list[Sources]) -> Sources:
-    bits = 0
+    bits: Bits = {}
     for part in parts:
-        bits |= part.bits
+        for place, word in part.bits.items():
+            bits[place] = bits.get(place, 0) | word
     if bits == parts[0].bits:
         return parts[0]
-    return Sources(bits, max([part.kind for part in parts]))
+    return Sources(bits, max([part.kind for part in parts]), False)
 
 
 class _Peers:
@@ -94,8 +100,16 @@ class _Peers:
     def __init__(self, example: Buffer) -> None:
         self.example = example
         self.count = 0
-        self.bits = 0
-        self.shared_bits = 0
+        self.bits: Bits = {}
+        self.shared_bits: Bits = {}
+
+    def add(self, bits: Bits) -> None:
+        self.count += 1
+        for place, word in bits.items():
+            known = self.bits.get(place, 0)
+            if known & word:
+                self.shared_bits[place] = self.shared_bits.get(place, 0) | known & word
+            self.bits[place] = known | word
 
 
 class Group:
@@ -109,9 +123,7 @@ class Group:
             peers = self._peers.get(key)
             if peers is None:
                 peers = self._peers[key] = _Peers(buffer)
-            peers.count += 1
-            peers.shared_bits |= peers.bits & buffer.sources.bits
-            peers.bits |= buffer.sources.bits
+            peers.add(buffer.sources.bits)
 
     def _key(self, buffer: Buffer) -> object:
         kind = buffer.sources.kind
@@ -133,11 +145,18 @@ def may_alias(first: Buffer, second: Buffer) -> bool:
     return _may_meet(first, second, second.sources.bits, True)
 
 
-def _may_meet(buffer: Buffer, other: Buffer, other_bits: int, by_age: bool) -> bool:
+def _may_meet(buffer: Buffer, other: Buffer, other_bits: Bits, by_age: bool) -> bool:
     if by_age and (_is_younger(buffer, other) or _is_younger(other, buffer)):
         return False
     is_told_apart = buffer.sources.kind + other.sources.kind <= MAYBE_ARGUMENT
-    return not is_told_apart or buffer.sources.bits & other_bits != 0
+    return not is_told_apart or _overlap(buffer.sources.bits, other_bits)
+
+
+def _overlap(bits: Bits, others: Bits) -> bool:
+    for place, word in bits.items():
+        if word & others.get(place, 0):
+            return True
+    return False
 
 
 def _is_younger(allocation: Buffer, argument: Buffer) -> bool:
