@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 from importlib import import_module
 from keyword import iskeyword
 from typing import Any, Final
@@ -51,12 +52,26 @@ def load_dialect(name: str) -> Any:
     return import_module(module)
 
 
-def load_whole_dialect(name: str) -> Any:
-    """With the modules that it lists in `RARE_MODULES`, which most files have no use for."""
-    dialect = load_dialect(name)
+def _rare_modules(dialect: Any) -> Iterator[Any]:
+    """Imports, one at a time, those that it lists in `RARE_MODULES`. Most files need none."""
     for module in getattr(dialect, "RARE_MODULES", ()):
-        import_module(f"{dialect.__name__}.{module}")
+        yield import_module(f"{dialect.__name__}.{module}")
+
+
+def load_whole_dialect(name: str) -> Any:
+    dialect = load_dialect(name)
+    list(_rare_modules(dialect))
     return dialect
+
+
+def rare_class(package: str, name: str) -> Any:
+    """For the `__getattr__` of a dialect's package, so that it has its rare modules' classes too."""
+    dialect = import_module(package)
+    if name[:1].isupper():  # and not a hook, or a module that is being imported
+        for module in _rare_modules(dialect):
+            if hasattr(module, name):
+                return vars(dialect).setdefault(name, getattr(module, name))
+    raise AttributeError(f"module {package!r} has no attribute {name!r}")
 
 
 def attribute_hook(dialect: str, hook: str) -> Any:
@@ -68,9 +83,9 @@ def attribute_hook(dialect: str, hook: str) -> Any:
 
 def find_op(name: str) -> OpInfo | None:
     if name not in OPS and "." in name:
-        load_dialect(name.partition(".")[0])
-        if name not in OPS:
-            load_whole_dialect(name.partition(".")[0])
+        more = _rare_modules(load_dialect(name.partition(".")[0]))
+        while name not in OPS and next(more, None) is not None:
+            pass
     return OPS.get(name)
 
 
