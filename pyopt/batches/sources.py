@@ -9,7 +9,7 @@ from pyopt.ir.attribute import Attribute, to_bytes
 from pyopt.ir.attributes import StringAttr
 from pyopt.ir.batching import Abandoned
 from pyopt.ir.clone import clone_op
-from pyopt.ir.core import Operation
+from pyopt.ir.core import Operation, set_op_attr
 from pyopt.ir.locations import Source
 from pyopt.ir.symbols import symbol_name, symbol_references
 from pyopt.ir.traits import SYMBOL_TABLE
@@ -48,13 +48,13 @@ class Ops:
         raise NotImplementedError
 
 
-def _stand_in(function: Operation) -> Operation:
-    """func.func @f(%x: i32) { ... }  =>  func.func private @f(i32)"""
-    declaration = clone_op(function, {}, False)
-    declaration.set_attr("sym_visibility", StringAttr.get("private"))
+def _stand_in(header: Operation) -> Operation:
+    """Changes a function that has no body: func.func @f(i32)  =>  func.func private @f(i32)"""
+    set_op_attr(header, "sym_visibility", StringAttr.get("private"))
     for name in "linkage", "llvm.linkage":
-        declaration.set_attr(name, declaration_of(function.info).defaults.get(name))
-    return declaration
+        if name in header.attrs:
+            set_op_attr(header, name, declaration_of(header.info).defaults.get(name))
+    return header
 
 
 def has_body(op: Operation) -> bool:
@@ -179,7 +179,7 @@ class ParsedOps(Ops):
                 self._lent[len(self._ops) - 1] = clone_op(top, {})
             elif top.info.name in _FUNCTIONS:
                 entry.is_function = True
-                self._lent[len(self._ops) - 1] = _stand_in(top)
+                self._lent[len(self._ops) - 1] = _stand_in(clone_op(top, {}, False))
 
     def take(self, first: int, end: int) -> list[Operation]:
         return [op for ops in self._ops[first:end] for op in ops]

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from pyopt.parser.parser import Parser
 
 _LONGEST_PIECE: Final = 600
+_SHORT_PIECE: Final = 6  # which is quicker to compare than to cut out
 _MOST_NAMES: Final = 64
 _NO_REGIONS: Final[tuple[Region, ...]] = ()
 
@@ -69,12 +70,19 @@ class Shape:
             found = self.children[piece] = Shape(piece)
         return found
 
+    def is_at(self, text: str, position: i64) -> bool:
+        if self.length > _SHORT_PIECE:
+            return text[position : position + self.length] == self.piece
+        for index in range(self.length):
+            if ord(text[position + index]) != ord(self.piece[index]):
+                return False
+        return True
+
     def follow(self, p: Parser, position: i64, guess: Shape | None) -> Shape | None:
         """The child for the piece at `position`; None if that is too long."""
         if guess is not None:
-            end = position + guess.length
-            stop = p.code_at(end)
-            if (stop == 37 or stop == 10) and p.text[position:end] == guess.piece:
+            stop = p.code_at(position + guess.length)
+            if (stop == 37 or stop == 10) and guess.is_at(p.text, position):
                 return guess
         end = _piece_end(p, position)
         return None if end < 0 else self.child(p.text[position:end])

@@ -71,7 +71,8 @@ class Declaration:
         cls = info.cls
         self.info = info
         self.members: dict[str, Any] = {}
-        bases = [vars(base) for base in cls.__mro__[::-1] if base is not Operation]
+        # A copy is a real dictionary, which is merged several times as fast as the proxy.
+        bases = [vars(base).copy() for base in cls.__mro__[::-1] if base not in (Operation, object)]
         for base in bases:
             self.members.update(base)
         self.fields: dict[str, Field] = {}

@@ -178,6 +178,12 @@ def verify_entry_block(op: Operation) -> None:
             raise op.error(f"{which} must match the type of {signature}")
 
 
+def verify_not_public(op: Operation) -> None:
+    """Of a function that may be a declaration."""
+    if not op.regions[0].blocks and symbol_visibility(op) == "public":
+        raise op.error("symbol declaration cannot have public visibility")
+
+
 def verify_return(op: Operation) -> None:
     function = parent_op(op)
     assert function is not None

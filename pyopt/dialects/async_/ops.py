@@ -36,7 +36,7 @@ from pyopt.spec.fields import (
     Result,
     Results,
 )
-from pyopt.spec.function_syntax import parse_function, print_function
+from pyopt.spec.function_syntax import parse_function, print_function, verify_not_public
 from pyopt.spec.functions import FunctionLike
 from pyopt.spec.interfaces import Edge, RegionBranch
 from pyopt.spec.kinds import DICT_LIST, FLAT_SYMBOL_REF, STRING_ATTR, AttrOf
@@ -137,8 +137,7 @@ class Func(FunctionLike, name="async.func"):
     print = print_function
 
     def verify(self) -> None:
-        if self.is_declaration and self.is_public:
-            raise self.error("symbol declaration cannot have public visibility")
+        verify_not_public(self)
         if not self.output_types:
             raise self.error("result is expected to be at least of size 1, but got 0")
         for position, type in enumerate(self.output_types):

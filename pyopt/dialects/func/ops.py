@@ -2,7 +2,12 @@ from pyopt.ir import FunctionType, SymbolRefAttr, SymbolTables, Value, traits
 from pyopt.spec import interfaces
 from pyopt.spec.constraints import derived_type, instance_of
 from pyopt.spec.fields import Flag, Operand, Operands, OptionalProp, Prop, Result, Results
-from pyopt.spec.function_syntax import parse_function, print_function, verify_return
+from pyopt.spec.function_syntax import (
+    parse_function,
+    print_function,
+    verify_not_public,
+    verify_return,
+)
 from pyopt.spec.functions import FunctionLike
 from pyopt.spec.kinds import DICT_LIST, FLAT_SYMBOL_REF, STRING_ATTR, AttrOf
 from pyopt.spec.op import Op
@@ -17,10 +22,7 @@ class Func(FunctionLike, name="func.func"):
     default_dialect = "func"
     parse = staticmethod(parse_function)
     print = print_function
-
-    def verify(self) -> None:
-        if self.is_declaration and self.is_public:
-            raise self.error("symbol declaration cannot have public visibility")
+    verify = verify_not_public
 
 
 class Return(
